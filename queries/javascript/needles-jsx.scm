@@ -1,0 +1,2 @@
+; Added to needles.scm for the grammars that have JSX.
+(jsx_text) @prose

@@ -1,0 +1,157 @@
+//! `tmp-literal`: strings, and constant pieces put together, that name a path in the shared root.
+
+use super::Analysis;
+use super::value::{Joined, join};
+use crate::catalog::{Role, Slot};
+use crate::ir::{Kind, NodeId};
+use crate::roots::{HOLE, Hit, is_absolute, is_slash};
+
+pub struct Literal {
+    pub node: NodeId,
+    pub text: String,
+    pub hit: Hit,
+}
+
+impl Literal {
+    /// The string is a path, not a command or a URL with a path in it.
+    pub fn is_path(&self) -> bool {
+        self.hit.path.start == 0 && !self.text.contains('\n')
+    }
+
+    pub fn is_bare_root(&self) -> bool {
+        self.text[self.hit.root_end..].chars().all(is_slash)
+    }
+}
+
+impl Analysis<'_> {
+    /// A short string that is no temp path by itself, but can complete one.
+    pub(super) fn is_root_piece(&self, text: &str) -> bool {
+        let roots = self.settings.roots;
+        text.len() <= 80
+            && !text.contains(char::is_whitespace)
+            && roots.may_complete(text)
+            && roots.first_path(text).is_none()
+    }
+
+    /// The whole string that a node is part of.
+    pub(super) fn whole_string(&self, node: NodeId) -> NodeId {
+        self.tree
+            .climb(node)
+            .take_while(|&(_, parent)| self.tree[parent].kind == Kind::Concat)
+            .last()
+            .map_or(node, |(_, top)| top)
+    }
+
+    /// Whether a node is a string, or a constant, that can hold the name of a root.
+    pub(super) fn may_spell_root(&self, id: NodeId) -> bool {
+        match self.tree[id].kind {
+            Kind::Text => self.settings.roots.may_complete(&self.tree[id].text),
+            Kind::Name | Kind::Member if !self.tree[id].written => {
+                self.constant_text(id).is_some_and(|text| self.is_root_piece(text))
+            }
+            _ => false,
+        }
+    }
+
+    /// The literal that a whole string is, or that it completes.
+    pub(super) fn literal_at(&self, string: NodeId) -> Option<Literal> {
+        let found = |node: NodeId| {
+            let text = self.spell(node);
+            let hit = self.settings.roots.first_path(&text)?;
+            Some(Literal { node, text, hit })
+        };
+        let own = found(string).filter(|literal| !self.is_suffix(literal));
+        let mut node = string;
+        let mut pieces = std::iter::from_fn(|| {
+            node = self.whole_string(self.path_built_from(node)?);
+            Some(node)
+        });
+        // A path that was already in the root before this piece is the earlier piece's finding.
+        let completes = |literal: &Literal| !self.has_own_literal(literal.node);
+        let literal = own.or_else(|| pieces.by_ref().take(16).find_map(found).filter(completes))?;
+        (!self.is_pattern_or_specifier(literal.node)).then_some(literal)
+    }
+
+    fn has_own_literal(&self, path: NodeId) -> bool {
+        let strings = self.tree.descend(path).filter(|&node| self.tree[node].kind == Kind::Text);
+        strings.map(|string| self.whole_string(string)).filter(|&string| string != path).any(|string| {
+            let text = self.spell(string);
+            self.settings
+                .roots
+                .first_path(&text)
+                .is_some_and(|hit| !self.is_suffix(&Literal { node: string, text, hit }))
+        })
+    }
+
+    /// The call or operator that joins or converts this part of a path.
+    pub(super) fn path_built_from(&self, part: NodeId) -> Option<NodeId> {
+        let method = self.tree.leads(part, Kind::Member).and_then(|method| self.tree.leads(method, Kind::Call));
+        let up = method.or(self.tree[part].parent)?;
+        (self.converted_by(up) == Some(part) || self.joined(up).is_some_and(|joined| joined.parts.contains(&part)))
+            .then_some(up)
+    }
+
+    pub(super) fn converted_by(&self, call: NodeId) -> Option<NodeId> {
+        let slot = self
+            .roles(call)
+            .into_iter()
+            .find_map(|role| if let Role::Converter(slot) = role { Some(slot) } else { None });
+        self.argument(call, slot?).node()
+    }
+
+    /// Node's `join(base, "/tmp")` keeps its base.
+    fn is_suffix(&self, literal: &Literal) -> bool {
+        let joined =
+            self.tree[literal.node].parent.and_then(|parent| self.joined(parent)).filter(|joined| !joined.resets);
+        literal.hit.path.start == 0
+            && joined.is_some_and(|Joined { parts, .. }| {
+                parts
+                    .iter()
+                    .take_while(|&&part| part != literal.node)
+                    .any(|&part| !self.spell(part).chars().all(is_slash))
+            })
+    }
+
+    fn is_pattern_or_specifier(&self, literal: NodeId) -> bool {
+        let tree = self.tree;
+        let is_part =
+            |parent: NodeId| matches!(tree[parent].kind, Kind::Concat | Kind::Sequence | Kind::Keyed | Kind::List);
+        let Some((argument, call)) = tree.climb(literal).find(|&(_, parent)| !is_part(parent)) else { return false };
+        let is_first =
+            tree.child(call, 1) == Some(argument) || self.argument(call, &Slot::FIRST).node() == Some(argument);
+        tree[call].kind == Kind::Call
+            && is_first
+            && (self.is_loader(call) || self.roles(call).iter().any(|role| matches!(role, Role::Pattern | Role::Mock)))
+    }
+
+    /// An expression's text with its constant pieces put in. What is a finding of its own is a hole.
+    fn spell(&self, id: NodeId) -> String {
+        let node = &self.tree[id];
+        match node.kind {
+            Kind::Text => return node.text.to_string(),
+            Kind::Concat => return node.children.iter().map(|&part| self.spell(part)).collect(),
+            _ => {}
+        }
+        if let Some(Joined { parts, resets }) = self.joined(id) {
+            return parts.into_iter().fold(String::new(), |path, part| join(&path, &self.spell(part), resets));
+        }
+        if let Some(inner) = self.converted_by(id) {
+            return self.spell(inner);
+        }
+        match &self.values_if_short(id)[..] {
+            [only] if !only.contains(|c: char| c.is_control()) && !only.is_empty() && !self.starts_in_root(only) => {
+                only.clone()
+            }
+            _ => HOLE.into(),
+        }
+    }
+
+    fn starts_in_root(&self, text: &str) -> bool {
+        (is_absolute(text) && self.below_root(text).is_some()) || self.settings.roots.first_path(text).is_some()
+    }
+
+    fn values_if_short(&self, id: NodeId) -> Vec<String> {
+        let is_named = matches!(self.tree[id].kind, Kind::Name | Kind::Member);
+        if is_named { self.values(id) } else { Vec::new() }
+    }
+}

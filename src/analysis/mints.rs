@@ -1,0 +1,208 @@
+//! Calls that mint: whether they clean up by themselves, and where they put what they make.
+
+use super::Analysis;
+use super::flow::{Event, Flow};
+use super::resolve::Given;
+use super::trace::Source;
+use super::value::NOTHING;
+use crate::catalog::{Cleanup, Mint, PrefixIs, Role, Slot, last_part};
+use crate::finding::Rule;
+use crate::ir::{Kind, NodeId, Question};
+use crate::roots::{HOLE, is_absolute, is_slash};
+use crate::source::Span;
+use std::sync::LazyLock;
+
+/// A team's own wrapper takes a prefix first, as helpers do.
+static OWN_MINT: LazyLock<Mint> = LazyLock::new(|| Mint {
+    prefix: vec![Slot::Argument { position: Some(0), keyword: Some("prefix".into()) }],
+    ..Mint::default()
+});
+
+#[derive(Clone)]
+pub struct MintCall<'t> {
+    pub call: NodeId,
+    pub row: &'t Mint,
+    pub label: String,
+    /// It is the team's own function, not one from the catalogue.
+    pub is_own: bool,
+}
+
+impl<'t> Analysis<'t> {
+    pub(super) fn mint_at(&self, call: NodeId) -> Option<MintCall<'t>> {
+        let callee = self.callee(call)?;
+        let imported = self.tree[callee].kind == Kind::Name
+            && self.origins(callee).iter().all(|origin| {
+                origin.node().is_some() || matches!(origin.source, Source::Module(_)) && origin.path.len() < 2
+            });
+        let known = self.names(callee).iter().find_map(|name| {
+            let row = self
+                .catalog
+                .rows(name)
+                .find_map(|row| if let Role::Mint(mint) = &row.role { Some(&**mint) } else { None })?;
+            // A row for any receiver is about methods, not about a function of the same name.
+            let fits = if row.built { self.builder_of(call).is_some() } else { self.catalog.knows(name) || !imported };
+            let label = row
+                .label
+                .as_deref()
+                .unwrap_or_else(|| last_part(name).trim_end_matches("Sync").trim_end_matches("_in"));
+            fits.then(|| MintCall { call, row, label: label.to_owned(), is_own: false })
+        });
+        known
+            .or_else(|| Some(MintCall { call, row: &OWN_MINT, label: self.own_mint(callee)?.to_owned(), is_own: true }))
+    }
+
+    /// Whether the mint removes what it made, as this call is written. A guard does until it is defeated.
+    pub(super) fn cleans_itself(&self, MintCall { call, row, .. }: &MintCall<'t>) -> bool {
+        let kept =
+            row.kept_by.as_ref().is_some_and(|(slot, value)| self.is_constant(self.argument(*call, slot), *value));
+        let lacking = row.needs.as_ref().is_some_and(|slot| !self.is_constant(self.argument(*call, slot), true));
+        !kept
+            && !lacking
+            && match &row.cleanup {
+                Cleanup::Never => false,
+                Cleanup::Itself | Cleanup::Guard => true,
+                Cleanup::Disposed => self.is_disposed(*call),
+                Cleanup::After(switch) => self.is_switched_on(switch, *call),
+            }
+    }
+
+    fn is_disposed(&self, call: NodeId) -> bool {
+        let tree = self.tree;
+        let is_handle = |node: NodeId| tree.leads(node, Kind::Member).is_none();
+        let mut disposed = false;
+        self.walk_where(
+            vec![Flow::at(call)],
+            |next| is_handle(next.node),
+            |flow, event| {
+                let parent = tree[flow.node].parent.map(|parent| tree[parent].kind);
+                let is_adopted = matches!(event, Event::Call { call, .. } if self.callee_name(call) == "use");
+                disposed |= is_handle(flow.node)
+                    && flow.shape.is_empty()
+                    && (matches!(parent, Some(Kind::Using | Kind::Return)) || is_adopted);
+                !disposed
+            },
+        );
+        disposed || tree[call].parent.is_some_and(|parent| tree[parent].kind == Kind::Using)
+    }
+
+    /// Whether the file calls `switch`, and has not turned it off again before `mint`.
+    fn is_switched_on(&self, switch: &'t str, mint: NodeId) -> bool {
+        let tree = self.tree;
+        self.ask(Question::Mentions(last_part(switch), Span::EVERYTHING));
+        let spelled = self.spelled(last_part(switch)).iter().copied();
+        let aliases = |node: NodeId| match tree[node].kind {
+            Kind::Member => {
+                tree[node].parent.and_then(|parent| tree.first(parent)).filter(|&target| tree[target].written)
+            }
+            _ => tree.first(node),
+        };
+        let uses = spelled.flat_map(|node| {
+            aliases(node).map_or(&[][..], |alias| self.all_reads(alias)).iter().copied().chain([node])
+        });
+        let mut calls: Vec<_> = uses
+            .filter(|&used| self.names(used).iter().any(|name| name == switch))
+            .filter_map(|used| tree.leads(used, Kind::Call))
+            .collect();
+        calls.sort_by_key(|&call| tree[call].span.start);
+        let last = calls.iter().rev().find(|&&call| tree[call].span.start <= tree[mint].span.start).or(calls.first());
+        last.is_some_and(|&call| !self.is_constant(self.argument(call, &Slot::FIRST), false))
+    }
+
+    /// An argument of a mint. A builder's are those of its methods.
+    pub(super) fn mint_argument(&self, mint: &MintCall<'t>, slot: &Slot) -> Given {
+        match slot {
+            Slot::Argument { keyword: Some(method), .. } if mint.row.built => {
+                let setter = self.builder_chain(mint.call).into_iter().find(|&call| self.callee_name(call) == method);
+                setter.map_or(Given::Absent, |setter| self.argument(setter, &Slot::FIRST))
+            }
+            _ => self.argument(mint.call, slot),
+        }
+    }
+
+    pub(super) fn parent_of(&self, mint: &MintCall<'t>) -> Given {
+        mint.row.parent.as_ref().map_or(Given::Absent, |slot| self.mint_argument(mint, slot))
+    }
+
+    pub(super) fn prefix_of(&self, mint: &MintCall<'t>) -> Option<NodeId> {
+        let mut given = mint.row.prefix.iter().filter_map(|slot| self.mint_argument(mint, slot).node());
+        given.find(|&prefix| !matches!(self.tree[prefix].kind, Kind::Object | Kind::Function | Kind::Null))
+    }
+
+    pub(super) fn suffix_of(&self, mint: &MintCall<'t>) -> Option<NodeId> {
+        self.mint_argument(mint, mint.row.suffix.as_ref()?)
+            .node()
+            .filter(|&suffix| self.tree[suffix].kind != Kind::Null)
+    }
+
+    pub(super) fn place_of(&self, mint: &MintCall<'t>) -> Place {
+        let prefixes = self.prefix_of(mint).map(|prefix| self.values(prefix)).unwrap_or_default();
+        let in_root = |path: &String| self.below_root(path).is_some();
+        if mint.row.prefix_is != PrefixIs::Name && prefixes.iter().any(in_root) {
+            return Place::SharedRoot;
+        }
+        if mint.row.prefix_is == PrefixIs::Path {
+            let is_local = |prefix: &String| {
+                let name = prefix.strip_prefix("./").or(prefix.strip_prefix(".\\"));
+                !name.unwrap_or(prefix).contains(is_slash) && (name.is_some() || !prefix.starts_with([HOLE, '\u{3}']))
+            };
+            return if prefixes.iter().any(is_local) { Place::WorkingDirectory } else { Place::Elsewhere };
+        }
+        if mint.row.prefix_is == PrefixIs::Joined
+            && !prefixes.is_empty()
+            && prefixes.iter().all(|prefix| is_absolute(prefix))
+        {
+            return Place::Elsewhere;
+        }
+        let parent = match self.parent_of(mint) {
+            Given::Absent => return Place::SharedRoot,
+            Given::Unknown => return Place::Elsewhere,
+            Given::Node(parent) => parent,
+        };
+        let parents = self.values(parent);
+        // A variable that starts as nothing usually gets a value later, out of sight.
+        let written_here = self
+            .origins_of_kind(parent, Kind::Null)
+            .iter()
+            .any(|&null| self.tree[parent].span.covers(self.tree[null].span));
+        let always_nothing = self.tree[parent].kind == Kind::Name && parents == [NOTHING];
+        if written_here || always_nothing || parents.iter().any(in_root) {
+            Place::SharedRoot
+        } else if parents.iter().any(|parent| matches!(parent.as_str(), "" | "." | "./")) {
+            Place::WorkingDirectory
+        } else {
+            Place::Elsewhere
+        }
+    }
+
+    /// Whether a root or literal is written in a mint's own arguments, and so belongs to that mint.
+    pub(super) fn is_inside_mint(&self, site: NodeId) -> bool {
+        let tree = self.tree;
+        let same_call =
+            |&(_, parent): &(NodeId, NodeId)| tree[parent].kind != Kind::Function || self.is_in_default(parent);
+        let mut around = tree.climb(site).take_while(same_call);
+        around.any(|(child, call)| {
+            tree[call].kind == Kind::Call && tree.first(call) != Some(child) && self.mint_at(call).is_some()
+        })
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Place {
+    SharedRoot,
+    WorkingDirectory,
+    Elsewhere,
+}
+
+impl Place {
+    pub fn rule(self) -> Rule {
+        if self == Self::Elsewhere { Rule::PlacedMint } else { Rule::RawMint }
+    }
+
+    pub fn phrase(self) -> &'static str {
+        match self {
+            Self::SharedRoot => "in the shared temp root",
+            Self::WorkingDirectory => "in the working directory",
+            Self::Elsewhere => "in a directory of the caller's choice",
+        }
+    }
+}

@@ -1,0 +1,99 @@
+//! The names that sites give to entries in the temp root, for tracing a leftover back to its line.
+
+use super::Analysis;
+use super::mints::{MintCall, Place};
+use super::rules::Reach;
+use super::value::{NOTHING, ROOT, join};
+use crate::catalog::PrefixIs;
+use crate::finding::{NamePattern, RandomPart};
+use crate::ir::NodeId;
+use crate::roots::{HOLE, is_slash};
+use crate::source::Span;
+
+impl<'t> Analysis<'t> {
+    pub(super) fn names_among(&self, candidates: &[NodeId]) -> Vec<(Span, NamePattern)> {
+        let mut names = Vec::new();
+        let mut add =
+            |span: Span, patterns: Vec<NamePattern>| names.extend(patterns.into_iter().map(|pattern| (span, pattern)));
+        let mut defeated = Vec::new();
+        for defeat in candidates.iter().filter_map(|&node| self.defeat_at(node)) {
+            defeated.push(defeat.guard.call);
+            add(defeat.span, self.minted_by(&defeat.guard, true));
+        }
+        for mint in
+            candidates.iter().filter_map(|&node| self.mint_at(node)).filter(|mint| !defeated.contains(&mint.call))
+        {
+            add(self.tree[mint.call].span, self.minted_by(&mint, !self.cleans_itself(&mint)));
+        }
+        for reach in self.reaches_among(candidates) {
+            let (node, mut paths) = (reach.node(), Vec::new());
+            match &reach {
+                Reach::Literal(literal) if !literal.is_path() => {
+                    paths.push(literal.hit.path.of(&literal.text).to_owned())
+                }
+                _ => {
+                    let made =
+                        self.hand_made(node, !matches!(&reach, Reach::Literal(literal) if !literal.is_bare_root()));
+                    let ends = made.iter().map(|made| made.path.node).chain([self.path_expression(node)]);
+                    paths.extend(ends.flat_map(|end| self.values(end)));
+                }
+            }
+            add(
+                self.tree[node].span,
+                paths.iter().filter_map(|path| self.entry_named_by(path, "", RandomPart::None)).collect(),
+            );
+        }
+        names.dedup();
+        names
+    }
+
+    fn minted_by(&self, mint: &MintCall<'t>, can_leak: bool) -> Vec<NamePattern> {
+        let values = |node: Option<NodeId>| {
+            node.map(|node| self.values(node))
+                .into_iter()
+                .flatten()
+                .filter(|value| value != NOTHING)
+                .collect::<Vec<_>>()
+        };
+        let random = mint.row.random.as_ref().map_or(
+            if mint.is_own { RandomPart::OfHelper(mint.label.clone()) } else { RandomPart::Unknown },
+            |random| RandomPart::Exactly { length: random.length, alphabet: random.alphabet.clone() },
+        );
+        let suffix = values(self.suffix_of(mint)).into_iter().next().unwrap_or_default();
+        let mut prefixes = values(self.prefix_of(mint));
+        let is_default = prefixes.is_empty();
+        // Every self-cleaning call without a prefix would be a suspect for every leftover without one.
+        if self.place_of(mint) != Place::SharedRoot || (is_default && !can_leak) {
+            return Vec::new();
+        }
+        prefixes.extend(is_default.then(|| mint.row.default_prefix.clone()));
+        let parents = values(self.parent_of(mint).node());
+        let parent =
+            parents.into_iter().find(|parent| self.below_root(parent).is_some()).unwrap_or_else(|| ROOT.into());
+        let paths = prefixes
+            .into_iter()
+            .map(|prefix| if mint.row.prefix_is == PrefixIs::Path { prefix } else { join(&parent, &prefix, true) });
+        let patterns = paths.filter_map(|path| self.entry_named_by(&path, &suffix, random.clone()));
+        patterns
+            .map(|pattern| NamePattern { is_default: is_default && pattern.random != RandomPart::None, ..pattern })
+            .collect()
+    }
+
+    /// The entry directly in the root that a path is, or lies in.
+    fn entry_named_by(&self, path: &str, suffix: &str, random: RandomPart) -> Option<NamePattern> {
+        let below = self.below_root(path)?;
+        let literal_root = (!path.starts_with(ROOT)).then(|| path[..path.len() - below.len()].to_owned());
+        let below = below.strip_prefix(is_slash)?.replace([ROOT, '\u{3}'], &HOLE.to_string());
+        let (prefix, suffix, random) = match below.split_once(is_slash) {
+            Some((folder, _)) => (folder.to_owned(), String::new(), RandomPart::None),
+            None => (below, suffix.to_owned(), random),
+        };
+        (!prefix.is_empty() || random != RandomPart::None).then_some(NamePattern {
+            prefix,
+            suffix,
+            random,
+            is_default: false,
+            literal_root,
+        })
+    }
+}

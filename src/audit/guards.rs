@@ -1,0 +1,130 @@
+//! Anti-vacuity guards: the ways in which a green check could mean "did not look".
+
+use super::{Audit, Fate};
+use crate::config::{self, FloorKey};
+use crate::finding::{Note, NoteKind};
+use crate::project::Project;
+use crate::scan::{Outline, Scan};
+use crate::words::count_of;
+use std::collections::BTreeMap;
+
+fn vacuous(message: impl Into<String>, remedy: impl Into<String>) -> Note {
+    Note::new(NoteKind::Vacuous, config::FILE_NAME, message, remedy)
+}
+
+pub fn something_was_checked(project: &Project, scan: &Scan, is_whole: bool) -> Vec<Note> {
+    let config = &project.config;
+    let mut notes = Vec::new();
+    if is_whole {
+        let unmatched =
+            config.include.each().filter(|(_, alone)| !scan.files.iter().any(|file| alone.matches(&file.path)));
+        notes.extend(unmatched.map(|(pattern, _)| {
+            vacuous(
+                format!("the `include` pattern `{}` matches no scanned file", pattern.as_str()),
+                "correct the pattern, or remove it",
+            )
+        }));
+    }
+    if is_whole && scan.files.is_empty() && notes.is_empty() {
+        let message = format!("no JavaScript, TypeScript, Python or Rust file was found in {}", project.root.display());
+        notes.push(vacuous(
+            message,
+            "run tmplint in the project's folder, and check `include`, `exclude` and the ignore rules",
+        ));
+    }
+    let none_anywhere = config.rules.is_empty()
+        && config.r#override.iter().all(|changes| changes.rules.as_ref().is_none_or(Vec::is_empty));
+    let sees_nothing = |path: &str| {
+        let policy = config.policy(path);
+        policy.rules.is_empty() || crate::finding::Verdict::ALL.iter().all(|verdict| policy.allow.contains(verdict))
+    };
+    if none_anywhere || (is_whole && !scan.files.is_empty() && scan.files.iter().all(|file| sees_nothing(&file.path))) {
+        notes.push(vacuous(
+            "no rule is on for any scanned file, or every verdict is allowed",
+            "name at least one rule in `rules`, and check `allow` and the overrides",
+        ));
+    }
+    notes
+}
+
+pub fn helpers_exist(project: &Project) -> Vec<Note> {
+    let check = |helper: &config::Helper| {
+        let path = &*helper.path;
+        if !project.root.join(path).is_file() {
+            return Some(vacuous(
+                format!("the helper {path} does not exist"),
+                "correct `path` in its `[[helper]]`, or remove the table",
+            ));
+        }
+        let name = helper.name.as_ref()?;
+        let problem = match Outline::of(&project.root, path) {
+            Some(outline) if outline.defined.contains(name.last_word()) => return None,
+            Some(_) => "does not define",
+            None => "cannot be parsed to find",
+        };
+        Some(vacuous(
+            format!("the helper {path} {problem} `{}`", &**name),
+            "correct `name` in its `[[helper]]`, or restore the function",
+        ))
+    };
+    project.config.helper.iter().filter_map(check).collect()
+}
+
+impl Audit {
+    /// Entries whose files are still there, but are not looked at for their rule.
+    pub fn unscanned_entries(&self, project: &Project) -> Vec<Note> {
+        let mut groups: BTreeMap<Option<&str>, Vec<&(crate::finding::Identity, usize)>> = BTreeMap::new();
+        for (entry, fate) in self.baseline.entries.iter().zip(&self.fates) {
+            match fate {
+                Fate::Unscanned => groups.entry(None).or_default().push(entry),
+                Fate::RuleOff => groups.entry(Some(entry.0.rule.name())).or_default().push(entry),
+                _ => {}
+            }
+        }
+        let notes = groups.into_iter().map(|(rule, entries)| {
+            let mut paths: Vec<_> = entries.iter().map(|(entry, _)| entry.path.as_str()).collect();
+            paths.dedup();
+            let more = if paths.len() > 3 { format!(" and {} more", paths.len() - 3) } else { String::new() };
+            let (count, paths) = (count_of(entries.len(), "baseline entry"), paths[..paths.len().min(3)].join(", "));
+            let message = match rule {
+                Some(rule) => format!("`{rule}` is off for {count}: {paths}{more}"),
+                None => format!("the files of {count} still exist but are no longer scanned: {paths}{more}"),
+            };
+            let remedy =
+                "undo the change that hid them or, if it was meant, run `tmplint ratchet --update --forget-unscanned`";
+            Note::new(NoteKind::Vacuous, &project.config.baseline, message, remedy).at(entries[0].1)
+        });
+        notes.collect()
+    }
+
+    /// Today's count for a floor, if this run can know it.
+    pub fn count(&self, key: FloorKey) -> Option<usize> {
+        match key {
+            FloorKey::Baseline => self.uses_baseline.then_some(self.baseline.entries.len()),
+            _ if !self.is_whole => None,
+            FloorKey::Files(language) => Some(self.scan.count(language)),
+            FloorKey::HelperCalls => Some(self.scan.helper_calls),
+        }
+    }
+}
+
+/// A note if a count is below its floor. With `after_update`, the count is the one that an update would leave.
+pub fn floor(project: &Project, key: FloorKey, count: usize, after_update: bool) -> Option<Note> {
+    let floor = Some(project.config.floor.of(key)).filter(|&floor| count < floor)?;
+    let (state, cause) = match key {
+        FloorKey::Files(language) => (
+            format!("{} scanned", count_of(count, &format!("{} file", language.name()))),
+            "files dropped out of the scan",
+        ),
+        FloorKey::Baseline if after_update => {
+            (format!("the update would leave {}", count_of(count, "baseline entry")), "the scan has gone blind")
+        }
+        FloorKey::Baseline => (count_of(count, "baseline entry"), "the baseline lost lines"),
+        FloorKey::HelperCalls => (
+            format!("{} of the helper", count_of(count, "call")),
+            "the helper was renamed or its callers are not scanned",
+        ),
+    };
+    let remedy = format!("check whether {cause}; if the drop is real, run `tmplint ratchet --update --lower-floor`");
+    Some(vacuous(format!("{state}, below `{}` = {floor}", key.name()), remedy))
+}

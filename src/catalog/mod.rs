@@ -1,0 +1,139 @@
+//! What tmplint knows about each API, loaded from `queries/<language>/apis.toml`.
+
+mod rows;
+
+pub use rows::*;
+
+use crate::source::Family;
+use rustc_hash::{FxHashMap, FxHashSet};
+use serde::Deserialize;
+use std::sync::OnceLock;
+
+/// The variables that name the shared root.
+pub const TEMP_VARIABLES: [&str; 3] = ["TMPDIR", "TMP", "TEMP"];
+
+/// Words in the name of a function that may well remove what it is given.
+const CLEANUP_WORDS: [&str; 25] = [
+    "clean", "remove", "delete", "unlink", "rmtree", "rmdir", "rmrf", "rimraf", "track", "register", "dispos",
+    "destroy", "teardown", "purge", "wipe", "discard", "defer", "finaliz", "nuke", "reap", "trash", "rm", "del",
+    "erase", "prune",
+];
+
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+pub struct Data {
+    /// Another name for a module or one of its parts.
+    pub aliases: FxHashMap<String, String>,
+    /// What a name means when the file does not say where it comes from.
+    pub unbound: FxHashMap<String, String>,
+    /// Members of a mint's result that hold its path.
+    pub path_members: Vec<String>,
+    /// Members of a mint's result that remove it.
+    pub remover_members: Vec<String>,
+    /// The member of a path that is its directory.
+    pub parent_member: Option<String>,
+    /// The method that receives a constructor's arguments.
+    pub constructor: Option<String>,
+    /// Functions whose name starts with this are run as tests.
+    pub test_prefix: Option<String>,
+    /// The keyword that declares storage which is never dropped.
+    pub static_keyword: Option<String>,
+    /// A mint's last argument can be a callback that receives the path.
+    pub callbacks: bool,
+    pub api: Vec<Row>,
+}
+
+#[derive(Debug, Default)]
+pub struct Catalog {
+    pub data: Data,
+    exact: FxHashMap<String, Vec<usize>>,
+    /// From `*.name`: by the last part.
+    any_receiver: FxHashMap<String, Vec<usize>>,
+    /// From `module.*`: by all but the last part.
+    any_member: FxHashMap<String, Vec<usize>>,
+    /// Every name of a mint or root, and the modules on the way to it.
+    toward_sites: FxHashSet<String>,
+    modules: FxHashSet<String>,
+}
+
+pub fn last_part(name: &str) -> &str {
+    name.rsplit('.').next().unwrap_or(name)
+}
+
+fn prefixes(name: &str) -> impl Iterator<Item = String> {
+    name.match_indices('.').map(|(at, _)| name[..at].to_owned()).chain([name.to_owned()])
+}
+
+impl Catalog {
+    /// A catalogue that does not load is empty, which the positive controls then report.
+    pub fn of(family: Family) -> &'static Self {
+        static LOADED: [OnceLock<Catalog>; 3] = [const { OnceLock::new() }; 3];
+        LOADED[family as usize].get_or_init(|| Self::new(toml::from_str(Self::source(family)).unwrap_or_default()))
+    }
+
+    pub fn source(family: Family) -> &'static str {
+        match family {
+            Family::JavaScript => include_str!("../../queries/javascript/apis.toml"),
+            Family::Python => include_str!("../../queries/python/apis.toml"),
+            Family::Rust => include_str!("../../queries/rust/apis.toml"),
+        }
+    }
+
+    pub fn new(data: Data) -> Self {
+        let mut catalog = Self::default();
+        for (index, row) in data.api.iter().enumerate() {
+            for name in &row.names {
+                let (table, key) = match (name.strip_prefix("*."), name.strip_suffix(".*")) {
+                    (Some(last), _) => (&mut catalog.any_receiver, last),
+                    (_, Some(module)) => (&mut catalog.any_member, module),
+                    _ => (&mut catalog.exact, name.as_str()),
+                };
+                table.entry(key.to_owned()).or_default().push(index);
+                catalog.modules.extend(prefixes(name));
+                if matches!(row.role, Role::Mint(_) | Role::Root | Role::RootConstant | Role::Defeat { .. }) {
+                    catalog.toward_sites.extend(prefixes(name));
+                }
+            }
+        }
+        Self { data, ..catalog }
+    }
+
+    /// The rows of a qualified name: its own, else its module's, else those for any receiver.
+    pub fn rows(&self, name: &str) -> impl Iterator<Item = &Row> + use<'_> {
+        let of_module = || name.rmatch_indices('.').find_map(|(at, _)| self.any_member.get(&name[..at]));
+        let found = self.exact.get(name).or_else(of_module).or_else(|| self.any_receiver.get(last_part(name)));
+        found.into_iter().flatten().map(|&index| &self.data.api[index])
+    }
+
+    /// Whether the name has a row of its own, or is a module on the way to one.
+    pub fn knows(&self, name: &str) -> bool {
+        self.modules.contains(name) || self.data.aliases.contains_key(name)
+    }
+
+    /// Whether what is bound to this name can lead to a finding.
+    pub fn leads_to_site(&self, name: &str) -> bool {
+        self.toward_sites.contains(name) || self.toward_sites.contains(&format!("*.{}", last_part(name)))
+    }
+
+    /// The one spelling that the rows use for a module or name.
+    pub fn canonical(&self, name: String) -> String {
+        self.data.aliases.get(&name).cloned().unwrap_or(name)
+    }
+}
+
+/// Whether a function's name suggests that it removes, or arranges to remove, what it is given.
+pub fn sounds_like_cleanup(name: &str) -> bool {
+    let mut spaced = String::new();
+    let mut after_lower = false;
+    for c in name.chars() {
+        if c.is_uppercase() && after_lower {
+            spaced.push('_');
+        }
+        after_lower = c.is_lowercase();
+        spaced.extend(c.to_lowercase());
+    }
+    // Short words must stand alone, or `delta` and `rms` would count.
+    let fits = |word: &str, stem: &str| if stem.len() <= 4 { word == stem } else { word.starts_with(stem) };
+    let mut words = spaced.split(|c: char| !c.is_alphabetic());
+    spaced.contains("tear_down") || words.any(|word| CLEANUP_WORDS.iter().any(|stem| fits(word, stem)))
+}

@@ -1,0 +1,71 @@
+//! `tmplint check`
+
+use super::Terminal;
+use crate::audit::{Audit, Base, load_baseline};
+use crate::error::{Error, Result};
+use crate::output::{Format, Results};
+use crate::project::Project;
+use crate::scan::Scanner;
+use crate::walk::Selection;
+use std::path::PathBuf;
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// Files or folders to check; the default is the whole project
+    #[arg(value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    /// How to print the results
+    #[arg(long, value_enum, default_value = "text")]
+    format: Format,
+    /// Leave out the files that are not in git's index, as a commit hook needs
+    #[arg(long)]
+    tracked: bool,
+    /// Report every finding as new
+    #[arg(long)]
+    no_baseline: bool,
+    /// Also fail if the baseline grew or the configuration got weaker since this commit
+    #[arg(long, value_name = "REF")]
+    base: Option<String>,
+    /// Make growth against --base a notice, not a failure
+    #[arg(long, requires = "base")]
+    allow_growth: bool,
+}
+
+pub fn run(arguments: &Arguments, terminal: &Terminal) -> Result<u8> {
+    let (project, paths) = Project::around(&arguments.paths)?;
+    let base = arguments.base.as_deref().map(|name| {
+        let git = project
+            .git
+            .as_ref()
+            .ok_or_else(|| Error::new("`--base` needs a git checkout", "run it inside one, or leave the flag out"))?;
+        Ok(Base { git, name, commit: git.resolve(name)?, allow_growth: arguments.allow_growth })
+    });
+    let base: Option<Base> = base.transpose()?;
+    let baseline = (!arguments.no_baseline).then(|| load_baseline(&project)).transpose()?;
+    if let Some(line) = baseline.as_ref().and_then(|baseline| baseline.conflict) {
+        let cause =
+            format!("{}:{line}: the baseline has merge conflict markers", project.shown(&project.config.baseline));
+        return Err(Error::new(cause, "run `tmplint ratchet --update`, which resolves them"));
+    }
+    let scanner = Scanner::new(&project.config)?;
+    let selection = Selection { paths, only_tracked: arguments.tracked };
+    let audit = Audit::run(&project, &scanner, &selection, baseline, base.as_ref().map(|base| base.commit.as_str()))?;
+    let growth = base.map(|base| base.compare(&project, &scanner, &audit)).transpose()?.unwrap_or_default();
+    let notes = [audit.notes(&project), growth.notes].concat();
+    let results = Results { entries_at_base: growth.entries_then, ..super::results(&project, &audit, notes) };
+
+    super::warn_of_git_failure(&audit, terminal);
+    terminal.print(&results.render(arguments.format, terminal.color()))?;
+    if arguments.format == Format::Concise {
+        terminal.tell(&(results.summary() + "\n"));
+    }
+    let is_unadopted = !project.has_config && !arguments.no_baseline && !project.baseline_path().exists();
+    if is_unadopted && !results.findings.is_empty() && matches!(arguments.format, Format::Text | Format::Concise) {
+        terminal.help("`tmplint init` grandfathers today's findings, so that only new ones fail");
+    }
+    let status = results.status();
+    // The process is about to end, and freeing every finding would only delay that.
+    drop(results);
+    std::mem::forget(audit);
+    Ok(status)
+}

@@ -1,0 +1,84 @@
+//! One file for each subcommand: it wires the modules together and chooses the exit status.
+
+pub mod check;
+pub mod explain;
+pub mod init;
+pub mod ratchet;
+pub mod report;
+mod terminal;
+
+pub use terminal::Terminal;
+
+use crate::audit::{Audit, Fate, State};
+use crate::config::Config;
+use crate::finding::{Finding, Identity, Note, Rule, Verdict};
+use crate::output::{self, Context, Results, Shown};
+use crate::project::Project;
+use crate::source::Language;
+use crate::words::count_of;
+
+pub fn schema() -> String {
+    output::to_json(&schemars::generate::SchemaSettings::draft07().into_generator().into_root_schema_for::<Config>())
+}
+
+impl Context for Project {
+    fn shown(&self, path: &str) -> String {
+        Self::shown(self, path)
+    }
+
+    fn in_repository(&self, path: &str) -> String {
+        Self::in_repository(self, path)
+    }
+
+    fn advice(&self, finding: &Finding) -> String {
+        let instead = match self.config.helper_for(&finding.identity.path, finding.family) {
+            Some(helper) => match &helper.name {
+                Some(name) => format!("`{}` from {}", &**name, &*helper.path),
+                None => format!("the helper in {}", &*helper.path),
+            },
+            None => Rule::self_cleaning_form(finding.family).to_owned(),
+        };
+        match (finding.identity.rule, finding.verdict) {
+            (Rule::TmpLiteral, Verdict::NotCreated) => {
+                format!("if it is only test data, use a path such as /fake/project; else use {instead}")
+            }
+            _ => format!("use {instead}"),
+        }
+    }
+}
+
+fn results<'a>(project: &'a Project, audit: &'a Audit, mut notes: Vec<Note>) -> Results<'a> {
+    notes.sort_by_key(|note| note.kind);
+    Results {
+        context: project,
+        files: Language::ALL.map(|language| (language, audit.scan.count(language))),
+        findings: audit.findings().map(|(finding, state)| Shown { finding, is_new: state == State::New }).collect(),
+        stale: audit.entries_that_are(Fate::Fixed).map(|(entry, _)| entry).collect(),
+        notes,
+        entries: audit.baseline.entries.len(),
+        entries_at_base: None,
+    }
+}
+
+fn warn_of_git_failure(audit: &Audit, terminal: &Terminal) {
+    if let Some(error) = &audit.git_failure {
+        terminal.warn(&format!(
+            "tracked files that an ignore rule hides were not scanned, because {}; {}",
+            error.cause, error.remedy
+        ));
+    }
+}
+
+/// An entry in a file that is never committed is stale in every other checkout.
+fn warn_of_untracked_entries(audit: &Audit, entries: &[&Identity], terminal: &Terminal) {
+    let mut paths: Vec<_> =
+        entries.iter().map(|entry| &entry.path).filter(|path| audit.untracked.binary_search(path).is_ok()).collect();
+    let count = count_of(paths.len(), "entry");
+    paths.sort_unstable();
+    paths.dedup();
+    if !paths.is_empty() {
+        let named: Vec<_> =
+            paths.iter().take(5).map(|path| path.as_str()).chain((paths.len() > 5).then_some("…")).collect();
+        terminal.warn(&format!("the baseline has {count} in files that git does not track ({}); commit or ignore them, or those entries are stale in other checkouts", named.join(", ")));
+    }
+}

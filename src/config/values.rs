@@ -1,0 +1,87 @@
+//! Strings that are checked as they are read, so that an error has their line. A message's last line is its remedy.
+
+use crate::roots::{is_absolute, is_slash};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+macro_rules! checked_string {
+    ($(#[$doc:meta])* $name:ident, $check:expr) => {
+        $(#[$doc])*
+        #[derive(Debug, Clone, PartialEq, Eq, Deserialize, Serialize, JsonSchema)]
+        #[serde(try_from = "String")]
+        #[schemars(with = "String")]
+        pub struct $name(String);
+
+        impl TryFrom<String> for $name {
+            type Error = String;
+
+            fn try_from(text: String) -> Result<Self, String> {
+                $check(&text).map(Self)
+            }
+        }
+
+        impl std::ops::Deref for $name {
+            type Target = str;
+
+            fn deref(&self) -> &str {
+                &self.0
+            }
+        }
+    };
+}
+
+checked_string!(
+    /// A path inside the project root.
+    RelativePath,
+    relative_path
+);
+checked_string!(
+    /// An absolute path.
+    Root,
+    root
+);
+checked_string!(
+    /// A function's name, with or without its module or type.
+    CallName,
+    call_name
+);
+
+impl RelativePath {
+    pub(super) fn default_baseline() -> Self {
+        Self("tmplint.baseline".to_owned())
+    }
+}
+
+impl CallName {
+    pub fn last_word(&self) -> &str {
+        self.0.rsplit(['.', ':', '/', '#']).next().unwrap_or_default()
+    }
+}
+
+fn relative_path(text: &str) -> Result<String, String> {
+    let parts: Vec<_> = text.split(is_slash).filter(|part| !matches!(*part, "" | ".")).collect();
+    if is_absolute(text) || parts.is_empty() || parts.contains(&"..") {
+        return Err(format!(
+            "`{text}` is not a file inside the project\nwrite the path from the folder of tmplint.toml, without `..`"
+        ));
+    }
+    Ok(parts.join("/"))
+}
+
+fn root(text: &str) -> Result<String, String> {
+    let named = text.trim_end_matches(is_slash);
+    if !is_absolute(named) {
+        return Err(format!("`{text}` cannot be a temp root\nwrite the absolute path of a folder, such as `/scratch`"));
+    }
+    Ok(named.to_owned())
+}
+
+fn call_name(text: &str) -> Result<String, String> {
+    let name = text.trim().trim_end_matches("()");
+    if !name.ends_with(|c: char| c.is_alphanumeric() || matches!(c, '_' | '$')) || name.contains(char::is_whitespace) {
+        return Err(format!(
+            "`{text}` is not a function's name\nwrite it as callers do, such as `scratchDir` or `testkit.make_temp`"
+        ));
+    }
+    Ok(name.to_owned())
+}

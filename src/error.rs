@@ -1,0 +1,49 @@
+//! An error that stops a command: what went wrong, and what to do about it.
+
+use std::io;
+use std::path::Path;
+
+pub type Result<T> = std::result::Result<T, Error>;
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Error {
+    pub cause: String,
+    pub remedy: String,
+}
+
+impl Error {
+    pub fn new(cause: impl Into<String>, remedy: impl Into<String>) -> Self {
+        Self { cause: cause.into(), remedy: remedy.into() }
+    }
+
+    /// A failed file operation; `action` completes "cannot …".
+    pub fn io(action: &str, path: &Path, error: &io::Error) -> Self {
+        let remedy = match error.kind() {
+            io::ErrorKind::NotFound => "check the spelling of the path",
+            io::ErrorKind::PermissionDenied => "check the permissions of the path and its folder",
+            io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded | io::ErrorKind::FileTooLarge => {
+                "free some space and run the command again; the file is as it was"
+            }
+            _ => "check the path, then run the command again",
+        };
+        Self::new(format!("cannot {action} {}: {error}", path.display()), remedy)
+    }
+}
+
+/// The valid name closest to a mistyped one, as the start of a remedy.
+pub fn suggest<'a>(typed: &str, valid: impl IntoIterator<Item = &'a str>) -> String {
+    let valid: Vec<&str> = valid.into_iter().collect();
+    let likeness = |name: &str| strsim::jaro_winkler(&typed.to_lowercase(), name);
+    match valid.iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b))) {
+        Some(nearest) => format!("did you mean `{nearest}`? Valid here: {}", valid.join(", ")),
+        None => "remove it".to_owned(),
+    }
+}
+
+/// Runs `work`, and turns a panic into its message.
+pub fn catch_panic<T>(work: impl FnOnce() -> T) -> std::result::Result<T, String> {
+    std::panic::catch_unwind(std::panic::AssertUnwindSafe(work)).map_err(|panic| {
+        let said = panic.downcast_ref::<String>().map(String::as_str).or_else(|| panic.downcast_ref::<&str>().copied());
+        said.unwrap_or("no reason given").to_owned()
+    })
+}

@@ -1,0 +1,143 @@
+//! What the tree-sitter front ends share: parsing within the time limit, and accounting for needles.
+
+use super::{Failure, Parsed};
+use crate::ir::Tree;
+use crate::limits;
+use crate::source::{Dialect, Span};
+use std::cell::RefCell;
+use std::ops::ControlFlow;
+use std::sync::OnceLock;
+use std::time::Instant;
+use tree_sitter::{Language, Node, ParseOptions, Parser, Query, QueryCursor, StreamingIterator};
+
+/// Gives tree-sitter the program's allocator.
+///
+/// # Safety
+///
+/// Call it before anything else uses tree-sitter, while there is only one thread.
+pub unsafe fn use_fast_allocator() {
+    use libmimalloc_sys::{mi_calloc, mi_free, mi_malloc, mi_realloc};
+    let allocator = tree_sitter::Allocator { malloc: mi_malloc, calloc: mi_calloc, realloc: mi_realloc, free: mi_free };
+    // SAFETY: the four functions are one allocator's, and the caller vouches for the timing.
+    unsafe { tree_sitter::set_allocator(Some(allocator)) }
+}
+
+fn language(dialect: Dialect) -> Language {
+    match dialect {
+        Dialect::JavaScript => tree_sitter_javascript::LANGUAGE,
+        Dialect::TypeScript => tree_sitter_typescript::LANGUAGE_TYPESCRIPT,
+        Dialect::Tsx => tree_sitter_typescript::LANGUAGE_TSX,
+        Dialect::Python | Dialect::Rust => tree_sitter_python::LANGUAGE,
+    }
+    .into()
+}
+
+/// Compiled on first use: a query costs more than parsing a small file.
+fn needle_query(dialect: Dialect) -> Option<&'static Query> {
+    const SCRIPT: &str = include_str!("../../queries/javascript/needles.scm");
+    const JSX: &str = include_str!("../../queries/javascript/needles-jsx.scm");
+    const TYPES: &str = include_str!("../../queries/javascript/needles-types.scm");
+    const PYTHON: &str = include_str!("../../queries/python/needles.scm");
+    static COMPILED: [OnceLock<Option<Query>>; 5] = [const { OnceLock::new() }; 5];
+    let parts: &[&str] = match dialect {
+        Dialect::JavaScript => &[SCRIPT, JSX],
+        Dialect::TypeScript => &[SCRIPT, TYPES],
+        Dialect::Tsx => &[SCRIPT, JSX, TYPES],
+        Dialect::Python | Dialect::Rust => &[PYTHON],
+    };
+    COMPILED[dialect as usize].get_or_init(|| Query::new(&language(dialect), &parts.concat()).ok()).as_ref()
+}
+
+pub fn parse(dialect: Dialect, text: &str) -> Result<tree_sitter::Tree, Failure> {
+    thread_local!(static PARSER: RefCell<Parser> = RefCell::new(Parser::new()));
+    PARSER.with_borrow_mut(|parser| {
+        // This also forgets a cancelled parse, which would otherwise be resumed.
+        parser.reset();
+        parser.set_language(&language(dialect)).map_err(|_| Failure::Broken)?;
+        let deadline = Instant::now() + limits::PARSE_TIME;
+        let late = || Instant::now() > deadline;
+        let mut progress = |_: &_| if late() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) };
+        // Text comes in pieces, so that the limit also holds while the lexer rescans and no progress is reported.
+        let mut read = |at: usize, _| {
+            let end = text.ceil_char_boundary(at + 4096);
+            text.as_bytes().get(at..end).filter(|_| !late()).unwrap_or_default()
+        };
+        let options = ParseOptions::new().progress_callback(&mut progress);
+        parser.parse_with_options(&mut read, None, Some(options)).filter(|_| !late()).ok_or(Failure::TooSlow)
+    })
+}
+
+/// Sorts the needles into code, comments and prose.
+pub fn account(dialect: Dialect, root: Node, text: &str, needles: &[usize], tree: Tree) -> Result<Parsed, Failure> {
+    let mut parsed =
+        Parsed { tree, needles: Vec::new(), comments: Vec::new(), flawless: !root.has_error(), _turn: None };
+    let mut cursor = QueryCursor::new();
+    cursor.set_max_start_depth(Some(0));
+    for &needle in needles {
+        let query = needle_query(dialect).ok_or(Failure::Broken)?;
+        let token = root.named_descendant_for_byte_range(needle, needle + 1).ok_or(Failure::Syntax(needle))?;
+        let mut matches = cursor.matches(query, token, text.as_bytes());
+        let capture = matches.next().and_then(|found| found.captures().first());
+        match capture.map(|capture| query.capture_names()[capture.index as usize]) {
+            Some("comment") => parsed.comments.push(span(token)),
+            _ if is_misread(root, token) => return Err(Failure::Syntax(needle)),
+            Some("name" | "text") => parsed.needles.push(needle),
+            Some("prose") => {}
+            _ => return Err(Failure::Syntax(needle)),
+        }
+    }
+    parsed.comments.dedup();
+    Ok(parsed)
+}
+
+/// Whether the token lies under an error, or right after one on its line, which may have swallowed its receiver.
+fn is_misread(root: Node, token: Node) -> bool {
+    let mut node = root;
+    while node.has_error() && node != token {
+        let Some(child) = node.child_with_descendant(token).filter(|_| !node.is_error()) else { return true };
+        let touches = |before: Node| before.is_error() && before.end_position().row == token.start_position().row;
+        if child.start_byte() == token.start_byte() && child.prev_sibling().is_some_and(touches) {
+            return true;
+        }
+        node = child;
+    }
+    node.is_error()
+}
+
+pub fn span(node: Node) -> Span {
+    node.byte_range().into()
+}
+
+/// The named children that are not comments.
+pub fn children(node: Node) -> Vec<Node> {
+    let mut cursor = node.walk();
+    node.named_children(&mut cursor).filter(|child| child.is_error() || !child.is_extra()).collect()
+}
+
+pub fn field<'t>(node: Node<'t>, name: &str) -> Option<Node<'t>> {
+    node.child_by_field_name(name)
+}
+
+/// Whether the node has this keyword or punctuation as a child.
+pub fn has_token(node: Node, token: &str) -> bool {
+    let mut cursor = node.walk();
+    node.children(&mut cursor).any(|child| !child.is_named() && child.kind() == token)
+}
+
+/// The operands of a chain such as `a + b + c`, found without recursion.
+pub fn operands<'t>(node: Node<'t>, operators: &[&str]) -> Vec<Node<'t>> {
+    let mut found = Vec::new();
+    let mut left = Some(node);
+    while let Some(link) = left.filter(|link| link.kind_id() == node.kind_id() && operators.contains(&operator(*link)))
+    {
+        found.extend(field(link, "right"));
+        left = field(link, "left");
+    }
+    found.extend(left);
+    found.reverse();
+    found
+}
+
+pub fn operator(node: Node<'_>) -> &str {
+    field(node, "operator").map_or("", |operator| operator.kind())
+}

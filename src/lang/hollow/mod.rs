@@ -1,0 +1,170 @@
+//! Hollowing: parse only the statements that can matter.
+//!
+//! A file starts with just the statements that hold a needle. The analysis then lists the questions that its results
+//! rest on, each statement that could answer one is put back, and the excerpt is parsed again until none is missing.
+//! So the results are those of the whole file.
+
+mod binders;
+mod excerpt;
+mod statements;
+
+pub use excerpt::Excerpt;
+
+use super::lexer::{self, Lexed};
+use crate::ir::Question;
+use crate::source::{Dialect, Family, Span, find_word};
+use rustc_hash::FxHashMap;
+use statements::Statement;
+use std::rc::Rc;
+
+/// Deeper files are rare, and are parsed whole so that splitting them needs no limit of its own.
+const DEEPEST: usize = 200;
+/// Each name is one search of the file. Past this many, parsing it whole is cheaper.
+const MOST_NAMES: usize = 400;
+const MOST_STEPS: usize = 2_000_000;
+
+pub struct Hollow<'a> {
+    text: &'a str,
+    family: Family,
+    lexed: Lexed<'a>,
+    /// Outer before inner, in source order.
+    statements: Vec<Statement>,
+    kept: Vec<bool>,
+    /// For each name, the tokens that hold it and the statements that those are in.
+    mentions: FxHashMap<Box<str>, Rc<[(usize, usize)]>>,
+    binders: FxHashMap<Box<str>, Rc<[(usize, usize)]>>,
+    steps: usize,
+}
+
+pub enum Progress {
+    Complete,
+    Grown,
+    /// The whole file is needed.
+    Exhausted,
+}
+
+impl<'a> Hollow<'a> {
+    /// `None` when the file does not lex cleanly.
+    pub fn new(dialect: Dialect, text: &'a str) -> Option<Self> {
+        let lexed = Some(lexer::lex(dialect, text)).filter(|lexed| lexed.balanced && lexed.depth <= DEEPEST)?;
+        let (mentions, binders) = Default::default();
+        Some(Self {
+            text,
+            family: dialect.family(),
+            lexed,
+            statements: Vec::new(),
+            kept: Vec::new(),
+            mentions,
+            binders,
+            steps: 0,
+        })
+    }
+
+    pub fn comment_at(&self, offset: usize) -> Option<Span> {
+        self.lexed.comment_at(offset)
+    }
+
+    /// Keeps the statements at these offsets. `None` when the file cannot be split.
+    pub fn start_from(&mut self, needles: &[usize]) -> Option<()> {
+        self.statements = statements::split(self.family, &self.lexed)?;
+        self.kept = vec![false; self.statements.len()];
+        for &needle in needles {
+            if let Some(statement) = self.statement_of(self.lexed.token_at(needle)?) {
+                self.keep(statement);
+            }
+        }
+        Some(())
+    }
+
+    fn statement_of(&self, token: usize) -> Option<usize> {
+        let last_started = self.statements.partition_point(|statement| statement.first <= token).checked_sub(1);
+        std::iter::successors(last_started, |&index| self.statements[index].parent)
+            .find(|&index| token <= self.statements[index].last)
+    }
+
+    fn is_shown(&self, index: usize) -> bool {
+        let statement = &self.statements[index];
+        self.kept[index] || (statement.pinned && statement.parent.is_none_or(|parent| self.is_shown(parent)))
+    }
+
+    /// Returns whether that shows more.
+    fn keep(&mut self, index: usize) -> bool {
+        let was_hidden = !self.is_shown(index);
+        let mut next = Some(index);
+        while let Some(index) = next.filter(|&index| !self.kept[index]) {
+            self.kept[index] = true;
+            next = self.statements[index].parent;
+        }
+        was_hidden
+    }
+
+    fn mentions(&mut self, name: &str) -> Rc<[(usize, usize)]> {
+        if let Some(known) = self.mentions.get(name) {
+            return Rc::clone(known);
+        }
+        let offsets = find_word(self.text.as_bytes(), name).filter(|_| !name.is_empty());
+        let tokens = offsets.filter_map(|at| self.lexed.token_at(at + name.len() - 1));
+        let found: Rc<[_]> = tokens.filter_map(|token| Some((token, self.statement_of(token)?))).collect();
+        self.mentions.insert(name.into(), Rc::clone(&found));
+        found
+    }
+
+    /// The mentions that may declare or assign the name.
+    fn binders(&mut self, name: &str) -> Rc<[(usize, usize)]> {
+        if let Some(known) = self.binders.get(name) {
+            return Rc::clone(known);
+        }
+        let mentions = self.mentions(name);
+        let binds = |&&(token, statement): &&(usize, usize)| {
+            binders::may_bind(self.family, &self.lexed, token, &self.statements[statement])
+        };
+        let found: Rc<[_]> = mentions.iter().filter(binds).copied().collect();
+        self.binders.insert(name.into(), Rc::clone(&found));
+        found
+    }
+
+    /// Puts back every statement that could answer one of the questions.
+    pub fn answer<'q>(&mut self, questions: impl IntoIterator<Item = Question<'q>>) -> Progress {
+        let mut grown = false;
+        for question in questions {
+            let places = match question {
+                Question::Declarations(name, _) | Question::Writes(name, _) => self.binders(name),
+                Question::Mentions(name, _) | Question::Members(name) => self.mentions(name),
+                Question::Everything => return Progress::Exhausted,
+            };
+            self.steps += places.len();
+            if self.mentions.len() > MOST_NAMES || self.steps > MOST_STEPS {
+                return Progress::Exhausted;
+            }
+            let is_shared = |&(_, statement): &(usize, usize)| {
+                matches!(self.lexed.word(self.statements[statement].first), b"global" | b"nonlocal")
+            };
+            let shared = self.family == Family::Python && places.iter().any(is_shared);
+            for &(token, statement) in places.iter() {
+                let at = self.lexed.tokens[token].span();
+                let after = |byte| self.lexed.is(token.wrapping_sub(1), byte);
+                let matters = match question {
+                    Question::Declarations(_, used_at) => {
+                        shared || (self.statements[statement].reach.holds(used_at) && !self.is_member(token))
+                    }
+                    Question::Writes(_, span) | Question::Mentions(_, span) => {
+                        at.start < span.end && span.start < at.end
+                    }
+                    _ => {
+                        after(b'.')
+                            || after(b':')
+                            || after(b'#')
+                            || self.lexed.tokens[token].is_text()
+                            || self.statements[statement].in_class
+                    }
+                };
+                grown |= matters && self.keep(statement);
+            }
+        }
+        if grown { Progress::Grown } else { Progress::Complete }
+    }
+
+    fn is_member(&self, token: usize) -> bool {
+        self.lexed.is(token.wrapping_sub(1), b'.') && !self.lexed.is(token.wrapping_sub(2), b'.')
+    }
+}

@@ -1,0 +1,151 @@
+//! Functions, classes and tests, and the titles that they give to a finding's identity.
+
+use super::{Lower, is_inert};
+use crate::ir::{Declare, Kind, NodeId, ScopeKind};
+use crate::lang::escapes;
+use crate::lang::grammar::{children, field, has_token, span};
+use crate::source::Family;
+use tree_sitter::Node;
+
+/// Calls whose title is a scope. Part of the baseline format, so it never changes.
+const TITLED_CALLS: [&str; 11] =
+    ["test", "it", "describe", "suite", "specify", "context", "xtest", "xit", "xdescribe", "fit", "fdescribe"];
+
+impl Lower<'_> {
+    /// A value that takes the name it is assigned to, if it is a function or a class without one.
+    pub(super) fn named(&mut self, value: Node, name: Option<Node>) -> NodeId {
+        let name = || {
+            name.filter(|name| name.kind().ends_with("identifier") || name.kind() == "string")
+                .map(|name| self.key(name))
+        };
+        match value.kind() {
+            "arrow_function" | "function_expression" | "generator_function" => {
+                let title = field(value, "name").map(|own| self.key(own)).or_else(name);
+                self.function(value, title)
+            }
+            "class" => self.class(value, name(), None),
+            _ => self.lower(value),
+        }
+    }
+
+    pub(super) fn function(&mut self, node: Node, title: Option<String>) -> NodeId {
+        if !self.builder.descend() {
+            return self.builder.nothing(span(node));
+        }
+        let own_name = field(node, "name").map(|name| self.key(name));
+        let outer_title = self.builder.begin_title(title.or_else(|| own_name.clone()));
+        let outer_scope = self.builder.open(ScopeKind::Function, span(node));
+        let outer_this = self.this;
+        if !matches!(node.kind(), "arrow_function" | "method_definition") {
+            self.this = self.this_outside_classes;
+        }
+        let declaring = Some((self.builder.scope(), Declare { mutable: true, ..Declare::default() }));
+        let parameters = match field(node, "parameters") {
+            Some(list) => self.pattern(list, declaring),
+            None => {
+                let only = field(node, "parameter").map(|parameter| self.pattern(parameter, declaring));
+                self.builder.node(Kind::List, span(node), only.into_iter().collect())
+            }
+        };
+        if let Some(name) = field(node, "name").filter(|_| node.kind() == "function_expression") {
+            self.builder.binding(self.builder.scope(), self.source(name), self.source(name), Declare::default());
+        }
+        let body = match field(node, "body") {
+            Some(block) if block.kind() == "statement_block" => self.statements(block, span(block)),
+            _ => {
+                let value = self.lower_field(node, "body");
+                self.builder.node(Kind::Return, self.builder.tree()[value].span, vec![value])
+            }
+        };
+        let mut parts = vec![self.builder.written(parameters), body];
+        parts.extend(self.decorators(node));
+        let function = self.builder.labelled(Kind::Function, span(node), own_name.as_deref().unwrap_or(""), parts);
+        self.builder.node_mut(function).is_async = has_token(node, "async");
+        self.this = outer_this;
+        self.builder.enter(outer_scope);
+        self.builder.end_title(outer_title);
+        self.builder.ascend();
+        function
+    }
+
+    /// The decorators of a node and of its parameters.
+    fn decorators(&mut self, node: Node) -> Vec<NodeId> {
+        let parameters = field(node, "parameters").map(children).unwrap_or_default();
+        let decorated = parameters.into_iter().chain([node]).filter(|&node| self.source(node).starts_with('@'));
+        let decorators: Vec<_> = decorated.flat_map(children).filter(|child| child.kind() == "decorator").collect();
+        decorators.into_iter().map(|decorator| self.lower(decorator)).collect()
+    }
+
+    pub(super) fn class(&mut self, node: Node, name: Option<String>, declared: Option<NodeId>) -> NodeId {
+        if !self.builder.descend() {
+            return self.builder.nothing(span(node));
+        }
+        let name = field(node, "name").map(|own| self.key(own)).or(name);
+        let fields = self.builder.new_scope(ScopeKind::Class, span(node));
+        let mut members = self.decorators(node);
+        for heritage in children(node).into_iter().filter(|child| child.kind() == "class_heritage").flat_map(children) {
+            if !is_inert(heritage) {
+                let base = self.lower(field(heritage, "value").unwrap_or(heritage));
+                self.builder.add_base(fields, base);
+                members.push(base);
+            }
+        }
+        if let Some(declared) = declared {
+            self.builder.names_class(declared, fields);
+        }
+        let outer_this = std::mem::replace(&mut self.this, fields);
+        for member in field(node, "body").map(children).unwrap_or_default() {
+            if !is_inert(member) {
+                self.member(member, name.as_deref(), &mut members);
+            }
+        }
+        self.this = outer_this;
+        self.builder.ascend();
+        self.builder.labelled(Kind::Class, span(node), name.as_deref().unwrap_or(""), members)
+    }
+
+    fn member(&mut self, node: Node, class: Option<&str>, out: &mut Vec<NodeId>) {
+        let Some(key) = field(node, "name").or_else(|| field(node, "property")) else {
+            return out.push(self.lower(node));
+        };
+        let name = self.key(key);
+        let title = Some(class.map_or_else(|| name.clone(), |class| format!("{class}.{name}")));
+        let value = match field(node, "value") {
+            _ if node.kind() == "method_definition" => Some(self.function(node, title)),
+            Some(value) if matches!(value.kind(), "arrow_function" | "function_expression") => {
+                Some(self.function(value, title))
+            }
+            value => value.map(|value| self.lower(value)),
+        };
+        out.extend(self.key_as_value(key));
+        if node.kind() != "method_definition" {
+            out.extend(self.decorators(node));
+        }
+        let private = name.starts_with('#') || self.source(node).starts_with("private ");
+        let how = Declare { exported: !private, ..Declare::default() };
+        if let Some(value) = value {
+            let target = self.builder.declare(self.this, span(key), &name, how);
+            out.push(self.builder.assign(span(node), target, value));
+        }
+    }
+
+    /// The title of `it("…", callback)` and its kin, in a form that no formatter changes.
+    pub(super) fn test_title(&self, callee: Node, arguments: &[Node]) -> Option<String> {
+        let (&title, rest) =
+            arguments.split_first().filter(|(title, _)| matches!(title.kind(), "string" | "template_string"))?;
+        rest.iter().find(|argument| argument.kind().contains("function") || argument.kind() == "call_expression")?;
+        let mut links =
+            std::iter::successors(Some(callee), |&link| field(link, "object").or_else(|| field(link, "function")));
+        links.find(|&link| TITLED_CALLS.contains(&self.source(field(link, "property").unwrap_or(link))))?;
+        let text = match title.kind() {
+            "string" => self.string_value(title),
+            _ => (self.template_pieces(title).into_iter())
+                .map(|(piece, substitution)| {
+                    let hole = substitution.map(|value| format!("${{{}}}", self.key(value))).unwrap_or_default();
+                    escapes::decode(piece.of(self.text), Family::JavaScript) + &hole
+                })
+                .collect(),
+        };
+        Some(text.split_whitespace().collect::<Vec<_>>().join(" ")).filter(|title| !title.is_empty())
+    }
+}

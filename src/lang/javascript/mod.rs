@@ -1,0 +1,103 @@
+//! The front end for JavaScript, JSX, TypeScript and TSX.
+
+mod expressions;
+mod functions;
+mod repair;
+mod statements;
+
+use super::grammar::{self, children, field, span};
+use super::{Failure, Parsed};
+use crate::ir::{Builder, Kind, NodeId, ScopeId, ScopeKind};
+use crate::source::{Dialect, Span};
+use tree_sitter::Node;
+
+pub fn parse(dialect: Dialect, text: &str, needles: &[usize]) -> Result<Parsed, Failure> {
+    let repaired = repair::type_imports(text);
+    let first = parse_as(dialect, &repaired, text, needles);
+    let misread = match &first {
+        Ok(parsed) => !parsed.flawless && dialect == Dialect::JavaScript,
+        Err(failure) => matches!(failure, Failure::Syntax(_)),
+    };
+    if !misread {
+        return first;
+    }
+    // Flow's annotations are mostly TypeScript's.
+    let dialect = if dialect == Dialect::JavaScript { Dialect::Tsx } else { dialect };
+    match parse_as(dialect, &repair::grammar_gaps(dialect, &repaired), text, needles) {
+        Ok(second) if second.flawless || first.is_err() => Ok(second),
+        _ => first,
+    }
+}
+
+/// `readable` is what the grammar sees; it has the same offsets as `text`.
+fn parse_as(dialect: Dialect, readable: &str, text: &str, needles: &[usize]) -> Result<Parsed, Failure> {
+    let syntax = grammar::parse(dialect, readable)?;
+    let mut builder = Builder::new();
+    let this = builder.new_scope(ScopeKind::Class, Span::EVERYTHING);
+    let mut lower = Lower { builder, text, this, this_outside_classes: this };
+    lower.statements(syntax.root_node(), Span::EVERYTHING);
+    let tree = lower.builder.finish().ok_or(Failure::TooDeep)?;
+    grammar::account(dialect, syntax.root_node(), readable, needles, tree)
+}
+
+struct Lower<'a> {
+    builder: Builder,
+    text: &'a str,
+    /// The class whose fields `this` has.
+    this: ScopeId,
+    /// Mocha shares one `this` between hooks and tests.
+    this_outside_classes: ScopeId,
+}
+
+impl<'a> Lower<'a> {
+    fn source(&self, node: Node) -> &'a str {
+        span(node).of(self.text)
+    }
+
+    fn lower(&mut self, node: Node) -> NodeId {
+        if !self.builder.descend() {
+            return self.builder.nothing(span(node));
+        }
+        let lowered = self.expression(node).or_else(|| self.control(node));
+        let lowered = lowered.unwrap_or_else(|| self.all(Kind::Opaque, node));
+        self.builder.ascend();
+        lowered
+    }
+
+    /// A node of this kind over all that is not a type in `node`.
+    fn all(&mut self, kind: Kind, node: Node) -> NodeId {
+        let lowered =
+            children(node).into_iter().filter(|&child| !is_inert(child)).map(|child| self.lower(child)).collect();
+        self.builder.node(kind, span(node), lowered)
+    }
+
+    fn lower_field(&mut self, node: Node, name: &str) -> NodeId {
+        match field(node, name) {
+            Some(child) => self.lower(child),
+            None => self.builder.nothing(span(node)),
+        }
+    }
+
+    fn fields(&mut self, kind: Kind, node: Node, names: &[&str]) -> NodeId {
+        let lowered = names.iter().map(|name| self.lower_field(node, name)).collect();
+        self.builder.node(kind, span(node), lowered)
+    }
+}
+
+/// Types and prose, in which nothing runs.
+fn is_inert(node: Node) -> bool {
+    let kind = node.kind();
+    kind.ends_with("_type")
+        || kind.ends_with("_signature")
+        || kind.ends_with("_annotation")
+        || (kind.starts_with("type_") && kind != "type_assertion")
+        || matches!(
+            kind,
+            "interface_declaration"
+                | "ambient_declaration"
+                | "implements_clause"
+                | "regex"
+                | "jsx_text"
+                | "jsx_closing_element"
+        )
+}

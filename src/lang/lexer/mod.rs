@@ -1,0 +1,201 @@
+//! A rough, fast lexer: enough to tell code from strings and comments, and to pair brackets.
+
+mod javascript;
+mod python;
+mod rust;
+
+use crate::source::{Dialect, Span, is_word_byte};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum TokenKind {
+    /// A name, keyword or number.
+    Word,
+    /// A string, a piece of a template, a regular expression or JSX text.
+    Text,
+    Open,
+    Close,
+    /// One byte.
+    Punctuation,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub struct Token {
+    pub kind: TokenKind,
+    /// Its first byte.
+    pub byte: u8,
+    pub starts_line: bool,
+    start: u32,
+    end: u32,
+    mate: u32,
+}
+
+impl Token {
+    pub fn span(self) -> Span {
+        Span::new(self.start as usize, self.end as usize)
+    }
+
+    /// The index of the other bracket of the pair.
+    pub fn mate(self) -> usize {
+        self.mate as usize
+    }
+
+    pub fn is_text(self) -> bool {
+        self.kind == TokenKind::Text
+    }
+
+    /// Whether it is this bracket or punctuation.
+    pub fn is(self, byte: u8) -> bool {
+        self.byte == byte && !matches!(self.kind, TokenKind::Word | TokenKind::Text)
+    }
+}
+
+pub struct Lexed<'a> {
+    pub bytes: &'a [u8],
+    pub tokens: Vec<Token>,
+    pub comments: Vec<Span>,
+    /// Every string, comment and bracket was closed. Otherwise the tokens stop where that failed.
+    pub balanced: bool,
+    /// The most brackets that were open at once.
+    pub depth: usize,
+    at: usize,
+    open: Vec<u32>,
+    at_line_start: bool,
+}
+
+pub fn lex(dialect: Dialect, text: &str) -> Lexed<'_> {
+    let mut lexed = Lexed {
+        bytes: text.as_bytes(),
+        tokens: Vec::with_capacity(text.len() / 6),
+        comments: Vec::new(),
+        balanced: false,
+        depth: 0,
+        at: 0,
+        open: Vec::new(),
+        at_line_start: true,
+    };
+    if text.starts_with("#!") && !text.starts_with("#![") {
+        lexed.line_comment();
+    }
+    let finished = match dialect {
+        Dialect::JavaScript | Dialect::Tsx => javascript::lex(&mut lexed, true),
+        Dialect::TypeScript => javascript::lex(&mut lexed, false),
+        Dialect::Python => python::lex(&mut lexed),
+        Dialect::Rust => rust::lex(&mut lexed),
+    };
+    lexed.balanced = finished.is_some() && lexed.open.is_empty();
+    lexed
+}
+
+impl<'a> Lexed<'a> {
+    pub fn token_at(&self, offset: usize) -> Option<usize> {
+        let index = self.tokens.partition_point(|token| token.end as usize <= offset);
+        self.tokens.get(index).filter(|token| token.span().holds(offset)).map(|_| index)
+    }
+
+    pub fn comment_at(&self, offset: usize) -> Option<Span> {
+        let index = self.comments.partition_point(|comment| comment.end <= offset);
+        self.comments.get(index).copied().filter(|comment| comment.holds(offset))
+    }
+
+    /// The text of a word; empty for any other token, and past either end.
+    pub fn word(&self, index: usize) -> &'a [u8] {
+        let word = self.tokens.get(index).filter(|token| token.kind == TokenKind::Word);
+        word.map_or(&[], |token| &self.bytes[token.start as usize..token.end as usize])
+    }
+
+    /// Whether the token at `index` is this bracket or punctuation.
+    pub fn is(&self, index: usize, byte: u8) -> bool {
+        self.tokens.get(index).is_some_and(|token| token.is(byte))
+    }
+
+    /// Whether the `)` at `index` ends the head of an `if`, `for` or `while`, so that a statement follows.
+    pub fn ends_head(&self, index: usize) -> bool {
+        let keyword = || self.tokens[index].mate().wrapping_sub(1);
+        self.is(index, b')')
+            && matches!(self.word(keyword()), b"if" | b"for" | b"while" | b"with" | b"await")
+            && (self.word(keyword()) != b"await" || self.word(keyword().wrapping_sub(1)) == b"for")
+            && !self.is(keyword().wrapping_sub(1), b'.')
+    }
+
+    fn peek(&self, ahead: usize) -> u8 {
+        self.bytes.get(self.at + ahead).copied().unwrap_or(0)
+    }
+
+    /// Skips white space and returns the next byte.
+    fn next_byte(&mut self) -> Option<u8> {
+        loop {
+            match *self.bytes.get(self.at)? {
+                b'\n' => self.at_line_start = true,
+                b' ' | b'\t' | b'\r' | 0x0B | 0x0C => {}
+                byte => return Some(byte),
+            }
+            self.at += 1;
+        }
+    }
+
+    /// Takes the bytes up to `end` as one token.
+    fn push(&mut self, kind: TokenKind, end: usize) {
+        let (byte, starts_line) = (self.peek(0), std::mem::take(&mut self.at_line_start));
+        self.tokens.push(Token { kind, byte, starts_line, start: self.at as u32, end: end as u32, mate: 0 });
+        self.at = end;
+    }
+
+    fn word_end(&self, from: usize) -> usize {
+        let rest = &self.bytes[from..];
+        from + rest.iter().position(|&byte| !is_word_byte(byte) && byte != b'$').unwrap_or(rest.len())
+    }
+
+    fn open(&mut self, length: usize) {
+        self.open.push(self.tokens.len() as u32);
+        self.depth = self.depth.max(self.open.len());
+        self.push(TokenKind::Open, self.at + length);
+    }
+
+    /// Closes the innermost bracket, which must have opened with one of `openers`, and returns the byte that did.
+    fn close(&mut self, openers: &[u8]) -> Option<u8> {
+        let (opener, index) = (self.open.pop()?, self.tokens.len());
+        let byte = Some(self.tokens[opener as usize].byte).filter(|byte| openers.contains(byte))?;
+        self.push(TokenKind::Close, self.at + 1);
+        self.tokens[index].mate = opener;
+        self.tokens[opener as usize].mate = index as u32;
+        Some(byte)
+    }
+
+    /// Takes a word, a bracket or punctuation.
+    fn plain(&mut self, byte: u8) -> Option<()> {
+        match byte {
+            b'(' | b'[' | b'{' => self.open(1),
+            b')' => _ = self.close(b"(")?,
+            b']' => _ = self.close(b"[")?,
+            b'}' => _ = self.close(b"{")?,
+            _ if is_word_byte(byte) || byte == b'$' => self.push(TokenKind::Word, self.word_end(self.at)),
+            _ => self.push(TokenKind::Punctuation, self.at + 1),
+        }
+        Some(())
+    }
+
+    fn comment(&mut self, end: usize) {
+        self.at_line_start |= memchr::memchr(b'\n', &self.bytes[self.at..end]).is_some();
+        self.comments.push(Span::new(self.at, end));
+        self.at = end;
+    }
+
+    fn line_comment(&mut self) {
+        self.comment(memchr::memchr(b'\n', &self.bytes[self.at..]).map_or(self.bytes.len(), |end| self.at + end));
+    }
+
+    /// The end of a string whose content starts at `from`. `stop` is a byte that it may not hold.
+    fn quoted_end(&self, mut from: usize, quote: u8, stop: u8) -> Option<usize> {
+        loop {
+            from += memchr::memchr3(quote, b'\\', stop, self.bytes.get(from..)?)?;
+            match self.bytes[from] {
+                b'\\' => from += self.escape_len(from),
+                byte => return (byte == quote).then_some(from + 1),
+            }
+        }
+    }
+
+    fn escape_len(&self, at: usize) -> usize {
+        2 + usize::from(self.bytes[at..].starts_with(b"\\\r\n"))
+    }
+}

@@ -1,0 +1,80 @@
+//! The front ends: each parses its language and lowers it to the tree in `ir`.
+
+mod escapes;
+mod format;
+mod grammar;
+pub mod hollow;
+mod javascript;
+pub mod lexer;
+mod python;
+mod rust;
+
+pub use grammar::use_fast_allocator;
+
+use crate::ir::Tree;
+use crate::limits;
+use crate::source::{Dialect, Family, Span, is_word_byte};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+pub struct Parsed {
+    pub tree: Tree,
+    /// The needles that lie in code or strings.
+    pub needles: Vec<usize>,
+    /// The comments that hold a needle.
+    pub comments: Vec<Span>,
+    /// The parser met nothing that it did not understand.
+    pub flawless: bool,
+    _turn: Option<MutexGuard<'static, ()>>,
+}
+
+/// Why a file could not be lowered. The numbers are offsets.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Failure {
+    Syntax(usize),
+    Conflict(usize),
+    TooDeep,
+    TooManyTokens,
+    TooSlow,
+    /// The grammar or its query does not load.
+    Broken,
+}
+
+/// Parses `text`, and accounts for each needle: one that the parser did not understand is a failure.
+pub fn parse(dialect: Dialect, text: &str, needles: &[usize]) -> Result<Parsed, Failure> {
+    static LARGE_FILE: Mutex<()> = Mutex::new(());
+    let tokens = if text.len() > limits::TOKENS_IN_PARALLEL { rough_token_count(text) } else { 0 };
+    if tokens > limits::TOKENS {
+        return Err(Failure::TooManyTokens);
+    }
+    let turn = (tokens > limits::TOKENS_IN_PARALLEL).then(|| LARGE_FILE.lock().unwrap_or_else(PoisonError::into_inner));
+    let parsed = match dialect.family() {
+        Family::JavaScript => javascript::parse(dialect, text, needles),
+        Family::Python => python::parse(text, needles),
+        Family::Rust => rust::parse(text, needles),
+    };
+    Ok(Parsed { _turn: turn, ..parsed? })
+}
+
+fn rough_token_count(text: &str) -> usize {
+    let starts_token =
+        |pair: &&[u8]| !pair[1].is_ascii_whitespace() && !(is_word_byte(pair[0]) && is_word_byte(pair[1]));
+    text.as_bytes().windows(2).filter(starts_token).count()
+}
+
+/// Fails on a merge conflict marker outside strings and comments.
+pub fn reject_conflicts(dialect: Dialect, text: &str) -> Result<(), Failure> {
+    let bytes = text.as_bytes();
+    let at_line_start = |&at: &usize| {
+        (at == 0 || bytes[at - 1] == b'\n') && bytes.get(at + 7).is_none_or(|next| next.is_ascii_whitespace())
+    };
+    let find = |marker: &'static str| memchr::memmem::find_iter(bytes, marker).filter(at_line_start);
+    let mut markers: Vec<usize> = find("<<<<<<<").chain(find(">>>>>>>")).collect();
+    if markers.is_empty() {
+        return Ok(());
+    }
+    markers.sort_unstable();
+    let lexed = lexer::lex(dialect, text);
+    let quoted =
+        |at: usize| lexed.comment_at(at).is_some() || lexed.token_at(at).is_some_and(|i| lexed.tokens[i].is_text());
+    markers.into_iter().find(|&at| !quoted(at)).map_or(Ok(()), |at| Err(Failure::Conflict(at)))
+}

@@ -1,0 +1,79 @@
+//! The front end for Python.
+
+mod expressions;
+mod repair;
+mod statements;
+
+use super::grammar::{self, children, field, span};
+use super::{Failure, Parsed};
+use crate::ir::{Builder, Kind, NodeId, ScopeId};
+use crate::source::{Dialect, Span};
+use tree_sitter::Node;
+
+pub fn parse(text: &str, needles: &[usize]) -> Result<Parsed, Failure> {
+    let mut syntax = grammar::parse(Dialect::Python, text)?;
+    let mut needles = needles.to_vec();
+    let mut hidden_comments = Vec::new();
+    if syntax.root_node().has_error() {
+        let (readable, comments) = repair::grammar_gaps(text);
+        syntax = grammar::parse(Dialect::Python, &readable)?;
+        needles.retain(|&needle| {
+            let comment = comments.get(comments.partition_point(|comment| comment.end <= needle));
+            let comment = comment.filter(|comment| comment.holds(needle));
+            hidden_comments.extend(comment.filter(|&comment| hidden_comments.last() != Some(comment)));
+            comment.is_none()
+        });
+    }
+    let mut lower = Lower { builder: Builder::new(), text, context: Context::default() };
+    lower.block(syntax.root_node(), Span::EVERYTHING);
+    let tree = lower.builder.finish().ok_or(Failure::TooDeep)?;
+    let mut parsed = grammar::account(Dialect::Python, syntax.root_node(), text, &needles, tree)?;
+    parsed.comments.extend(hidden_comments);
+    parsed.comments.sort();
+    Ok(parsed)
+}
+
+/// What holds inside the function or class being lowered.
+#[derive(Clone, Default)]
+struct Context<'a> {
+    /// The name of the class whose body this is.
+    class: Option<&'a str>,
+    /// The method's first parameter, and the class whose fields it has.
+    this: Option<(&'a str, ScopeId)>,
+    globals: Vec<&'a str>,
+    nonlocals: Vec<&'a str>,
+}
+
+struct Lower<'a> {
+    builder: Builder,
+    text: &'a str,
+    context: Context<'a>,
+}
+
+impl<'a> Lower<'a> {
+    fn source(&self, node: Node) -> &'a str {
+        span(node).of(self.text)
+    }
+
+    fn lower(&mut self, node: Node) -> NodeId {
+        if !self.builder.descend() {
+            return self.builder.nothing(span(node));
+        }
+        let lowered = self.expression(node).or_else(|| self.control(node));
+        let lowered = lowered.unwrap_or_else(|| self.all(Kind::Opaque, node));
+        self.builder.ascend();
+        lowered
+    }
+
+    fn all(&mut self, kind: Kind, node: Node) -> NodeId {
+        let lowered = children(node).into_iter().map(|child| self.lower(child)).collect();
+        self.builder.node(kind, span(node), lowered)
+    }
+
+    fn lower_field(&mut self, node: Node, name: &str) -> NodeId {
+        match field(node, name) {
+            Some(child) => self.lower(child),
+            None => self.builder.nothing(span(node)),
+        }
+    }
+}

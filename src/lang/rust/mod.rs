@@ -1,0 +1,109 @@
+//! The front end for Rust, through syn. What syn rejects is split up and, at worst, scanned as tokens.
+
+mod depth;
+mod expressions;
+mod items;
+mod macros;
+mod patterns;
+mod tokens;
+
+use super::{Failure, Parsed, lexer};
+use crate::ir::{Builder, Kind, NodeId, ScopeId};
+use crate::limits;
+use crate::source::{Dialect, Span};
+use proc_macro2::TokenStream;
+use rustc_hash::FxHashMap;
+use std::borrow::Cow;
+use std::time::Instant;
+
+pub fn parse(text: &str, needles: &[usize]) -> Result<Parsed, Failure> {
+    let code = without_preamble(text);
+    let lexed = lexer::lex(Dialect::Rust, &code);
+    // Dropping tokens recurses too, so brackets are counted before there are any.
+    if lexed.depth > limits::DEPTH {
+        return Err(Failure::TooDeep);
+    }
+    let lowered = lower(&code);
+    // Spans keep their source alive for as long as the thread lives.
+    proc_macro2::extra::invalidate_current_thread_spans();
+    let (tree, flawless) = lowered?;
+    let mut comments: Vec<Span> = needles.iter().filter_map(|&needle| lexed.comment_at(needle)).collect();
+    comments.dedup();
+    let needles = needles.iter().copied().filter(|&needle| lexed.comment_at(needle).is_none()).collect();
+    Ok(Parsed { tree, needles, comments, flawless, _turn: None })
+}
+
+fn lower(code: &str) -> Result<(crate::ir::Tree, bool), Failure> {
+    let stream = code.parse::<TokenStream>().map_err(|error| Failure::Syntax(error.span().byte_range().start))?;
+    if depth::is_too_deep(&stream) {
+        return Err(Failure::TooDeep);
+    }
+    let mut lower = Lower {
+        builder: Builder::new(),
+        this: None,
+        types: FxHashMap::default(),
+        statics_are_dropped: false,
+        deadline: Instant::now() + limits::PARSE_TIME,
+    };
+    let mut items = Vec::new();
+    let flawless = lower.measured_code(stream, &mut items);
+    lower.builder.node(Kind::Block, Span::EVERYTHING, items);
+    if Instant::now() > lower.deadline {
+        return Err(Failure::TooSlow);
+    }
+    Ok((lower.builder.finish().ok_or(Failure::TooDeep)?, flawless))
+}
+
+/// Blanks a shebang and a script's frontmatter, which are not tokens.
+fn without_preamble(text: &str) -> Cow<'_, str> {
+    let mut lines = text.split_inclusive('\n').peekable();
+    let mut length =
+        lines.next_if(|line| line.starts_with("#!") && !line[2..].trim_start().starts_with('[')).map_or(0, str::len);
+    while let Some(blank) = lines.next_if(|line| line.trim().is_empty()) {
+        length += blank.len();
+    }
+    if let Some(fence) = lines.next_if(|line| line.starts_with("---")) {
+        let dashes = &fence[..fence.len() - fence.trim_start_matches('-').len()];
+        let mut inside = fence.len();
+        if lines.inspect(|line| inside += line.len()).any(|line| line.starts_with(dashes)) {
+            length += inside;
+        }
+    }
+    if text[..length].trim().is_empty() {
+        Cow::Borrowed(text)
+    } else {
+        Cow::Owned(" ".repeat(length) + &text[length..])
+    }
+}
+
+struct Lower {
+    builder: Builder,
+    /// The type of the `impl` being lowered: its name, and the scope of its fields and methods.
+    this: Option<(String, ScopeId)>,
+    /// All `impl` blocks and literals of a type share one scope.
+    types: FxHashMap<String, ScopeId>,
+    /// Inside `thread_local!`.
+    statics_are_dropped: bool,
+    deadline: Instant,
+}
+
+fn span(of: proc_macro2::Span) -> Span {
+    of.byte_range().into()
+}
+
+fn name(ident: &syn::Ident) -> String {
+    let text = ident.to_string();
+    text.strip_prefix("r#").map_or_else(|| text.clone(), str::to_owned)
+}
+
+impl Lower {
+    fn span_of(&self, node: NodeId) -> Span {
+        self.builder.tree()[node].span
+    }
+
+    /// A node that spans `token` and its children.
+    fn around(&mut self, kind: Kind, token: proc_macro2::Span, children: Vec<NodeId>) -> NodeId {
+        let whole = children.iter().fold(span(token), |whole, &child| whole.to(self.span_of(child)));
+        self.builder.node(kind, whole, children)
+    }
+}

@@ -1,0 +1,52 @@
+//! tmplint is a command-line tool. The library exists for its binary, and promises nothing else.
+
+mod analysis;
+mod atomic;
+mod audit;
+mod baseline;
+mod catalog;
+mod cli;
+mod commands;
+mod config;
+mod error;
+mod finding;
+mod gate;
+mod git;
+mod ir;
+mod lang;
+mod limits;
+mod output;
+mod parallel;
+mod project;
+mod roots;
+mod scan;
+mod source;
+mod suppress;
+mod walk;
+mod words;
+
+use clap::Parser;
+use std::process::ExitCode;
+
+/// Runs the command line of this process.
+///
+/// # Safety
+///
+/// Call it once, before any other use of tree-sitter and while the process has one thread.
+#[doc(hidden)]
+pub unsafe fn main() -> ExitCode {
+    // SAFETY: passed on to the caller.
+    unsafe { lang::use_fast_allocator() };
+    let cli = cli::Cli::parse();
+    let terminal = cli.terminal();
+    // A panic is reported where it is caught: as an unchecked file, or below.
+    std::panic::set_hook(Box::new(|_| {}));
+    let dispatch = || error::catch_panic(|| cli.dispatch(&terminal));
+    let (outcome, ()) = parallel::join(dispatch, || ());
+    let bug =
+        |said| Err(error::Error::new(format!("tmplint failed: {said}"), "this is a bug in tmplint: please report it"));
+    ExitCode::from(outcome.unwrap_or_else(bug).unwrap_or_else(|error| {
+        terminal.error(&error);
+        2
+    }))
+}

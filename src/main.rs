@@ -1,0 +1,7 @@
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+fn main() -> std::process::ExitCode {
+    // SAFETY: nothing has run yet.
+    unsafe { tmplint::main() }
+}

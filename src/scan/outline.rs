@@ -1,0 +1,56 @@
+//! What a file defines, for telling whether a scope is gone and whether a helper is there.
+
+use super::{scanner::guarded, text_of};
+use crate::ir::Kind;
+use crate::lang;
+use crate::source::Dialect;
+use crate::walk::SourceFile;
+use rustc_hash::FxHashSet;
+use std::path::Path;
+
+pub struct Outline {
+    pub scopes: FxHashSet<String>,
+    pub defined: FxHashSet<String>,
+    pub asynchronous: FxHashSet<String>,
+    /// The name that it exports as its default.
+    pub default_export: Option<String>,
+}
+
+impl Outline {
+    /// `None` when the file cannot be read or parsed.
+    pub fn of(root: &Path, path: &str) -> Option<Self> {
+        let file = SourceFile { path: path.to_owned(), on_disk: root.join(path), dialect: Dialect::of(path)? };
+        let text = file.on_disk.is_file().then(|| text_of(&file, &mut Vec::new()))?.ok()?;
+        let tree = guarded(path, || Ok(lang::parse(file.dialect, &text, &[]).ok())).ok()??.tree;
+        let mut outline = Self {
+            scopes: tree.titles().map(str::to_owned).collect(),
+            defined: FxHashSet::default(),
+            asynchronous: FxHashSet::default(),
+            default_export: None,
+        };
+        for id in tree.ids() {
+            let node = &tree[id];
+            let assignment = tree.leads(id, Kind::Assign).filter(|&assignment| !tree[assignment].written);
+            let value = assignment
+                .and_then(|assignment| tree.child(assignment, 1))
+                .or(tree.first(id).filter(|_| node.kind == Kind::Keyed));
+            if value.is_some() || matches!(node.kind, Kind::Export | Kind::Function) {
+                outline.defined.insert(node.text.to_string());
+            }
+            if value.is_some_and(|value| tree[value].is_async) {
+                outline.asynchronous.insert(node.text.to_string());
+            }
+            let before = text.get(..node.span.start).unwrap_or_default().trim_end();
+            if before.ends_with("export default") || before.ends_with("module.exports =") {
+                let name = if node.kind == Kind::Assign {
+                    tree.first(id).map(|name| &tree[name].text)
+                } else {
+                    Some(&node.text)
+                };
+                outline.default_export =
+                    name.filter(|name| !name.is_empty()).map(|name| name.to_string()).or(outline.default_export);
+            }
+        }
+        Some(outline)
+    }
+}

@@ -1,0 +1,101 @@
+//! Reads a source file, and says why when it cannot be checked.
+
+use crate::finding::Unchecked;
+use crate::lang::Failure;
+use crate::limits;
+use crate::source::{Lines, decode, is_not_source, is_wide, normalize};
+use crate::walk::SourceFile;
+use std::fs::File;
+use std::io::Read;
+
+const EXCLUDE: &str = "split the file or, if it is generated or vendored, add it to `exclude`";
+
+pub fn unchecked(path: &str, cause: String, remedy: &'static str) -> Unchecked {
+    Unchecked { path: path.to_owned(), line: None, cause, remedy }
+}
+
+/// The file's bytes, with ASCII as itself. `None` when it only has a source file's extension.
+pub fn bytes<'b>(file: &SourceFile, buffer: &'b mut Vec<u8>) -> Result<Option<&'b [u8]>, Unchecked> {
+    const FIRST_READ: usize = 256 << 10;
+    let cannot_read = |error: std::io::Error| {
+        unchecked(&file.path, format!("cannot read it: {}", error.kind()), "make it readable, or add it to `exclude`")
+    };
+    let mut opened = File::open(&file.on_disk).map_err(cannot_read)?;
+    // The buffer keeps its length between files, so that it is neither cleared nor sized by asking the file system.
+    buffer.resize(FIRST_READ, 0);
+    buffer.shrink_to(4 * FIRST_READ);
+    let mut length = 0;
+    while length < FIRST_READ {
+        match opened.read(&mut buffer[length..]) {
+            Ok(0) => break,
+            Ok(more) => length += more,
+            Err(error) if error.kind() == std::io::ErrorKind::Interrupted => {}
+            Err(error) => return Err(cannot_read(error)),
+        }
+    }
+    if file.path.ends_with(".ts") && is_not_source(&buffer[..length]) {
+        return Ok(None);
+    }
+    if length == FIRST_READ {
+        let size = opened.metadata().map_err(cannot_read)?.len();
+        if size > limits::SEARCH_BYTES {
+            return Err(too_large(&file.path, size));
+        }
+        buffer.reserve_exact(size as usize);
+        length += opened.take(limits::SEARCH_BYTES).read_to_end(buffer).map_err(cannot_read)?;
+    }
+    if is_wide(&buffer[..length]) {
+        *buffer = decode(&buffer[..length]).into_bytes();
+        length = buffer.len();
+    }
+    Ok(Some(&buffer[..length]))
+}
+
+pub fn text(path: &str, bytes: &[u8]) -> Result<String, Unchecked> {
+    if bytes.len() > limits::FILE_BYTES {
+        Err(too_large(path, bytes.len() as u64))
+    } else {
+        Ok(normalize(decode(bytes)))
+    }
+}
+
+fn too_large(path: &str, size: u64) -> Unchecked {
+    unchecked(
+        path,
+        format!(
+            "its {:.1} MiB are over the limit of {} MiB",
+            size as f64 / f64::from(1 << 20),
+            limits::FILE_BYTES >> 20
+        ),
+        EXCLUDE,
+    )
+}
+
+pub fn explain(path: &str, text: &str, failure: Failure) -> Unchecked {
+    let at = |offset: usize, cause: &str, remedy| Unchecked {
+        line: Some(Lines::new(text).line_of(offset)),
+        ..unchecked(path, cause.to_owned(), remedy)
+    };
+    match failure {
+        Failure::Syntax(offset) => at(
+            offset,
+            "it does not parse here, where it may hold a finding",
+            "fix the syntax; if it is valid, reword that statement or add the file to `exclude`",
+        ),
+        Failure::Conflict(offset) => at(offset, "it has a merge conflict marker", "resolve the conflict"),
+        Failure::TooDeep => {
+            unchecked(path, format!("it nests deeper than the limit of {} levels", limits::DEPTH), EXCLUDE)
+        }
+        Failure::TooManyTokens => {
+            unchecked(path, format!("it has more than the limit of {} tokens to parse", limits::TOKENS), EXCLUDE)
+        }
+        Failure::TooSlow => unchecked(
+            path,
+            format!("parsing it took longer than the limit of {} s", limits::PARSE_TIME.as_secs()),
+            EXCLUDE,
+        ),
+        Failure::Broken => unchecked(path, "tmplint's grammar or query for it does not load".to_owned(), BUG),
+    }
+}
+
+pub const BUG: &str = "this is a bug in tmplint: please report it, and add the file to `exclude` until it is fixed";

@@ -1,0 +1,301 @@
+//! Takes one file from text to findings.
+
+use super::read;
+use super::shortcuts::Shortcuts;
+use crate::analysis::{Analysis, Rewrite, Settings, Site};
+use crate::catalog::Catalog;
+use crate::config::Config;
+use crate::error::{Result, catch_panic};
+use crate::finding::{Evidence, Excerpt, Finding, Identity, NamePattern, Unchecked};
+use crate::gate::Gate;
+use crate::ir::Tree;
+use crate::lang::hollow::{Hollow, Progress};
+use crate::lang::{self, Failure};
+use crate::roots::Roots;
+use crate::source::{Dialect, Lines, Span};
+use crate::suppress::{MARKER, Suppressions};
+use rustc_hash::FxHashSet;
+use std::sync::OnceLock;
+
+pub struct Scanner<'c> {
+    config: &'c Config,
+    roots: Roots,
+    own_mints: Vec<String>,
+    /// It looks for every name that is minted, not for findings.
+    tracing: bool,
+    gates: [OnceLock<Gate>; 3],
+    pub shortcuts: Shortcuts,
+}
+
+#[derive(Default)]
+pub struct Examined {
+    /// Those that the configuration and the file's suppressions leave.
+    pub findings: Vec<Finding>,
+    pub suppressions: Suppressions,
+}
+
+/// A site, with the named functions and tests around it, innermost first.
+struct Scoped(Site, Vec<String>);
+
+struct Analysed {
+    sites: Vec<Scoped>,
+    comments: Vec<Span>,
+}
+
+impl<'c> Scanner<'c> {
+    pub fn new(config: &'c Config) -> Result<Self> {
+        let roots = Roots::new(&config.extra_roots.iter().map(|root| root.to_string()).collect::<Vec<_>>());
+        let own_mints = config.mint.iter().map(|mint| mint.call.to_string()).collect();
+        Ok(Self {
+            config,
+            roots,
+            own_mints,
+            tracing: false,
+            gates: Default::default(),
+            shortcuts: Shortcuts::from_environment()?,
+        })
+    }
+
+    /// A scanner for `minted_names`, to which the helpers are mints too.
+    pub fn tracing(config: &'c Config) -> Result<Self> {
+        let mut scanner = Self { tracing: true, ..Self::new(config)? };
+        scanner.own_mints.extend(config.helper.iter().filter_map(|helper| Some(helper.name.as_ref()?.to_string())));
+        Ok(scanner)
+    }
+
+    pub fn needles(&self, dialect: Dialect, bytes: &[u8]) -> Vec<usize> {
+        let gate = self.gates[dialect.family() as usize].get_or_init(|| {
+            let own = self.own_mints.iter().filter_map(|call| call.rsplit(['.', ':', '/', '#']).next());
+            Gate::new(
+                Catalog::of(dialect.family()),
+                &self.roots,
+                &own.chain([MARKER]).collect::<Vec<_>>(),
+                self.tracing,
+            )
+        });
+        gate.needles(bytes)
+    }
+
+    fn analysis<'t>(&'t self, path: &'t str, dialect: Dialect, tree: &'t Tree) -> Analysis<'t> {
+        Analysis::new(
+            tree,
+            Settings { catalog: Catalog::of(dialect.family()), roots: &self.roots, own_mints: &self.own_mints, path },
+        )
+    }
+
+    /// The findings under the configuration, or with `unfiltered` all of them.
+    pub fn examine(
+        &self,
+        path: &str,
+        dialect: Dialect,
+        text: &str,
+        unfiltered: bool,
+    ) -> std::result::Result<Examined, Unchecked> {
+        let analysed =
+            guarded(path, || self.analyse(path, dialect, text).map_err(|failure| read::explain(path, text, failure)))?;
+        if analysed.sites.is_empty() && analysed.comments.is_empty() {
+            return Ok(Examined::default());
+        }
+        let lines = Lines::new(text);
+        let (reported, suppressions) = self.reported(path, &lines, analysed, unfiltered);
+        Ok(Examined {
+            findings: reported.into_iter().map(|site| finding(path, dialect, &lines, site)).collect(),
+            suppressions,
+        })
+    }
+
+    fn reported(&self, path: &str, lines: &Lines, analysed: Analysed, unfiltered: bool) -> (Vec<Scoped>, Suppressions) {
+        let mut suppressions = Suppressions::parse(lines, &analysed.comments);
+        let places: Vec<_> = analysed
+            .sites
+            .iter()
+            .map(|Scoped(site, _)| {
+                (site.rule, lines.line_of(site.span.start), lines.line_of(site.span.end.saturating_sub(1)))
+            })
+            .collect();
+        let policy = self.config.policy(path);
+        let is_reported = |Scoped(site, around): &Scoped| {
+            let around: Vec<_> = around.iter().map(String::as_str).collect();
+            policy.rules.contains(&site.rule)
+                && !policy.allow.contains(&site.verdict)
+                && !self.config.approves(path, &around)
+        };
+        let sites = analysed.sites.into_iter().zip(suppressions.apply(&places));
+        (
+            sites
+                .filter(|(site, suppressed)| !suppressed && (unfiltered || is_reported(site)))
+                .map(|(site, _)| site)
+                .collect(),
+            suppressions,
+        )
+    }
+
+    fn analyse(&self, path: &str, dialect: Dialect, text: &str) -> std::result::Result<Analysed, Failure> {
+        let needles = self.needles(dialect, text.as_bytes());
+        let nothing = Analysed { sites: Vec::new(), comments: Vec::new() };
+        if needles.is_empty() {
+            // With the gate off, a file that cannot hold a finding still need not parse.
+            return Ok(if self.shortcuts.gate {
+                nothing
+            } else {
+                self.analyse_whole(path, dialect, text, &[]).unwrap_or(nothing)
+            });
+        }
+        lang::reject_conflicts(dialect, text)?;
+        let hollowed = if self.shortcuts.hollow { self.analyse_hollowed(path, dialect, text, &needles)? } else { None };
+        hollowed.map_or_else(|| self.analyse_whole(path, dialect, text, &needles), Ok)
+    }
+
+    fn analyse_whole(
+        &self,
+        path: &str,
+        dialect: Dialect,
+        text: &str,
+        needles: &[usize],
+    ) -> std::result::Result<Analysed, Failure> {
+        let parsed = lang::parse(dialect, text, needles)?;
+        let sites = self
+            .analysis(path, dialect, &parsed.tree)
+            .sites(self.shortcuts.gate.then_some(&parsed.needles))
+            .ok_or(Failure::TooDeep)?;
+        Ok(Analysed { sites: scoped(&parsed.tree, sites), comments: parsed.comments })
+    }
+
+    /// `None` when the whole file must be parsed after all.
+    fn analyse_hollowed(
+        &self,
+        path: &str,
+        dialect: Dialect,
+        text: &str,
+        needles: &[usize],
+    ) -> std::result::Result<Option<Analysed>, Failure> {
+        let Some(mut hollow) = Hollow::new(dialect, text) else { return Ok(None) };
+        let mut comments: Vec<_> = needles.iter().filter_map(|&needle| hollow.comment_at(needle)).collect();
+        comments.dedup();
+        let needles: Vec<_> = needles.iter().copied().filter(|&needle| hollow.comment_at(needle).is_none()).collect();
+        if needles.is_empty() {
+            return Ok(Some(Analysed { sites: Vec::new(), comments }));
+        }
+        if hollow.start_from(&needles).is_none() {
+            return Ok(None);
+        }
+        let mut parsed_so_far = 0;
+        loop {
+            let excerpt = hollow.excerpt();
+            // Rounds that add up to more than the file are no shortcut. A control sample is too small for it to matter.
+            if parsed_so_far > text.len().max(4096) {
+                return Ok(None);
+            }
+            parsed_so_far += excerpt.text.len();
+            let in_excerpt: Vec<_> = needles.iter().map(|&needle| excerpt.from_file(needle)).collect();
+            let mut parsed = match lang::parse(dialect, &excerpt.text, &in_excerpt) {
+                Err(Failure::Syntax(_)) => return Ok(None),
+                parsed => parsed?,
+            };
+            parsed.tree.relocate(|span| excerpt.to_file(span));
+            let live: Vec<_> =
+                parsed.needles.iter().map(|&needle| excerpt.to_file(Span::new(needle, needle + 1)).start).collect();
+            let analysis = self.analysis(path, dialect, &parsed.tree);
+            let sites = analysis.sites(Some(&live)).ok_or(Failure::TooDeep)?;
+            let progress = hollow.answer(analysis.questions().into_iter().collect::<FxHashSet<_>>());
+            match progress {
+                // An error may come from a wrong cut, so only a flawless excerpt is trusted.
+                Progress::Complete if parsed.flawless => {
+                    return Ok(Some(Analysed { sites: scoped(&parsed.tree, sites), comments }));
+                }
+                Progress::Complete | Progress::Exhausted => return Ok(None),
+                Progress::Grown => {}
+            }
+        }
+    }
+
+    /// The lines that give a name to an entry in the temp root.
+    pub fn minted_names(&self, path: &str, dialect: Dialect, text: &str) -> Vec<(usize, NamePattern)> {
+        let trace = || {
+            let parsed = lang::parse(dialect, text, &self.needles(dialect, text.as_bytes()))
+                .map_err(|failure| read::explain(path, text, failure))?;
+            let lines = Lines::new(text);
+            let names = self.analysis(path, dialect, &parsed.tree).minted_names(Some(&parsed.needles));
+            Ok(names.into_iter().map(|(span, pattern)| (lines.line_of(span.start), pattern)).collect())
+        };
+        guarded(path, trace).unwrap_or_default()
+    }
+
+    /// For `fix`: the whole file's tree, and each reported mint with its line and how to rewrite it.
+    pub fn rewrites(&self, path: &str, dialect: Dialect, text: &str) -> std::result::Result<Rewrites, Unchecked> {
+        guarded(path, || {
+            let explain = |failure| read::explain(path, text, failure);
+            let parsed = lang::parse(dialect, text, &self.needles(dialect, text.as_bytes())).map_err(explain)?;
+            let analysis = self.analysis(path, dialect, &parsed.tree);
+            let sites = analysis.sites(Some(&parsed.needles)).ok_or_else(|| explain(Failure::TooDeep))?;
+            let lines = Lines::new(text);
+            let (reported, _) = self.reported(
+                path,
+                &lines,
+                Analysed { sites: scoped(&parsed.tree, sites), comments: parsed.comments },
+                false,
+            );
+            let mints = reported.into_iter().filter(|Scoped(site, _)| site.rule == crate::finding::Rule::RawMint);
+            let mints =
+                mints.map(|Scoped(site, _)| (lines.line_of(site.span.start), analysis.rewrite_of(site.node))).collect();
+            Ok(Rewrites { mints, flawless: parsed.flawless, tree: parsed.tree })
+        })
+    }
+}
+
+pub struct Rewrites {
+    pub mints: Vec<(usize, std::result::Result<Rewrite, &'static str>)>,
+    pub tree: Tree,
+    pub flawless: bool,
+}
+
+/// A panic on one file makes that file unchecked, and the rest go on.
+pub fn guarded<T>(
+    path: &str,
+    work: impl FnOnce() -> std::result::Result<T, Unchecked>,
+) -> std::result::Result<T, Unchecked> {
+    catch_panic(work)
+        .unwrap_or_else(|said| Err(read::unchecked(path, format!("tmplint failed on it: {said}"), read::BUG)))
+}
+
+fn scoped(tree: &Tree, sites: Vec<Site>) -> Vec<Scoped> {
+    let around = |site: &Site| tree.titles_around(site.node).take(32).map(str::to_owned).collect();
+    sites.into_iter().map(|site| (around(&site), site)).map(|(around, site)| Scoped(site, around)).collect()
+}
+
+fn finding(path: &str, dialect: Dialect, lines: &Lines, Scoped(site, around): Scoped) -> Finding {
+    let evidence = site.evidence.filter(|&(span, _)| span != site.span);
+    let excerpt = Excerpt::new(lines, site.span, evidence.map(|(span, _)| span));
+    let evidence = evidence.map(|(span, label)| match excerpt.locate(lines, span) {
+        Some(span) => Evidence { label, span, excerpt: None },
+        None => {
+            let own = Excerpt::new(lines, span, None);
+            Evidence { label, span: own.span, excerpt: Some(own) }
+        }
+    });
+    Finding {
+        identity: Identity {
+            path: path.to_owned(),
+            rule: site.rule,
+            scope: around.into_iter().next().unwrap_or_default(),
+            what: site.what,
+        },
+        family: dialect.family(),
+        start: lines.position(site.span.start),
+        end: lines.position(site.span.end),
+        message: site.message,
+        verdict: site.verdict,
+        excerpt,
+        evidence,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_panic_makes_its_file_unchecked() {
+        let unchecked = super::guarded::<()>("a.py", || panic!("index out of range")).unwrap_err();
+        assert_eq!(unchecked.path, "a.py");
+        assert_eq!(unchecked.cause, "tmplint failed on it: index out of range");
+    }
+}

@@ -1,0 +1,200 @@
+//! Which files are scanned.
+
+use crate::error::{Error, Result};
+use crate::finding::Unchecked;
+use crate::git::slashed;
+use crate::parallel;
+use crate::project::Project;
+use crate::source::Dialect;
+use ignore::{DirEntry, WalkBuilder, WalkState};
+use rustc_hash::FxHashSet;
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
+
+#[derive(Debug, Clone)]
+pub struct SourceFile {
+    /// From the project root, with `/`.
+    pub path: String,
+    pub on_disk: PathBuf,
+    pub dialect: Dialect,
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct Selection {
+    /// Files and folders, sorted. None means the whole project.
+    pub paths: Vec<String>,
+    pub only_tracked: bool,
+}
+
+/// A path, and each folder above it.
+pub fn with_folders(path: &str) -> impl Iterator<Item = &str> {
+    std::iter::once(path).chain(path.rmatch_indices('/').map(|(at, _)| &path[..at]))
+}
+
+impl Selection {
+    pub fn is_whole(&self) -> bool {
+        self.paths.is_empty()
+    }
+
+    pub fn covers(&self, path: &str) -> bool {
+        self.is_whole()
+            || with_folders(path).any(|part| self.paths.binary_search_by(|given| given.as_str().cmp(part)).is_ok())
+    }
+}
+
+#[derive(Default)]
+pub struct Listing {
+    /// Sorted by path.
+    pub files: Vec<SourceFile>,
+    /// Folders that could not be read.
+    pub unreadable: Vec<Unchecked>,
+    /// Source files that git does not track, sorted. With `only_tracked` they are not among `files`.
+    pub untracked: Vec<String>,
+    /// Why tracked files that an ignore rule hides may be missing.
+    pub git_failure: Option<Error>,
+}
+
+/// Installed packages, and checkouts of other repositories, are not the project's code.
+fn is_foreign(folder: &Path, in_git: bool) -> bool {
+    folder.file_name().is_some_and(|name| name == "node_modules" || name == ".git")
+        || folder.join("pyvenv.cfg").exists()
+        || (in_git && folder.join(".git").exists())
+        || (folder.ends_with("site-packages")
+            && folder.ancestors().take(4).any(|above| above.join("conda-meta").is_dir()))
+}
+
+fn source_file(project: &Project, relative: &Path) -> Option<SourceFile> {
+    let dialect = Dialect::of(&relative.file_name()?.to_string_lossy())?;
+    let path = slashed(relative);
+    project.config.scans(&path).then(|| SourceFile { path, on_disk: project.root.join(relative), dialect })
+}
+
+/// For a file that the walk did not come to: a regular file, and no link or foreign folder on the way to it.
+fn is_reachable(project: &Project, file: &Path) -> bool {
+    let is_plain = std::fs::symlink_metadata(file)
+        .map_or_else(|error| error.kind() == std::io::ErrorKind::PermissionDenied, |found| found.is_file());
+    is_plain && is_inside(project, file.parent().unwrap_or(file))
+}
+
+fn is_inside(project: &Project, folder: &Path) -> bool {
+    !folder
+        .ancestors()
+        .take_while(|&above| above != project.root)
+        .any(|above| above.is_symlink() || is_foreign(above, project.git.is_some()))
+}
+
+pub fn list(project: &Project, selection: &Selection) -> Result<Listing> {
+    let (folders, named): (Vec<_>, Vec<_>) =
+        selection.paths.iter().map(|path| project.root.join(path)).partition(|path| path.is_dir());
+    let folders = if selection.is_whole() { vec![project.root.clone()] } else { folders };
+    let git = project.git.as_ref().filter(|_| selection.only_tracked || !folders.is_empty());
+    let (tracked, mut listing) = match git {
+        Some(git) => parallel::join(|| Some(git.tracked(&selection.paths)), || walk(project, &folders)),
+        None if selection.only_tracked => {
+            return Err(Error::new("`--tracked` needs a git checkout", "run it inside one, or leave the flag out"));
+        }
+        None => (None, walk(project, &folders)),
+    };
+    let named = named.iter().filter_map(|file| source_file(project, file.strip_prefix(&project.root).ok()?));
+    listing.files.extend(named.filter(|file| is_reachable(project, &file.on_disk)));
+    match tracked {
+        Some(Err(error)) if selection.only_tracked => return Err(error),
+        Some(Err(error)) => listing.git_failure = Some(error),
+        Some(Ok(tracked)) => reconcile(project, selection, &tracked, &mut listing),
+        None => {}
+    }
+    listing.files.sort_unstable_by(|a, b| a.path.cmp(&b.path).then_with(|| a.on_disk.cmp(&b.on_disk)));
+    listing.files.dedup_by(|a, b| a.on_disk.as_os_str() == b.on_disk.as_os_str());
+    listing.unreadable.sort_by(|a, b| a.path.cmp(&b.path));
+    listing.untracked.sort_unstable();
+    Ok(listing)
+}
+
+/// Adds the tracked files that an ignore rule hid, and sets the untracked ones apart.
+fn reconcile(project: &Project, selection: &Selection, tracked: &[PathBuf], listing: &mut Listing) {
+    let mut unseen: FxHashSet<_> = tracked.iter().map(|path| path.as_os_str().as_encoded_bytes()).collect();
+    let all = unseen.clone();
+    listing.files.retain(|file| {
+        let bytes = file.on_disk.as_os_str().as_encoded_bytes();
+        let relative = if cfg!(unix) && file.path.contains(char::REPLACEMENT_CHARACTER) {
+            &bytes[project.root.as_os_str().len() + 1..]
+        } else {
+            file.path.as_bytes()
+        };
+        let is_tracked = unseen.remove(relative) || all.contains(relative);
+        listing.untracked.extend((!is_tracked).then(|| file.path.clone()));
+        is_tracked || !selection.only_tracked
+    });
+    let hidden = tracked
+        .iter()
+        .filter(|path| unseen.contains(path.as_os_str().as_encoded_bytes()))
+        .filter_map(|path| source_file(project, path));
+    listing.files.extend(hidden.filter(|file| selection.covers(&file.path) && is_reachable(project, &file.on_disk)));
+    if selection.only_tracked {
+        listing.unreadable.clear();
+    }
+}
+
+fn walk(project: &Project, folders: &[PathBuf]) -> Listing {
+    let mut starts = folders.iter().filter(|folder| is_inside(project, folder));
+    let Some(first) = starts.next() else { return Listing::default() };
+    let in_git = project.git.is_some();
+    let mut builder = WalkBuilder::new(first);
+    starts.for_each(|folder| _ = builder.add(folder));
+    // Only rules that every clone has, or that git itself obeys here, may hide a file.
+    builder
+        .hidden(false)
+        .ignore(false)
+        .git_global(false)
+        .require_git(in_git)
+        .parents(in_git || *first != project.root)
+        .threads(parallel::threads());
+    let listing = Mutex::new(Listing::default());
+    let locked = || listing.lock().unwrap_or_else(PoisonError::into_inner);
+    let visit = |entry: std::result::Result<DirEntry, ignore::Error>| {
+        let relative = |path: &Path| path.strip_prefix(&project.root).unwrap_or(path).to_owned();
+        match entry {
+            Ok(entry) if entry.file_type().is_some_and(|kind| kind.is_dir()) && entry.depth() > 0 => {
+                if is_foreign(entry.path(), in_git)
+                    || project.config.exclude.covers_folder(&slashed(&relative(entry.path())))
+                {
+                    return WalkState::Skip;
+                }
+            }
+            Ok(entry)
+                if entry.file_type().is_some_and(|kind| kind.is_file())
+                    && Dialect::of(&entry.file_name().to_string_lossy()).is_some() =>
+            {
+                let file = source_file(project, &relative(entry.path()));
+                locked().files.extend(file);
+            }
+            Err(error) => {
+                if let Some((folder, cause)) =
+                    failed_path(&error).zip(error.io_error()).filter(|(folder, _)| folder.is_dir())
+                {
+                    let path = slashed(&relative(folder));
+                    let remedy = "make the folder readable, or add it to `exclude`";
+                    let may_matter = !project.config.exclude.matches(&format!("{path}/x"));
+                    locked().unreadable.extend(may_matter.then(|| Unchecked {
+                        path,
+                        line: None,
+                        cause: format!("cannot list the folder: {}", cause.kind()),
+                        remedy,
+                    }));
+                }
+            }
+            Ok(_) => {}
+        }
+        WalkState::Continue
+    };
+    builder.build_parallel().run(|| Box::new(&visit));
+    listing.into_inner().unwrap_or_else(PoisonError::into_inner)
+}
+
+fn failed_path(error: &ignore::Error) -> Option<&Path> {
+    match error {
+        ignore::Error::WithPath { path, .. } => Some(path),
+        ignore::Error::WithDepth { err, .. } => failed_path(err),
+        _ => None,
+    }
+}
