@@ -73,8 +73,9 @@ impl<'t> Analysis<'t> {
     /// A name that the file does not declare: from a glob import, or else a global.
     fn global(&self, node: NodeId) -> String {
         let (name, at) = (&*self.tree[node].text, self.tree[node].span);
-        let globs =
-            self.tree.globs.iter().filter(|(scope, module)| scope.covers(at) && !self.tree[*module].span.covers(at));
+        // A glob's own path is not looked up in globs, which could go round in a circle.
+        let in_glob = self.tree.globs.iter().any(|&(_, module)| self.tree[module].span.covers(at));
+        let globs = self.tree.globs.iter().filter(|(scope, _)| scope.covers(at) && !in_glob);
         let modules = globs.take(64).flat_map(|&(_, module)| self.names(module).to_vec());
         let mut imported = modules.map(|module| format!("{module}.{name}"));
         let known = imported.find(|name| self.catalog.knows(name) || self.own_mint_named(name).is_some());
@@ -165,6 +166,7 @@ impl<'t> Analysis<'t> {
     /// A call's arguments, after any that were bound before.
     pub(super) fn arguments(&self, call: NodeId) -> Vec<NodeId> {
         let partial = self.callee(call).and_then(|callee| self.origins(callee).first()?.partial);
+        let partial = partial.filter(|&partial| self.tree[partial].span.end <= self.tree[call].span.end && partial < call);
         let bound = partial.into_iter().flat_map(|partial| {
             let from = self
                 .roles(partial)

@@ -101,7 +101,10 @@ impl Catalog {
     /// The rows of a qualified name: its own, else its module's, else those for any receiver.
     pub fn rows(&self, name: &str) -> impl Iterator<Item = &Row> + use<'_> {
         let of_module = || name.rmatch_indices('.').find_map(|(at, _)| self.any_member.get(&name[..at]));
-        let found = self.exact.get(name).or_else(of_module).or_else(|| self.any_receiver.get(last_part(name)));
+        let of_any = || self.any_receiver.get(last_part(name));
+        // A receiver that is merely called `fs` must not hide a mint.
+        let mint = || of_any().filter(|rows| matches!(self.data.api[rows[0]].role, Role::Mint(_)));
+        let found = self.exact.get(name).or_else(mint).or_else(of_module).or_else(of_any);
         found.into_iter().flatten().map(|&index| &self.data.api[index])
     }
 
