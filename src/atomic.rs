@@ -9,6 +9,10 @@ use tempfile::NamedTempFile;
 /// Replaces a file, or makes it. Its permissions stay, and a symlink to it stays a symlink.
 pub fn replace(path: &Path, content: &[u8]) -> Result<()> {
     let write = || -> io::Result<()> {
+        // A device or a pipe has no content to keep whole, and must not be renamed over.
+        if fs::metadata(path).is_ok_and(|found| !found.is_file()) {
+            return fs::write(path, content);
+        }
         let target = match fs::canonicalize(path) {
             Err(error) if error.kind() == ErrorKind::NotFound => path.to_owned(),
             other => other?,

@@ -1,6 +1,6 @@
 //! The command line. Its doc comments are the help text.
 
-use crate::commands::{self, Terminal, check, explain, init, ratchet, report};
+use crate::commands::{self, Terminal, check, explain, fix, init, ratchet, report, run, sweep};
 use crate::error::Result;
 use clap::{ColorChoice, CommandFactory, Parser, Subcommand};
 
@@ -35,6 +35,12 @@ enum Command {
     Explain(explain::Arguments),
     /// Show the likely leaks, the hotspots and where to start
     Report(report::Arguments),
+    /// Rewrite raw directory mints to calls of the approved helper
+    Fix(fix::Arguments),
+    /// Run a command in a private temp root, and report what it leaves there
+    Run(run::Arguments),
+    /// Remove the folders of dead runs; with --leftovers, list older leaks
+    Sweep(sweep::Arguments),
     /// Print completions for a shell
     Completions { shell: clap_complete::Shell },
     /// Print the JSON Schema of tmplint.toml
@@ -54,6 +60,9 @@ impl Cli {
             Command::Ratchet(arguments) => ratchet::run(arguments, terminal),
             Command::Explain(arguments) => explain::run(arguments, terminal),
             Command::Report(arguments) => report::run(arguments, terminal),
+            Command::Fix(arguments) => fix::run(arguments, terminal),
+            Command::Run(arguments) => run::run(arguments, terminal),
+            Command::Sweep(arguments) => sweep::run(arguments, terminal),
             Command::Completions { shell } => {
                 let mut script = Vec::new();
                 clap_complete::generate(*shell, &mut Self::command(), "tmplint", &mut script);

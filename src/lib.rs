@@ -10,6 +10,7 @@ mod commands;
 mod config;
 mod error;
 mod finding;
+mod fix;
 mod gate;
 mod git;
 mod ir;
@@ -19,6 +20,8 @@ mod output;
 mod parallel;
 mod project;
 mod roots;
+#[cfg(unix)]
+mod runtime;
 mod scan;
 mod source;
 mod suppress;

@@ -167,7 +167,7 @@ impl<'t> Analysis<'t> {
         let always_nothing = self.tree[parent].kind == Kind::Name && parents == [NOTHING];
         if written_here || always_nothing || parents.iter().any(in_root) {
             Place::SharedRoot
-        } else if parents.iter().any(|parent| matches!(parent.as_str(), "" | "." | "./")) {
+        } else if parents == [""] || parents.iter().any(|parent| matches!(parent.as_str(), "." | "./")) {
             Place::WorkingDirectory
         } else {
             Place::Elsewhere

@@ -4,8 +4,8 @@ use super::Analysis;
 use super::mints::{MintCall, Place};
 use super::rules::Reach;
 use super::value::{NOTHING, ROOT, join};
-use crate::catalog::PrefixIs;
-use crate::finding::{NamePattern, RandomPart};
+use crate::catalog::{PrefixIs, is_default_prefix};
+use crate::finding::{NamePattern, RandomPart, Verdict};
 use crate::ir::NodeId;
 use crate::roots::{HOLE, is_slash};
 use crate::source::Span;
@@ -18,12 +18,13 @@ impl<'t> Analysis<'t> {
         let mut defeated = Vec::new();
         for defeat in candidates.iter().filter_map(|&node| self.defeat_at(node)) {
             defeated.push(defeat.guard.call);
-            add(defeat.span, self.minted_by(&defeat.guard, true));
+            add(defeat.span, self.minted_by(&defeat.guard, false));
         }
         for mint in
             candidates.iter().filter_map(|&node| self.mint_at(node)).filter(|mint| !defeated.contains(&mint.call))
         {
-            add(self.tree[mint.call].span, self.minted_by(&mint, !self.cleans_itself(&mint)));
+            let is_cleaned = self.cleans_itself(&mint) || self.mint_site(&mint).verdict == Verdict::Cleaned;
+            add(self.tree[mint.call].span, self.minted_by(&mint, is_cleaned));
         }
         for reach in self.reaches_among(candidates) {
             let (node, mut paths) = (reach.node(), Vec::new());
@@ -47,7 +48,7 @@ impl<'t> Analysis<'t> {
         names
     }
 
-    fn minted_by(&self, mint: &MintCall<'t>, can_leak: bool) -> Vec<NamePattern> {
+    fn minted_by(&self, mint: &MintCall<'t>, is_cleaned: bool) -> Vec<NamePattern> {
         let values = |node: Option<NodeId>| {
             node.map(|node| self.values(node))
                 .into_iter()
@@ -62,8 +63,7 @@ impl<'t> Analysis<'t> {
         let suffix = values(self.suffix_of(mint)).into_iter().next().unwrap_or_default();
         let mut prefixes = values(self.prefix_of(mint));
         let is_default = prefixes.is_empty();
-        // Every self-cleaning call without a prefix would be a suspect for every leftover without one.
-        if self.place_of(mint) != Place::SharedRoot || (is_default && !can_leak) {
+        if self.place_of(mint) != Place::SharedRoot {
             return Vec::new();
         }
         prefixes.extend(is_default.then(|| mint.row.default_prefix.clone()));
@@ -74,15 +74,24 @@ impl<'t> Analysis<'t> {
             .into_iter()
             .map(|prefix| if mint.row.prefix_is == PrefixIs::Path { prefix } else { join(&parent, &prefix, true) });
         let patterns = paths.filter_map(|path| self.entry_named_by(&path, &suffix, random.clone()));
-        patterns
-            .map(|pattern| NamePattern { is_default: is_default && pattern.random != RandomPart::None, ..pattern })
-            .collect()
+        let complete = |pattern: NamePattern| match pattern.random {
+            // The mint is inside a folder of the root, and that folder is the entry.
+            RandomPart::None => pattern,
+            _ => NamePattern {
+                is_default: is_default || is_default_prefix(&pattern.prefix),
+                is_directory: mint.row.directory,
+                is_cleaned,
+                ..pattern
+            },
+        };
+        patterns.map(complete).collect()
     }
 
     /// The entry directly in the root that a path is, or lies in.
     fn entry_named_by(&self, path: &str, suffix: &str, random: RandomPart) -> Option<NamePattern> {
         let below = self.below_root(path)?;
-        let literal_root = (!path.starts_with(ROOT)).then(|| path[..path.len() - below.len()].to_owned());
+        let rest = if random == RandomPart::None { String::new() } else { format!("{HOLE}{suffix}") };
+        let literal = (!path.starts_with(ROOT)).then(|| [path, &rest].concat());
         let below = below.strip_prefix(is_slash)?.replace([ROOT, '\u{3}'], &HOLE.to_string());
         let (prefix, suffix, random) = match below.split_once(is_slash) {
             Some((folder, _)) => (folder.to_owned(), String::new(), RandomPart::None),
@@ -93,7 +102,9 @@ impl<'t> Analysis<'t> {
             suffix,
             random,
             is_default: false,
-            literal_root,
+            literal,
+            is_directory: None,
+            is_cleaned: false,
         })
     }
 }

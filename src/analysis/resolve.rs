@@ -166,7 +166,8 @@ impl<'t> Analysis<'t> {
     /// A call's arguments, after any that were bound before.
     pub(super) fn arguments(&self, call: NodeId) -> Vec<NodeId> {
         let partial = self.callee(call).and_then(|callee| self.origins(callee).first()?.partial);
-        let partial = partial.filter(|&partial| self.tree[partial].span.end <= self.tree[call].span.end && partial < call);
+        let partial =
+            partial.filter(|&partial| self.tree[partial].span.end <= self.tree[call].span.end && partial < call);
         let bound = partial.into_iter().flat_map(|partial| {
             let from = self
                 .roles(partial)

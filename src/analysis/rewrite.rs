@@ -11,7 +11,7 @@ use crate::source::Span;
 
 pub enum Rewrite {
     /// `call` becomes a call of the helper. `awaited` is the `await` around it.
-    Helper { call: Span, awaited: Option<Span>, promised: bool, in_async: bool, prefix: Prefix },
+    Helper { call: Span, awaited: Option<Span>, promised: bool, prefix: Prefix },
     /// A method's name becomes that of its self-cleaning twin.
     Rename { name: Span, to: String },
 }
@@ -47,6 +47,12 @@ impl<'t> Analysis<'t> {
         if !is_plain {
             return Err("it is called through a name that can be another function, or that has arguments bound");
         }
+        let runs_before_imports = |call: NodeId| {
+            self.callee_name(call) == "hoisted" || self.roles(call).iter().any(|role| matches!(role, Role::Mock))
+        };
+        if tree.climb(call).any(|(_, around)| runs_before_imports(around)) {
+            return Err("the test runner hoists it above the imports");
+        }
         let parent = tree[call].parent;
         let awaited = parent.filter(|&parent| tree[parent].kind == Kind::Await).map(|awaited| tree[awaited].span);
         let in_async = tree[call].function.is_some_and(|function| tree[function].is_async);
@@ -56,7 +62,7 @@ impl<'t> Analysis<'t> {
         if promised && awaited.is_none() && !is_returned {
             return Err("its result is used as a promise");
         }
-        Ok(Rewrite::Helper { call: tree[call].span, awaited, promised, in_async, prefix })
+        Ok(Rewrite::Helper { call: tree[call].span, awaited, promised, prefix })
     }
 
     fn helper_prefix(&self, mint: &MintCall<'t>) -> Result<Prefix, &'static str> {

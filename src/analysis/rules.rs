@@ -116,7 +116,7 @@ impl<'t> Analysis<'t> {
         self.chains_of(literal).iter().any(|(chain, _)| roots.contains(chain))
     }
 
-    fn mint_site(&self, mint: &MintCall<'t>) -> Site {
+    pub(super) fn mint_site(&self, mint: &MintCall<'t>) -> Site {
         let tree = self.tree;
         let own_depth = i32::from(mint.row.result == Shape::Inside);
         let result = Flow { depth: own_depth, ..Flow::at(mint.call) };

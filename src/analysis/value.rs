@@ -143,5 +143,10 @@ fn shorten(mut value: String) -> String {
 }
 
 fn parent(path: &str) -> String {
-    path.trim_end_matches(is_slash).rsplit_once(is_slash).map_or_else(|| HOLE.into(), |(parent, _)| parent.to_owned())
+    // A hole may hold more folders, so the parent of `./{hole}` need not be the working directory.
+    let split = path
+        .trim_end_matches(is_slash)
+        .rsplit_once(is_slash)
+        .filter(|(parent, name)| *parent != "." || !name.contains(HOLE));
+    split.map_or_else(|| HOLE.into(), |(parent, _)| parent.to_owned())
 }

@@ -67,7 +67,10 @@ impl Baseline {
                         ));
                     }
                     _ => {
-                        return Err(fail("the format version is mangled", format!("make the line `{HEADER}{VERSION}`")));
+                        return Err(fail(
+                            "the format version is mangled",
+                            format!("make the line `{HEADER}{VERSION}`"),
+                        ));
                     }
                 }
             } else if line.starts_with('#') {

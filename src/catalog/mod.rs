@@ -140,3 +140,10 @@ pub fn sounds_like_cleanup(name: &str) -> bool {
     let mut words = spaced.split(|c: char| !c.is_alphabetic());
     spaced.contains("tear_down") || words.any(|word| CLEANUP_WORDS.iter().any(|stem| fits(word, stem)))
 }
+
+/// Whether some API of any language uses this prefix when it is given none.
+pub fn is_default_prefix(prefix: &str) -> bool {
+    let mut rows =
+        [Family::JavaScript, Family::Python, Family::Rust].into_iter().flat_map(|family| &Catalog::of(family).data.api);
+    rows.any(|row| matches!(&row.role, Role::Mint(mint) if mint.default_prefix == prefix))
+}

@@ -182,6 +182,8 @@ pub struct Mint {
     pub replaceable: Option<Delivery>,
     /// The self-cleaning method to call instead.
     pub scoped: Option<String>,
+    /// Whether it makes a directory or a file, where the row has only one kind.
+    pub directory: Option<bool>,
     pub default_prefix: String,
     pub random: Option<Random>,
 }

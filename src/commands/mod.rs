@@ -2,9 +2,12 @@
 
 pub mod check;
 pub mod explain;
+pub mod fix;
 pub mod init;
 pub mod ratchet;
 pub mod report;
+pub mod run;
+pub mod sweep;
 mod terminal;
 
 pub use terminal::Terminal;
@@ -81,4 +84,12 @@ fn warn_of_untracked_entries(audit: &Audit, entries: &[&Identity], terminal: &Te
             paths.iter().take(5).map(|path| path.as_str()).chain((paths.len() > 5).then_some("…")).collect();
         terminal.warn(&format!("the baseline has {count} in files that git does not track ({}); commit or ignore them, or those entries are stale in other checkouts", named.join(", ")));
     }
+}
+
+#[cfg(not(unix))]
+fn unsupported(command: &str) -> crate::error::Error {
+    crate::error::Error::new(
+        format!("`tmplint {command}` works on Linux and macOS only"),
+        "`tmplint check` works everywhere",
+    )
 }

@@ -6,7 +6,7 @@ mod values;
 pub mod weaker;
 
 pub use patterns::Patterns;
-pub use values::RelativePath;
+pub use values::{CallName, RelativePath};
 
 use crate::error::{Error, Result, suggest};
 use crate::finding::{Rule, Verdict};
@@ -14,7 +14,7 @@ use crate::source::{Dialect, Family, Language, Lines, decode, normalize};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
-use values::{CallName, Root};
+use values::Root;
 
 pub const FILE_NAME: &str = "tmplint.toml";
 

@@ -118,6 +118,15 @@ impl Patterns {
         !self.is_empty() && self.matcher().num_whitelists() == 0 && self.matches_entry(path, true)
     }
 
+    /// The same patterns, each matching from the start of a name only.
+    pub fn anchored(&self) -> Self {
+        let anchor = |Pattern(text): &Pattern| {
+            let (negation, glob) = text.split_at(usize::from(text.starts_with('!')));
+            Pattern(format!("{negation}/{}", glob.trim_start_matches('/')))
+        };
+        self.list.iter().map(anchor).collect::<Vec<_>>().into()
+    }
+
     /// Each pattern that is not a negation, by itself.
     pub fn each(&self) -> impl Iterator<Item = (&Pattern, Self)> {
         self.list

@@ -10,8 +10,11 @@ pub struct NamePattern {
     pub random: RandomPart,
     /// The prefix is the API's own, so every program's entries have it.
     pub is_default: bool,
-    /// The path is spelled out, so `TMPDIR` does not move it. This is its root.
-    pub literal_root: Option<String>,
+    /// The whole path, when it is spelled out so that `TMPDIR` does not move it.
+    pub literal: Option<String>,
+    pub is_directory: Option<bool>,
+    /// The line's own file always removes what it makes.
+    pub is_cleaned: bool,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -42,12 +45,25 @@ impl NamePattern {
         self.prefix.chars().chain(self.suffix.chars()).filter(|&c| c != HOLE).count()
     }
 
+    /// Whether the length and the characters of its random part are known.
+    pub fn is_exact(&self) -> bool {
+        matches!(self.random, RandomPart::Exactly { .. })
+    }
+
     pub fn matches(&self, name: &str) -> bool {
         match self.random {
             RandomPart::Exactly { .. } if !self.suffix.contains(HOLE) => self.random_part_of(name).is_some(),
             RandomPart::None => fits(&[self.prefix.as_str(), &self.suffix].concat(), name),
             _ => fits(&format!("{}{HOLE}{}", self.prefix, self.suffix), name),
         }
+    }
+
+    /// Whether a spelled-out path is this one, or lies inside it.
+    pub fn leads_into(&self, path: &str) -> bool {
+        let Some(literal) = &self.literal else { return false };
+        let mut wanted = literal.split('/').filter(|name| !name.is_empty());
+        let mut names = path.split('/').filter(|name| !name.is_empty());
+        names.all(|name| wanted.next().is_some_and(|template| template.contains(|c| c != HOLE) && fits(template, name)))
     }
 
     /// The random part of a name, if the name is exactly what this API makes.

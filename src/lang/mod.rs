@@ -4,6 +4,7 @@ mod escapes;
 mod format;
 mod grammar;
 pub mod hollow;
+pub mod imports;
 mod javascript;
 pub mod lexer;
 mod python;

@@ -4,6 +4,8 @@ pub mod escape;
 mod github;
 mod gitlab;
 mod json;
+#[cfg(unix)]
+pub mod leftovers;
 mod markdown;
 pub mod report;
 mod sarif;

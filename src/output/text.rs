@@ -112,3 +112,16 @@ pub fn concise(results: &Results) -> String {
     }
     text
 }
+
+/// A unified diff, which applies as it is unless the file has characters that are unsafe to print.
+pub fn diff(path: &str, old: &str, new: &str) -> String {
+    // A runner would obey a line of context that starts with `::`.
+    let radius = if old.lines().any(|line| line.trim_start().starts_with("::")) { 0 } else { 3 };
+    let path = escape::line(path);
+    let diff = similar::TextDiff::from_lines(old, new)
+        .unified_diff()
+        .context_radius(radius)
+        .header(&format!("a/{path}"), &format!("b/{path}"))
+        .to_string();
+    diff.split("\r\n").map(escape::block).collect::<Vec<_>>().join("\r\n")
+}

@@ -54,6 +54,9 @@ pub fn best_matches<'a>(names: impl IntoIterator<Item = &'a MintedName>, entry: 
         names.into_iter().filter(|name| name.pattern.constant_len() > 0 && name.pattern.matches(entry)).collect();
     let most = matching.iter().map(|name| name.pattern.constant_len()).max();
     matching.retain(|name| Some(name.pattern.constant_len()) == most);
+    if matching.iter().any(|name| !name.pattern.is_cleaned) {
+        matching.retain(|name| !name.pattern.is_cleaned);
+    }
     matching.dedup_by(|a, b| (&a.path, a.line) == (&b.path, b.line));
     matching
 }

@@ -8,8 +8,6 @@ mod binders;
 mod excerpt;
 mod statements;
 
-pub use excerpt::Excerpt;
-
 use super::lexer::{self, Lexed};
 use crate::ir::Question;
 use crate::source::{Dialect, Family, Span, find_word};

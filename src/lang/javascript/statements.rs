@@ -63,6 +63,11 @@ impl Lower<'_> {
             let target = self.pattern(name, declaring);
             let value = match field(declarator, "value") {
                 Some(value) => self.named(value, Some(name)),
+                // `var x;` assigns nothing, wherever it stands.
+                None if node.kind() == "variable_declaration" => {
+                    self.builder.node_mut(target).binding = None;
+                    continue;
+                }
                 None => self.builder.leaf(Kind::Null, span(name), ""),
             };
             out.push(self.builder.node(kind, span(declarator), vec![target, value]));

@@ -1,0 +1,41 @@
+//! `tmplint run`
+
+#[cfg(unix)]
+mod unix;
+
+#[cfg(unix)]
+pub use unix::run;
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// When to keep the run's folder
+    #[arg(long, value_enum, value_name = "WHEN", default_value = "failure")]
+    keep: Keep,
+    /// Exit 0 after a passing command, even if it left something
+    #[arg(long)]
+    allow_leftovers: bool,
+    /// Also give the command a throwaway HOME
+    #[arg(long)]
+    home: bool,
+    /// Write what was found to this file, as JSON
+    #[arg(long, value_name = "FILE")]
+    report: Option<PathBuf>,
+    /// The command and its arguments
+    #[arg(required = true, trailing_var_arg = true, value_name = "COMMAND")]
+    command: Vec<OsString>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+enum Keep {
+    Failure,
+    Always,
+    Never,
+}
+
+#[cfg(not(unix))]
+pub fn run(_: &Arguments, _: &super::Terminal) -> crate::error::Result<u8> {
+    Err(super::unsupported("run"))
+}
