@@ -1,7 +1,7 @@
 //! Whether the file creates anything at a root's or a literal's path.
 
 use super::Analysis;
-use super::flow::{BUDGET, Event, Flow, Queue};
+use super::flow::{BUDGET, Event, Flow, Purpose, Queue};
 use crate::catalog::{Creator, Role};
 use crate::ir::{Kind, NodeId};
 use std::collections::VecDeque;
@@ -14,10 +14,20 @@ pub struct HandMade<'t> {
     pub creations: Vec<NodeId>,
 }
 
+impl<'t> HandMade<'t> {
+    /// Where to follow it from, for a verdict.
+    pub fn start(&self) -> Flow<'t> {
+        Flow { depth: 0, purpose: Purpose::Any, ..Flow::clone(&self.path) }
+    }
+}
+
 impl<'t> Analysis<'t> {
     /// The paths that are created, each as the first expression that names something below the root.
     pub(super) fn hand_made(&self, site: NodeId, is_bare_root: bool) -> Vec<HandMade<'t>> {
-        let start = Flow::at(site);
+        if self.settings.landmarks.creators.is_empty() {
+            return Vec::new();
+        }
+        let start = Flow { purpose: Purpose::Creation, ..Flow::at(site) };
         let mut made: Vec<HandMade> = Vec::new();
         let mut seen = Queue::default();
         let mut pending = VecDeque::from([((!is_bare_root).then(|| Rc::new(start.clone())), start)]);
@@ -27,8 +37,8 @@ impl<'t> Analysis<'t> {
             for event in self.events(&flow) {
                 match event {
                     Event::Next(next) if next.removal.is_none() => nexts.push(next),
-                    Event::Return(function) => {
-                        nexts.extend(self.callers(function).calls.iter().map(|&call| flow.to(call)))
+                    Event::Return(function) if flow.shape.is_empty() => {
+                        nexts.extend(self.callers(function).calls.iter().map(|&call| flow.to(call)));
                     }
                     Event::Call { call, .. } if flow.is_path() && self.creates(call, flow.node) => {
                         let path = path

@@ -30,6 +30,15 @@ pub struct Flow<'t> {
     pub places: Vec<NodeId>,
     /// The assignment whose variable was read in another function, so that a later one can replace it first.
     pub shared_by: Option<NodeId>,
+    pub purpose: Purpose,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Purpose {
+    Any,
+    /// Only to see whether the path is created. Most literals are test data, and following those into every object
+    /// and function would cost much and find little.
+    Creation,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -85,6 +94,7 @@ impl<'t> Flow<'t> {
             frames: Vec::new(),
             places: Vec::new(),
             shared_by: None,
+            purpose: Purpose::Any,
         }
     }
 
@@ -419,6 +429,14 @@ impl<'t> Analysis<'t> {
         else {
             return;
         };
+        let is_promising = match flow.purpose {
+            Purpose::Creation => self.settings.landmarks.creates_in(self.tree[frame.function].span),
+            // What is done to something inside the path removes nothing.
+            Purpose::Any => flow.depth <= 1 && (flow.depth <= 0 || !self.settings.landmarks.parents.is_empty()),
+        };
+        if !is_promising {
+            return;
+        }
         let mut inner = flow.clone();
         inner.frames.push(frame);
         let is_rest = self.tree[parameter].kind == Kind::Spread;
@@ -495,6 +513,19 @@ impl<'t> Analysis<'t> {
     fn to_reads(&self, place: NodeId, mut flow: Flow<'t>, events: &mut Vec<Event<'t>>) {
         let tree = self.tree;
         let Some(binding) = tree[place].binding else { return };
+        let landmarks = self.settings.landmarks;
+        let is_promising = match flow.purpose {
+            Purpose::Creation if tree[place].kind == Kind::Keyed => false,
+            Purpose::Creation => {
+                flow.shape.is_empty() || (flow.shape.len() == 1 && landmarks.creates_in(tree[binding].scope))
+            }
+            Purpose::Any => {
+                flow.depth <= 0 || flow.removal.is_some() || flow.places.is_empty() || !landmarks.parents.is_empty()
+            }
+        };
+        if !is_promising {
+            return;
+        }
         flow.places.push(place);
         let is_outer = |function: NodeId| tree[binding].is_field || !tree[function].span.covers(tree[binding].scope);
         let replaceable = tree[place].written && tree[binding].writes.len() + usize::from(tree[binding].is_field) > 1

@@ -9,6 +9,7 @@ mod creation;
 mod flow;
 mod guards;
 mod identity;
+mod landmarks;
 mod literals;
 mod mints;
 mod names;
@@ -21,6 +22,7 @@ mod timing;
 mod trace;
 mod value;
 
+pub use landmarks::Landmarks;
 pub use rewrite::{Prefix, Rewrite};
 pub use rules::Site;
 
@@ -40,6 +42,8 @@ pub struct Settings<'a> {
     pub own_mints: &'a [String],
     /// The file's path, which is how its own functions are named in `own_mints`.
     pub path: &'a str,
+    /// Of the whole file, even when the tree is of an excerpt.
+    pub landmarks: &'a Landmarks,
 }
 
 type Memo<K, V> = RefCell<FxHashMap<K, Rc<V>>>;

@@ -2,6 +2,7 @@
 
 use super::Analysis;
 use super::cleanup::{Outcome, Subject};
+use super::creation::HandMade;
 use super::flow::Flow;
 use super::literals::Literal;
 use super::mints::MintCall;
@@ -197,11 +198,16 @@ impl<'t> Analysis<'t> {
 
     /// The worst verdict of the paths that are created from a root or a literal.
     fn judge_hand_made(&self, site: NodeId, is_bare_root: bool) -> Outcome {
+        let hopes = self.hopes.borrow().len();
         let made = self.hand_made(site, is_bare_root);
-        // Whether something is created must be known in full, whatever the verdict turns out to be.
-        self.questions.borrow_mut().append(&mut self.hopes.borrow_mut());
+        if let Some(cleaned) =
+            made.iter().find(|made| made.path.places.is_empty()).and_then(|made| self.cleaned_anyway(made))
+        {
+            self.hopes.borrow_mut().truncate(hopes);
+            return cleaned;
+        }
         let outcomes = made.into_iter().map(|made| {
-            let mut starts = vec![Flow { depth: 0, ..Flow::clone(&made.path) }];
+            let mut starts = vec![made.start()];
             // The same constant string, written again, is the same path.
             if made.path.node == site && self.tree[site].kind == Kind::Text {
                 let same = self
@@ -218,6 +224,14 @@ impl<'t> Analysis<'t> {
             outcome
         });
         outcomes.min_by_key(|outcome| outcome.verdict).unwrap_or(NOT_CREATED)
+    }
+
+    /// A teardown that removes the path settles it, wherever else it is created, unless it makes it again.
+    fn cleaned_anyway(&self, made: &HandMade<'t>) -> Option<Outcome> {
+        let outcome = self.judge(vec![made.start()], &Subject { anchor: made.path.node, creations: &[], own_depth: 0 });
+        let (removal, _) = outcome.evidence.filter(|_| outcome.verdict == Verdict::Cleaned)?;
+        let end = self.tree[removal].function.map_or(usize::MAX, |function| self.tree[function].span.end);
+        (!self.settings.landmarks.creates_in(Span::new(self.tree[removal].span.end, end))).then_some(outcome)
     }
 
     fn site(&self, rule: Rule, node: NodeId, span: Span, what: String, message: String, outcome: Outcome) -> Site {

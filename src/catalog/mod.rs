@@ -54,6 +54,15 @@ pub struct Catalog {
     /// Every name of a mint or root, and the modules on the way to it.
     toward_sites: FxHashSet<String>,
     modules: FxHashSet<String>,
+    words: OnceLock<Words>,
+}
+
+/// What source must spell to use a row of some role, short of renaming it on import.
+#[derive(Debug)]
+pub struct Words {
+    pub creators: FxHashSet<Box<[u8]>>,
+    pub removers: FxHashSet<Box<[u8]>>,
+    pub parents: FxHashSet<Box<[u8]>>,
 }
 
 pub fn last_part(name: &str) -> &str {
@@ -116,6 +125,21 @@ impl Catalog {
     /// Whether what is bound to this name can lead to a finding.
     pub fn leads_to_site(&self, name: &str) -> bool {
         self.toward_sites.contains(name) || self.toward_sites.contains(&format!("*.{}", last_part(name)))
+    }
+
+    pub fn words(&self) -> &Words {
+        let of_role = |is: fn(&Role) -> bool, more: &[String]| {
+            let names = self.data.api.iter().filter(|row| is(&row.role)).flat_map(|row| &row.names);
+            // `rimraf.sync` is known by its module.
+            let words =
+                names.map(|name| last_part(name.trim_end_matches(".sync"))).chain(more.iter().map(String::as_str));
+            words.map(|word| word.as_bytes().into()).collect()
+        };
+        self.words.get_or_init(|| Words {
+            creators: of_role(|role| matches!(role, Role::Creator(_)), &[]),
+            removers: of_role(|role| matches!(role, Role::Remover(_)), &self.data.remover_members),
+            parents: of_role(|role| matches!(role, Role::Parent(_)), self.data.parent_member.as_slice()),
+        })
     }
 
     /// The one spelling that the rows use for a module or name.

@@ -62,19 +62,24 @@ fn rough_token_count(text: &str) -> usize {
     text.as_bytes().windows(2).filter(starts_token).count()
 }
 
+/// The names in a file's code, with their offsets. If it does not lex, those in its strings and comments too.
+pub fn words<'a>(lexed: &'a lexer::Lexed<'a>) -> Box<dyn Iterator<Item = (usize, &'a [u8])> + 'a> {
+    if lexed.balanced {
+        return Box::new(lexed.words());
+    }
+    let runs = lexed.bytes.chunk_by(|a, b| is_word_byte(*a) && is_word_byte(*b));
+    Box::new(runs.scan(0, |at, run| Some((std::mem::replace(at, *at + run.len()), run))))
+}
+
 /// Fails on a merge conflict marker outside strings and comments.
-pub fn reject_conflicts(dialect: Dialect, text: &str) -> Result<(), Failure> {
-    let bytes = text.as_bytes();
+pub fn reject_conflicts(lexed: &lexer::Lexed) -> Result<(), Failure> {
+    let bytes = lexed.bytes;
     let at_line_start = |&at: &usize| {
         (at == 0 || bytes[at - 1] == b'\n') && bytes.get(at + 7).is_none_or(|next| next.is_ascii_whitespace())
     };
     let find = |marker: &'static str| memchr::memmem::find_iter(bytes, marker).filter(at_line_start);
     let mut markers: Vec<usize> = find("<<<<<<<").chain(find(">>>>>>>")).collect();
-    if markers.is_empty() {
-        return Ok(());
-    }
     markers.sort_unstable();
-    let lexed = lexer::lex(dialect, text);
     let quoted =
         |at: usize| lexed.comment_at(at).is_some() || lexed.token_at(at).is_some_and(|i| lexed.tokens[i].is_text());
     markers.into_iter().find(|&at| !quoted(at)).map_or(Ok(()), |at| Err(Failure::Conflict(at)))

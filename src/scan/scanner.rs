@@ -2,7 +2,7 @@
 
 use super::read;
 use super::shortcuts::Shortcuts;
-use crate::analysis::{Analysis, Rewrite, Settings, Site};
+use crate::analysis::{Analysis, Landmarks, Rewrite, Settings, Site};
 use crate::catalog::Catalog;
 use crate::config::Config;
 use crate::error::{Result, catch_panic};
@@ -10,6 +10,7 @@ use crate::finding::{Evidence, Excerpt, Finding, Identity, NamePattern, Unchecke
 use crate::gate::Gate;
 use crate::ir::Tree;
 use crate::lang::hollow::{Hollow, Progress};
+use crate::lang::lexer::{self, Lexed};
 use crate::lang::{self, Failure};
 use crate::roots::Roots;
 use crate::source::{Dialect, Lines, Span};
@@ -36,6 +37,19 @@ pub struct Examined {
 
 /// A site, with the named functions and tests around it, innermost first.
 struct Scoped(Site, Vec<String>);
+
+struct File<'a> {
+    path: &'a str,
+    dialect: Dialect,
+    text: &'a str,
+    landmarks: Landmarks,
+}
+
+impl<'a> File<'a> {
+    fn new(path: &'a str, dialect: Dialect, text: &'a str, lexed: &Lexed) -> Self {
+        Self { path, dialect, text, landmarks: Landmarks::new(Catalog::of(dialect.family()), lang::words(lexed)) }
+    }
+}
 
 struct Analysed {
     sites: Vec<Scoped>,
@@ -76,10 +90,17 @@ impl<'c> Scanner<'c> {
         gate.needles(bytes)
     }
 
-    fn analysis<'t>(&'t self, path: &'t str, dialect: Dialect, tree: &'t Tree) -> Analysis<'t> {
+    fn analysis<'t>(&'t self, file: &'t File, tree: &'t Tree) -> Analysis<'t> {
+        let File { path, dialect, landmarks, .. } = file;
         Analysis::new(
             tree,
-            Settings { catalog: Catalog::of(dialect.family()), roots: &self.roots, own_mints: &self.own_mints, path },
+            Settings {
+                catalog: Catalog::of(dialect.family()),
+                roots: &self.roots,
+                own_mints: &self.own_mints,
+                path,
+                landmarks,
+            },
         )
     }
 
@@ -132,30 +153,41 @@ impl<'c> Scanner<'c> {
 
     fn analyse(&self, path: &str, dialect: Dialect, text: &str) -> std::result::Result<Analysed, Failure> {
         let needles = self.needles(dialect, text.as_bytes());
-        let nothing = Analysed { sites: Vec::new(), comments: Vec::new() };
+        let only_comments = |comments| Analysed { sites: Vec::new(), comments };
+        if needles.is_empty() && self.shortcuts.gate {
+            return Ok(only_comments(Vec::new()));
+        }
+        let lexed = lexer::lex(dialect, text);
         if needles.is_empty() {
             // With the gate off, a file that cannot hold a finding still need not parse.
-            return Ok(if self.shortcuts.gate {
-                nothing
-            } else {
-                self.analyse_whole(path, dialect, text, &[]).unwrap_or(nothing)
-            });
+            return Ok(self
+                .analyse_whole(&File::new(path, dialect, text, &lexed), &[])
+                .unwrap_or_else(|_| only_comments(Vec::new())));
         }
-        lang::reject_conflicts(dialect, text)?;
-        let hollowed = if self.shortcuts.hollow { self.analyse_hollowed(path, dialect, text, &needles)? } else { None };
-        hollowed.map_or_else(|| self.analyse_whole(path, dialect, text, &needles), Ok)
+        lang::reject_conflicts(&lexed)?;
+        if !self.shortcuts.hollow || !lexed.balanced {
+            return self.analyse_whole(&File::new(path, dialect, text, &lexed), &needles);
+        }
+        let mut comments: Vec<_> = needles.iter().filter_map(|&needle| lexed.comment_at(needle)).collect();
+        comments.dedup();
+        let in_code: Vec<_> = needles.iter().copied().filter(|&needle| lexed.comment_at(needle).is_none()).collect();
+        if in_code.is_empty() {
+            return Ok(only_comments(comments));
+        }
+        let file = File::new(path, dialect, text, &lexed);
+        let hollowed = Hollow::new(dialect.family(), text, &lexed, &in_code)
+            .map(|hollow| self.analyse_hollowed(&file, hollow, &in_code));
+        drop(lexed);
+        match hollowed.transpose()?.flatten() {
+            Some(sites) => Ok(Analysed { sites, comments }),
+            None => self.analyse_whole(&file, &needles),
+        }
     }
 
-    fn analyse_whole(
-        &self,
-        path: &str,
-        dialect: Dialect,
-        text: &str,
-        needles: &[usize],
-    ) -> std::result::Result<Analysed, Failure> {
-        let parsed = lang::parse(dialect, text, needles)?;
+    fn analyse_whole(&self, file: &File, needles: &[usize]) -> std::result::Result<Analysed, Failure> {
+        let parsed = lang::parse(file.dialect, file.text, needles)?;
         let sites = self
-            .analysis(path, dialect, &parsed.tree)
+            .analysis(file, &parsed.tree)
             .sites(self.shortcuts.gate.then_some(&parsed.needles))
             .ok_or(Failure::TooDeep)?;
         Ok(Analysed { sites: scoped(&parsed.tree, sites), comments: parsed.comments })
@@ -164,45 +196,33 @@ impl<'c> Scanner<'c> {
     /// `None` when the whole file must be parsed after all.
     fn analyse_hollowed(
         &self,
-        path: &str,
-        dialect: Dialect,
-        text: &str,
+        file: &File,
+        mut hollow: Hollow,
         needles: &[usize],
-    ) -> std::result::Result<Option<Analysed>, Failure> {
-        let Some(mut hollow) = Hollow::new(dialect, text) else { return Ok(None) };
-        let mut comments: Vec<_> = needles.iter().filter_map(|&needle| hollow.comment_at(needle)).collect();
-        comments.dedup();
-        let needles: Vec<_> = needles.iter().copied().filter(|&needle| hollow.comment_at(needle).is_none()).collect();
-        if needles.is_empty() {
-            return Ok(Some(Analysed { sites: Vec::new(), comments }));
-        }
-        if hollow.start_from(&needles).is_none() {
-            return Ok(None);
-        }
+    ) -> std::result::Result<Option<Vec<Scoped>>, Failure> {
+        hollow.foresee(needles, &file.landmarks.removers);
+        // Below this size, neither way costs much.
+        let size = file.text.len().max(2048);
         let mut parsed_so_far = 0;
         loop {
             let excerpt = hollow.excerpt();
-            // Rounds that add up to more than the file are no shortcut. A control sample is too small for it to matter.
-            if parsed_so_far > text.len().max(4096) {
+            parsed_so_far += excerpt.text.len();
+            if parsed_so_far > 2 * size || (parsed_so_far > excerpt.text.len() && 3 * excerpt.text.len() > 2 * size) {
                 return Ok(None);
             }
-            parsed_so_far += excerpt.text.len();
-            let in_excerpt: Vec<_> = needles.iter().map(|&needle| excerpt.from_file(needle)).collect();
-            let mut parsed = match lang::parse(dialect, &excerpt.text, &in_excerpt) {
+            let in_excerpt: Vec<_> = needles.iter().map(|&needle| excerpt.offset_of(needle)).collect();
+            let mut parsed = match lang::parse(file.dialect, &excerpt.text, &in_excerpt) {
                 Err(Failure::Syntax(_)) => return Ok(None),
                 parsed => parsed?,
             };
             parsed.tree.relocate(|span| excerpt.to_file(span));
             let live: Vec<_> =
                 parsed.needles.iter().map(|&needle| excerpt.to_file(Span::new(needle, needle + 1)).start).collect();
-            let analysis = self.analysis(path, dialect, &parsed.tree);
+            let analysis = self.analysis(file, &parsed.tree);
             let sites = analysis.sites(Some(&live)).ok_or(Failure::TooDeep)?;
-            let progress = hollow.answer(analysis.questions().into_iter().collect::<FxHashSet<_>>());
-            match progress {
+            match hollow.answer(analysis.questions().into_iter().collect::<FxHashSet<_>>()) {
                 // An error may come from a wrong cut, so only a flawless excerpt is trusted.
-                Progress::Complete if parsed.flawless => {
-                    return Ok(Some(Analysed { sites: scoped(&parsed.tree, sites), comments }));
-                }
+                Progress::Complete if parsed.flawless => return Ok(Some(scoped(&parsed.tree, sites))),
                 Progress::Complete | Progress::Exhausted => return Ok(None),
                 Progress::Grown => {}
             }
@@ -215,7 +235,8 @@ impl<'c> Scanner<'c> {
             let parsed = lang::parse(dialect, text, &self.needles(dialect, text.as_bytes()))
                 .map_err(|failure| read::explain(path, text, failure))?;
             let lines = Lines::new(text);
-            let names = self.analysis(path, dialect, &parsed.tree).minted_names(Some(&parsed.needles));
+            let file = File::new(path, dialect, text, &lexer::lex(dialect, text));
+            let names = self.analysis(&file, &parsed.tree).minted_names(Some(&parsed.needles));
             Ok(names.into_iter().map(|(span, pattern)| (lines.line_of(span.start), pattern)).collect())
         };
         guarded(path, trace).unwrap_or_default()
@@ -226,7 +247,8 @@ impl<'c> Scanner<'c> {
         guarded(path, || {
             let explain = |failure| read::explain(path, text, failure);
             let parsed = lang::parse(dialect, text, &self.needles(dialect, text.as_bytes())).map_err(explain)?;
-            let analysis = self.analysis(path, dialect, &parsed.tree);
+            let file = File::new(path, dialect, text, &lexer::lex(dialect, text));
+            let analysis = self.analysis(&file, &parsed.tree);
             let sites = analysis.sites(Some(&parsed.needles)).ok_or_else(|| explain(Failure::TooDeep))?;
             let lines = Lines::new(text);
             let (reported, _) = self.reported(

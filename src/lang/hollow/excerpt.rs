@@ -29,7 +29,7 @@ impl Excerpt {
     }
 
     /// For an offset in a statement that was kept.
-    pub fn from_file(&self, offset: usize) -> usize {
+    pub fn offset_of(&self, offset: usize) -> usize {
         let piece = self.pieces.get(self.pieces.partition_point(|(_, file)| file.end <= offset));
         piece.map_or(0, |(piece, file)| piece.start + offset.saturating_sub(file.start))
     }
@@ -81,7 +81,7 @@ impl Hollow<'_> {
 
     /// Copies tokens as they stand, less the comments between them.
     fn copy(&self, mut tokens: std::ops::Range<usize>, excerpt: &mut Excerpt) {
-        let lexed = &self.lexed;
+        let lexed = self.lexed;
         while !tokens.is_empty() {
             let start = lexed.tokens[tokens.start].span().start;
             let comment = lexed.comments.get(lexed.comments.partition_point(|comment| comment.start < start));

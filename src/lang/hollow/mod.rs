@@ -6,11 +6,12 @@
 
 mod binders;
 mod excerpt;
+mod foresight;
 mod statements;
 
-use super::lexer::{self, Lexed};
+use super::lexer::Lexed;
 use crate::ir::Question;
-use crate::source::{Dialect, Family, Span, find_word};
+use crate::source::{Family, find_word};
 use rustc_hash::FxHashMap;
 use statements::Statement;
 use std::rc::Rc;
@@ -24,10 +25,14 @@ const MOST_STEPS: usize = 2_000_000;
 pub struct Hollow<'a> {
     text: &'a str,
     family: Family,
-    lexed: Lexed<'a>,
+    lexed: &'a Lexed<'a>,
     /// Outer before inner, in source order.
     statements: Vec<Statement>,
     kept: Vec<bool>,
+    /// Kept statements whose needs have not been guessed yet.
+    unforeseen: Vec<usize>,
+    /// The import statements, by the words in them.
+    imports: FxHashMap<&'a [u8], usize>,
     /// For each name, the tokens that hold it and the statements that those are in.
     mentions: FxHashMap<Box<str>, Rc<[(usize, usize)]>>,
     binders: FxHashMap<Box<str>, Rc<[(usize, usize)]>>,
@@ -42,36 +47,31 @@ pub enum Progress {
 }
 
 impl<'a> Hollow<'a> {
-    /// `None` when the file does not lex cleanly.
-    pub fn new(dialect: Dialect, text: &'a str) -> Option<Self> {
-        let lexed = Some(lexer::lex(dialect, text)).filter(|lexed| lexed.balanced && lexed.depth <= DEEPEST)?;
-        let (mentions, binders) = Default::default();
-        Some(Self {
+    /// Starts with the statements at the needles. `None` when the file cannot be split.
+    pub fn new(family: Family, text: &'a str, lexed: &'a Lexed<'a>, needles: &[usize]) -> Option<Self> {
+        let statements = statements::split(family, Some(lexed).filter(|lexed| lexed.depth <= DEEPEST)?)?;
+        let (mentions, binders, imports) = Default::default();
+        let kept = vec![false; statements.len()];
+        let mut hollow = Self {
             text,
-            family: dialect.family(),
+            family,
             lexed,
-            statements: Vec::new(),
-            kept: Vec::new(),
+            statements,
+            kept,
+            unforeseen: Vec::new(),
             mentions,
             binders,
+            imports,
             steps: 0,
-        })
-    }
-
-    pub fn comment_at(&self, offset: usize) -> Option<Span> {
-        self.lexed.comment_at(offset)
-    }
-
-    /// Keeps the statements at these offsets. `None` when the file cannot be split.
-    pub fn start_from(&mut self, needles: &[usize]) -> Option<()> {
-        self.statements = statements::split(self.family, &self.lexed)?;
-        self.kept = vec![false; self.statements.len()];
+        };
         for &needle in needles {
-            if let Some(statement) = self.statement_of(self.lexed.token_at(needle)?) {
-                self.keep(statement);
-            }
+            hollow.keep_at(lexed.token_at(needle)?);
         }
-        Some(())
+        Some(hollow)
+    }
+
+    fn keep_at(&mut self, token: usize) {
+        self.statement_of(token).into_iter().for_each(|statement| _ = self.keep(statement));
     }
 
     fn statement_of(&self, token: usize) -> Option<usize> {
@@ -91,6 +91,7 @@ impl<'a> Hollow<'a> {
         let mut next = Some(index);
         while let Some(index) = next.filter(|&index| !self.kept[index]) {
             self.kept[index] = true;
+            self.unforeseen.push(index);
             next = self.statements[index].parent;
         }
         was_hidden
@@ -114,7 +115,7 @@ impl<'a> Hollow<'a> {
         }
         let mentions = self.mentions(name);
         let binds = |&&(token, statement): &&(usize, usize)| {
-            binders::may_bind(self.family, &self.lexed, token, &self.statements[statement])
+            binders::may_bind(self.family, self.lexed, token, &self.statements[statement])
         };
         let found: Rc<[_]> = mentions.iter().filter(binds).copied().collect();
         self.binders.insert(name.into(), Rc::clone(&found));
@@ -159,7 +160,11 @@ impl<'a> Hollow<'a> {
                 grown |= matters && self.keep(statement);
             }
         }
-        if grown { Progress::Grown } else { Progress::Complete }
+        if !grown {
+            return Progress::Complete;
+        }
+        self.foresee_imports();
+        Progress::Grown
     }
 
     fn is_member(&self, token: usize) -> bool {

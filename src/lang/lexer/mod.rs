@@ -97,6 +97,12 @@ impl<'a> Lexed<'a> {
         self.comments.get(index).copied().filter(|comment| comment.holds(offset))
     }
 
+    /// Every word, with its offset.
+    pub fn words(&self) -> impl Iterator<Item = (usize, &'a [u8])> {
+        let words = self.tokens.iter().filter(|token| token.kind == TokenKind::Word);
+        words.map(|token| (token.start as usize, &self.bytes[token.start as usize..token.end as usize]))
+    }
+
     /// The text of a word; empty for any other token, and past either end.
     pub fn word(&self, index: usize) -> &'a [u8] {
         let word = self.tokens.get(index).filter(|token| token.kind == TokenKind::Word);

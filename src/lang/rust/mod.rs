@@ -14,6 +14,7 @@ use crate::source::{Dialect, Span};
 use proc_macro2::TokenStream;
 use rustc_hash::FxHashMap;
 use std::borrow::Cow;
+use std::cell::RefCell;
 use std::time::Instant;
 
 pub fn parse(text: &str, needles: &[usize]) -> Result<Parsed, Failure> {
@@ -23,6 +24,10 @@ pub fn parse(text: &str, needles: &[usize]) -> Result<Parsed, Failure> {
     if lexed.depth > limits::DEPTH {
         return Err(Failure::TooDeep);
     }
+    let starts = code
+        .split_inclusive('\n')
+        .scan(0, |at, line| Some(Some(std::mem::replace(at, *at + line.len())).filter(|_| line.is_ascii())));
+    ASCII_LINES.set(starts.collect());
     let lowered = lower(&code);
     // Spans keep their source alive for as long as the thread lives.
     proc_macro2::extra::invalidate_current_thread_spans();
@@ -87,8 +92,19 @@ struct Lower {
     deadline: Instant,
 }
 
+thread_local! {
+    /// Where each line of the file being lowered starts, if the line is ASCII. Spans are thread-local as well.
+    static ASCII_LINES: RefCell<Vec<Option<usize>>> = const { RefCell::new(Vec::new()) };
+}
+
+/// `byte_range` walks the text and keeps a map of every offset asked for, which a line and a column avoid.
 fn span(of: proc_macro2::Span) -> Span {
-    of.byte_range().into()
+    ASCII_LINES.with_borrow(|lines| {
+        let offset = |at: proc_macro2::LineColumn| Some((*lines.get(at.line.checked_sub(1)?)?)? + at.column);
+        offset(of.start())
+            .zip(offset(of.end()))
+            .map_or_else(|| of.byte_range().into(), |(start, end)| Span::new(start, end))
+    })
 }
 
 fn name(ident: &syn::Ident) -> String {
