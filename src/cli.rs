@@ -1,6 +1,6 @@
 //! The command line. Its doc comments are the help text.
 
-use crate::commands::{self, Terminal, check, explain, fix, init, ratchet, report, run, sweep};
+use crate::commands::{self, Terminal, check, explain, fix, helper, init, ratchet, report, run, sweep};
 use crate::error::Result;
 use clap::{ColorChoice, CommandFactory, Parser, Subcommand};
 
@@ -37,6 +37,8 @@ enum Command {
     Report(report::Arguments),
     /// Rewrite raw directory mints to calls of the approved helper
     Fix(fix::Arguments),
+    /// Write an approved helper and register it in tmplint.toml
+    Helper(helper::Arguments),
     /// Run a command in a private temp root, and report what it leaves there
     Run(run::Arguments),
     /// Remove the folders of dead runs; with --leftovers, list older leaks
@@ -61,6 +63,7 @@ impl Cli {
             Command::Explain(arguments) => explain::run(arguments, terminal),
             Command::Report(arguments) => report::run(arguments, terminal),
             Command::Fix(arguments) => fix::run(arguments, terminal),
+            Command::Helper(arguments) => helper::run(arguments, terminal),
             Command::Run(arguments) => run::run(arguments, terminal),
             Command::Sweep(arguments) => sweep::run(arguments, terminal),
             Command::Completions { shell } => {

@@ -3,6 +3,7 @@
 pub mod check;
 pub mod explain;
 pub mod fix;
+pub mod helper;
 pub mod init;
 pub mod ratchet;
 pub mod report;
