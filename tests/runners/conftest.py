@@ -1,0 +1,12 @@
+from pathlib import Path
+
+import pytest
+
+pytest.register_assert_rewrite("project")
+
+from project import Project  # noqa: E402
+
+
+@pytest.fixture
+def project(tmp_path: Path) -> Project:
+    return Project(tmp_path)

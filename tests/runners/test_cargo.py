@@ -1,0 +1,66 @@
+"""The guard for `cargo test`."""
+
+import pytest
+
+from project import Project
+
+TESTS = """
+    mod scratch;
+
+    use scratch::scratch_dir;
+    use std::os::unix::fs::{symlink, PermissionsExt};
+    use std::{env, fs, path::Path};
+
+    fn chmod(path: impl AsRef<Path>, mode: u32) {
+        fs::set_permissions(path, fs::Permissions::from_mode(mode)).unwrap();
+    }
+
+    #[test]
+    fn makes_fresh_private_directories() {
+        let (first, second) = (scratch_dir("first-"), scratch_dir("second-"));
+        assert_ne!(first.path(), scratch_dir("first-").path());
+        assert_eq!(second.parent(), Some(&*env::temp_dir()));
+        assert_eq!(fs::metadata(&first).unwrap().permissions().mode() & 0o777, 0o700);
+        assert!(env::var_os("FAIL").is_none());
+    }
+
+    #[test]
+    fn leaves_awkward_directories() {
+        let outsider = fs::canonicalize("outsider").unwrap();
+        let locked = scratch_dir("locked-");
+        fs::create_dir_all(locked.join("a/b")).unwrap();
+        fs::write(locked.join("a/b/file"), "").unwrap();
+        symlink(&outsider, locked.join("a/link")).unwrap();
+        chmod(locked.join("a/b"), 0o500);
+        assert!(fs::remove_file(locked.join("a/b/file")).is_err());
+        chmod(locked.join("a"), 0);
+        chmod(&locked, 0o500);
+        let (renamed, home, replaced) = (scratch_dir("renamed-"), scratch_dir(""), scratch_dir("replaced-"));
+        fs::rename(&renamed, home.join("moved")).unwrap();
+        fs::remove_dir(&replaced).unwrap();
+        symlink(&outsider, &replaced).unwrap();
+    }
+"""
+
+
+def set_up(project: Project, edition: str) -> None:
+    project.write("Cargo.toml", f'[package]\nname = "sample"\nversion = "0.1.0"\nedition = "{edition}"\n[workspace]\n')
+    project.write("tests/sample.rs", "")
+    assert "mod scratch;" in project.add_helper("cargo", "tests/scratch/mod.rs")
+    project.write("tests/sample.rs", TESTS)
+
+
+def test_cargo(project: Project) -> None:
+    set_up(project, "2021")
+    project.plant_outsider()
+    project.assert_clean_pass(project.run("cargo", "test", "--offline", "--", "--nocapture"), "2 passed")
+    project.assert_outsider_intact()
+    # The harness captures a test's stderr, and shows it in the report of its failure.
+    project.assert_kept(project.run("cargo", "test", "--offline", FAIL="1"), {"first", "second"}, "stdout")
+
+
+@pytest.mark.parametrize("edition", ["2021", "2024"])
+def test_the_helper_is_lint_free(project: Project, edition: str) -> None:
+    set_up(project, edition)
+    project.succeed("rustfmt", "--check", "--edition", edition, "tests/scratch/mod.rs")
+    project.succeed("cargo", "clippy", "--offline", "--tests", "--", "-D", "warnings")

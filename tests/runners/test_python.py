@@ -1,0 +1,178 @@
+"""The helper for pytest, which also has to bear xdist and unittest."""
+
+import pytest
+
+from project import Project
+
+CONFTEST = """
+    import os, pytest
+    from scratch import scratch_dir
+
+    IMPORTED = scratch_dir("conftest-") if os.environ.get("EARLY") else None
+
+    @pytest.fixture(scope="session")
+    def wide():
+        directory = scratch_dir("session-")
+        yield directory
+        os.listdir(directory)
+"""
+LIFETIMES = """
+    import functools, os, pytest
+    from scratch import scratch_dir
+
+    lazy = functools.cache(lambda: scratch_dir("lazy-"))
+
+    @pytest.fixture(scope="module")
+    def module():
+        directory = scratch_dir("module-")
+        yield directory
+        os.listdir(directory)
+
+    def test_makes_one_lazily():
+        assert lazy().startswith(os.environ["TMPDIR"] + "/lazy-")
+
+    def test_still_has_them_all(wide, module):
+        assert [os.listdir(directory) for directory in (wide, module, lazy())] == [[], [], []]
+        assert "FAIL" not in os.environ
+"""
+AWKWARD = """
+    import os, pathlib, pytest
+    from concurrent.futures import ThreadPoolExecutor
+    from scratch import scratch_dir
+
+    def test_leaves_awkward_directories():
+        outsider = os.path.abspath("outsider")
+        locked = pathlib.Path(ThreadPoolExecutor().submit(scratch_dir, "locked-").result())
+        (locked / "a/b").mkdir(parents=True)
+        (locked / "a/b/file").touch(0o400)
+        (locked / "a/link").symlink_to(outsider)
+        (locked / "a/b").chmod(0o500)
+        with pytest.raises(PermissionError):
+            (locked / "a/b/file").unlink()
+        (locked / "a").chmod(0)
+        locked.chmod(0o500)
+        os.rmdir(scratch_dir("removed-"))
+        os.rename(scratch_dir("renamed-"), scratch_dir() + "/moved")
+        replaced = scratch_dir("replaced-")
+        os.rmdir(replaced)
+        os.symlink(outsider, replaced)
+"""
+UNITTEST = """
+    import os, unittest
+    from scratch import scratch_dir
+
+    TOP = scratch_dir("top-")
+
+    class Tests(unittest.TestCase):
+        @classmethod
+        def setUpClass(cls):
+            cls.directory = scratch_dir("class-")
+
+        def test_has_them(self):
+            self.assertEqual(os.listdir(TOP) + os.listdir(self.directory), [])
+            self.assertNotIn("FAIL", os.environ)
+
+    if __name__ == "__main__":
+        unittest.main()
+"""
+
+
+@pytest.fixture(autouse=True)
+def helper(project: Project) -> None:
+    project.add_helper("pytest", "tests/scratch.py")
+
+
+# Without `--basetemp`, xdist leaves a folder of its own in the temp root.
+@pytest.mark.parametrize("options", ["", "--capture=no", "-n2 --dist=loadfile --basetemp=base"])
+def test_pytest(project: Project, options: str) -> None:
+    project.plant_outsider()
+    project.write("tests/conftest.py", CONFTEST)
+    project.write("tests/test_a.py", LIFETIMES)
+    project.write("tests/test_b.py", AWKWARD)
+    project.assert_clean_pass(project.run("pytest", *options.split()), "3 passed")
+    project.assert_clean_pass(project.run("pytest", *options.split(), EARLY="1"), "3 passed")
+    project.assert_outsider_intact()
+    project.assert_kept(project.run("pytest", *options.split(), FAIL="1"), {"lazy", "module", "session"})
+
+
+def test_wide_directories_are_kept_for_a_failure_in_another_file(project: Project) -> None:
+    project.write("tests/conftest.py", CONFTEST)
+    project.write("tests/test_a.py", LIFETIMES)
+    project.write("tests/test_b.py", "def test_fails(wide): assert False")
+    project.assert_kept(project.run("pytest", EARLY="1"), {"conftest", "session"})
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        'scratch_dir("only-"); raise ValueError',
+        'def test_fails(): scratch_dir("only-"); assert False',
+        '@pytest.fixture\ndef broken(): scratch_dir("only-"); raise ValueError\ndef test_it(broken): pass',
+        '@pytest.fixture(scope="session")\ndef broken(): yield scratch_dir("only-"); raise ValueError\n'
+        "def test_it(broken): pass",
+    ],
+    ids=["import", "call", "setup", "teardown"],
+)
+def test_a_failure_right_after_the_first_use(project: Project, body: str) -> None:
+    project.write("tests/test_a.py", "import pytest\nfrom scratch import scratch_dir\n" + body)
+    project.assert_kept(project.run("pytest"), {"only"})
+
+
+def test_a_worker_that_ends_leaves_the_directories_of_the_others(project: Project) -> None:
+    header = "import os, pathlib, time\nfrom scratch import scratch_dir\nNOTE = pathlib.Path('note')\n"
+    project.write(
+        "tests/test_a.py",
+        header
+        + """
+def wait_until(condition):
+    deadline = time.monotonic() + 60
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
+
+def test_both_workers():
+    mine = scratch_dir()
+    if os.environ["PYTEST_XDIST_WORKER"] == "gw0":
+        wait_until(NOTE.exists)
+        os.symlink(mine, "quick")
+    else:
+        NOTE.touch()
+        wait_until(lambda: os.path.islink("quick") and not os.path.exists("quick"))
+        assert os.path.isdir(mine)
+""",
+    )
+    project.assert_clean_pass(project.run("pytest", "-n2", "--dist=each", "--basetemp=base"), "2 passed")
+
+
+@pytest.mark.parametrize("command", ["python -m unittest", "python test_a.py", "pytest"])
+def test_unittest(project: Project, command: str) -> None:
+    project.write("tests/test_a.py", UNITTEST)
+    project.assert_clean_pass(
+        project.run(*command.split(), cwd="tests"), "1 passed" if command == "pytest" else "Ran 1 test"
+    )
+    project.assert_kept(project.run(*command.split(), cwd="tests", FAIL="1"), {"top", "class"})
+
+
+def test_a_script_and_its_forked_child(project: Project) -> None:
+    project.write(
+        "tests/script.py",
+        """
+        import os, sys
+        from scratch import scratch_dir
+
+        directory = scratch_dir("script-")
+        if os.fork() == 0:
+            sys.exit()
+        os.wait()
+        print("still there:", os.path.isdir(directory))
+        assert "FAIL" not in os.environ
+        """,
+    )
+    project.assert_clean_pass(project.run("python", "tests/script.py"), "still there: True")
+    project.assert_kept(project.run("python", "tests/script.py", FAIL="1"), {"script"})
+
+
+def test_the_helper_is_lint_free(project: Project) -> None:
+    project.succeed("ruff", "check", "--isolated", "--extend-select", "E,W,I,B,UP,ANN,SIM", "tests/scratch.py")
+    project.succeed("ruff", "format", "--isolated", "--diff", "tests/scratch.py")
+    project.succeed("mypy", "--strict", "tests/scratch.py")
