@@ -1,8 +1,7 @@
 //! Which assignments a use of a name can see, and who calls a function.
 
 use super::Analysis;
-use crate::ir::{BindingId, Kind, NodeId, Question};
-use crate::source::Span;
+use crate::ir::{BindingId, ELIDED, Kind, NodeId, Question};
 use rustc_hash::FxHashMap;
 use std::rc::Rc;
 
@@ -45,7 +44,8 @@ impl<'t> Analysis<'t> {
             }
             Some(binding) if binding.mutable => self.ask(Question::Writes(&node.text, binding.scope)),
             Some(_) => self.ask(Question::Declarations(&node.text, node.span.start)),
-            None => self.ask(Question::Writes(&node.text, Span::EVERYTHING)),
+            None if *node.text == *ELIDED => self.ask(Question::Elided(node.span.end - 1)),
+            None => self.ask(Question::Undeclared(&node.text, node.span.start)),
         }
     }
 

@@ -5,6 +5,8 @@
 
 mod bindings;
 mod cleanup;
+#[cfg(test)]
+mod coverage;
 mod creation;
 mod flow;
 mod guards;

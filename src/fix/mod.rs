@@ -52,7 +52,10 @@ pub fn plan(scanner: &Scanner, target: &Target, original: &str) -> Result<Plan, 
     let (mut calls, mut edits, mut lines) = (Vec::new(), Vec::new(), Vec::new());
     for (line, rewrite) in &before.mints {
         let outcome = match (rewrite, &target.helper) {
-            (Ok(Rewrite::Rename { name, to }), _) if target.allow_unsafe => Ok(edits.push(Edit::new(*name, to))),
+            (Ok(Rewrite::Rename { name, to }), _) if target.allow_unsafe => {
+                edits.push(Edit::new(*name, to));
+                Ok(())
+            }
             (Ok(Rewrite::Rename { .. }), _) => Err(SCOPED),
             (Err(reason), _) | (_, Err(reason)) => Err(*reason),
             (Ok(rewrite), Ok(helper)) => call_of(rewrite, helper, original, &comments).map(|call| calls.push(call)),

@@ -135,11 +135,18 @@ pub struct Tree {
     pub globs: Vec<(Span, NodeId)>,
 }
 
+/// The name that stands for a block's value in a tree parsed from part of a file.
+pub const ELIDED: &str = "__elided";
+
 /// Something an analysis needed to know in full. A tree parsed from part of a file must hold all that it names.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Question<'t> {
     /// Every declaration of the name that could be visible at the offset.
     Declarations(&'t str, usize),
+    /// The same for a name that seems to have none; if that is so, every assignment to it.
+    Undeclared(&'t str, usize),
+    /// The value that `ELIDED` stands for at the offset.
+    Elided(usize),
     /// Every assignment to the name in the span.
     Writes(&'t str, Span),
     /// Every mention of the word in the span.

@@ -58,7 +58,7 @@ pub fn parse(dialect: Dialect, text: &str, needles: &[usize]) -> Result<Parsed, 
 
 fn rough_token_count(text: &str) -> usize {
     let starts_token =
-        |pair: &&[u8]| !pair[1].is_ascii_whitespace() && !(is_word_byte(pair[0]) && is_word_byte(pair[1]));
+        |pair: &&[u8]| !(pair[1].is_ascii_whitespace() || (is_word_byte(pair[0]) && is_word_byte(pair[1])));
     text.as_bytes().windows(2).filter(starts_token).count()
 }
 

@@ -15,7 +15,6 @@ use crate::lang::{self, Failure};
 use crate::roots::Roots;
 use crate::source::{Dialect, Lines, Span};
 use crate::suppress::{MARKER, Suppressions};
-use rustc_hash::FxHashSet;
 use std::sync::OnceLock;
 
 pub struct Scanner<'c> {
@@ -207,7 +206,7 @@ impl<'c> Scanner<'c> {
         loop {
             let excerpt = hollow.excerpt();
             parsed_so_far += excerpt.text.len();
-            if parsed_so_far > 2 * size || (parsed_so_far > excerpt.text.len() && 3 * excerpt.text.len() > 2 * size) {
+            if parsed_so_far > 3 * size {
                 return Ok(None);
             }
             let in_excerpt: Vec<_> = needles.iter().map(|&needle| excerpt.offset_of(needle)).collect();
@@ -220,7 +219,7 @@ impl<'c> Scanner<'c> {
                 parsed.needles.iter().map(|&needle| excerpt.to_file(Span::new(needle, needle + 1)).start).collect();
             let analysis = self.analysis(file, &parsed.tree);
             let sites = analysis.sites(Some(&live)).ok_or(Failure::TooDeep)?;
-            match hollow.answer(analysis.questions().into_iter().collect::<FxHashSet<_>>()) {
+            match hollow.answer(&analysis.questions().into_iter().collect()) {
                 // An error may come from a wrong cut, so only a flawless excerpt is trusted.
                 Progress::Complete if parsed.flawless => return Ok(Some(scoped(&parsed.tree, sites))),
                 Progress::Complete | Progress::Exhausted => return Ok(None),

@@ -12,13 +12,15 @@ pub fn may_bind(family: Family, lexed: &Lexed, token: usize, statement: &Stateme
     }
     let (before, after) = (token.wrapping_sub(1), token + 1);
     let head = lexed.word(statement.first);
+    let is_used = [b'(', b'.', b'[', b'!'].iter().any(|&byte| lexed.is(after, byte))
+        || (lexed.is(after, b':') && lexed.is(after + 1, b':'));
     let is_announced = match family {
         Family::JavaScript => {
             let is_method = lexed.is(after, b'(')
                 && matches!(lexed.tokens.get(lexed.tokens[after].mate() + 1), Some(next) if next.is(b'{') || next.is(b':'));
             matches!(lexed.word(before), b"function" | b"class" | b"enum" | b"const" | b"let" | b"var" | b"using")
-                || (lexed.is(before, b',') && matches!(head, b"let" | b"var" | b"export"))
-                || lexed.is(before, b'*')
+                || (lexed.is(before, b',') && !is_used && matches!(head, b"let" | b"var" | b"export"))
+                || (lexed.is(before, b'*') && lexed.word(before.wrapping_sub(1)) == b"function")
                 || is_method
                 || (lexed.is(after, b'<')
                     && !lexed.is(before, b'.')
@@ -38,8 +40,7 @@ pub fn may_bind(family: Family, lexed: &Lexed, token: usize, statement: &Stateme
             ) || is_field
         }
     };
-    let is_used = [b'(', b'.', b'[', b'!'].iter().any(|&byte| lexed.is(after, byte))
-        || (lexed.is(after, b':') && lexed.is(after + 1, b':'));
+
     statement.is_import || is_announced || (!is_used && is_before_assignment(family, lexed, token, statement.last))
 }
 

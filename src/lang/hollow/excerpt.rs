@@ -1,6 +1,7 @@
 //! The text of the statements that are kept, and the way from its offsets to the file's.
 
 use super::Hollow;
+use crate::ir::ELIDED;
 use crate::source::{Family, Span};
 
 #[derive(Default)]
@@ -46,7 +47,7 @@ impl Hollow<'_> {
                 continue;
             }
             // A run of hidden statements in one block leaves one placeholder.
-            let mut last = statement.last;
+            let (mut last, mut is_value) = (statement.last, statement.is_value);
             loop {
                 index += self.statements[index..].partition_point(|inner| inner.first <= last);
                 match self.statements.get(index) {
@@ -56,7 +57,7 @@ impl Hollow<'_> {
                             && !self.kept[index]
                             && !next.pinned =>
                     {
-                        last = next.last
+                        (last, is_value) = (next.last, next.is_value);
                     }
                     _ => break,
                 }
@@ -71,6 +72,10 @@ impl Hollow<'_> {
                 }
                 _ if needs_end => excerpt.text.push(';'),
                 _ => {}
+            }
+            if is_value {
+                excerpt.text.push(' ');
+                excerpt.push(ELIDED, hidden);
             }
             next_token = last + 1;
         }

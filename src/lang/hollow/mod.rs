@@ -11,8 +11,8 @@ mod statements;
 
 use super::lexer::Lexed;
 use crate::ir::Question;
-use crate::source::{Family, find_word};
-use rustc_hash::FxHashMap;
+use crate::source::{Family, Span, find_word};
+use rustc_hash::{FxHashMap, FxHashSet};
 use statements::Statement;
 use std::rc::Rc;
 
@@ -123,17 +123,35 @@ impl<'a> Hollow<'a> {
     }
 
     /// Puts back every statement that could answer one of the questions.
-    pub fn answer<'q>(&mut self, questions: impl IntoIterator<Item = Question<'q>>) -> Progress {
+    pub fn answer(&mut self, questions: &FxHashSet<Question>) -> Progress {
+        // Most names that seem undeclared are declared in a hidden statement, so that is tried first.
+        let globals = questions.iter().filter_map(|question| match question {
+            Question::Undeclared(name, _) => Some(Question::Writes(name, Span::EVERYTHING)),
+            _ => None,
+        });
+        let grown =
+            self.answer_each(questions.iter().copied()).and_then(|grown| Some(grown || self.answer_each(globals)?));
+        self.foresee_imports();
+        grown.map_or(Progress::Exhausted, |grown| if grown { Progress::Grown } else { Progress::Complete })
+    }
+
+    /// Returns whether more is shown, or `None` when the whole file is needed.
+    fn answer_each<'q>(&mut self, questions: impl Iterator<Item = Question<'q>>) -> Option<bool> {
         let mut grown = false;
         for question in questions {
             let places = match question {
-                Question::Declarations(name, _) | Question::Writes(name, _) => self.binders(name),
+                Question::Declarations(name, _) | Question::Undeclared(name, _) | Question::Writes(name, _) => {
+                    self.binders(name)
+                }
                 Question::Mentions(name, _) | Question::Members(name) => self.mentions(name),
-                Question::Everything => return Progress::Exhausted,
+                Question::Elided(at) => {
+                    self.lexed.token_at(at).and_then(|token| Some([(token, self.statement_of(token)?)]))?.into()
+                }
+                Question::Everything => return None,
             };
             self.steps += places.len();
             if self.mentions.len() > MOST_NAMES || self.steps > MOST_STEPS {
-                return Progress::Exhausted;
+                return None;
             }
             let is_shared = |&(_, statement): &(usize, usize)| {
                 matches!(self.lexed.word(self.statements[statement].first), b"global" | b"nonlocal")
@@ -143,28 +161,25 @@ impl<'a> Hollow<'a> {
                 let at = self.lexed.tokens[token].span();
                 let after = |byte| self.lexed.is(token.wrapping_sub(1), byte);
                 let matters = match question {
-                    Question::Declarations(_, used_at) => {
+                    Question::Declarations(_, used_at) | Question::Undeclared(_, used_at) => {
                         shared || (self.statements[statement].reach.holds(used_at) && !self.is_member(token))
                     }
                     Question::Writes(_, span) | Question::Mentions(_, span) => {
                         at.start < span.end && span.start < at.end
                     }
-                    _ => {
+                    Question::Members(_) => {
                         after(b'.')
                             || after(b':')
                             || after(b'#')
                             || self.lexed.tokens[token].is_text()
                             || self.statements[statement].in_class
                     }
+                    Question::Elided(_) | Question::Everything => true,
                 };
                 grown |= matters && self.keep(statement);
             }
         }
-        if !grown {
-            return Progress::Complete;
-        }
-        self.foresee_imports();
-        Progress::Grown
+        Some(grown)
     }
 
     fn is_member(&self, token: usize) -> bool {

@@ -7,6 +7,9 @@ use crate::lang::lexer::{Lexed, TokenKind};
 use crate::source::{Family, Span};
 use std::ops::Range;
 
+/// A block's value of up to this many tokens costs less to show than to ask for.
+const SHORT_VALUE: usize = 12;
+
 pub struct Statement {
     /// Its first and last token.
     pub first: usize,
@@ -17,6 +20,8 @@ pub struct Statement {
     /// It is shown whenever its parent is.
     pub pinned: bool,
     pub is_import: bool,
+    /// It is the value of a Rust block.
+    pub is_value: bool,
     /// It is a member of a Python class, whose body sees fields as plain names.
     pub in_class: bool,
     /// It is in a list of Rust items, where a lone `;` is an error.
@@ -87,7 +92,7 @@ impl Splitter<'_> {
                 if is_rust { matches!(lexed.word(head), b"use" | b"extern") } else { lexed.word(head) == b"import" };
             let is_value = is_rust && !of_items && end == tokens.end && !lexed.is(end - 1, b';');
             let pinned = if is_rust {
-                is_value || (is_import && has_glob())
+                (is_value && end - first <= SHORT_VALUE) || (is_import && has_glob())
             } else {
                 matches!(lexed.word(head), b"case" | b"default" | b"class")
             };
@@ -100,6 +105,7 @@ impl Splitter<'_> {
                 reach,
                 pinned,
                 is_import,
+                is_value,
                 in_class: false,
                 among_items: is_rust && of_items,
             });
@@ -263,6 +269,7 @@ impl Splitter<'_> {
                     reach,
                     pinned,
                     is_import,
+                    is_value: false,
                     in_class: false,
                     among_items: false,
                 });

@@ -47,9 +47,12 @@ fn string_end(lexed: &Lexed, start: usize, opening: usize, nesting: usize) -> Op
 /// The end of a replacement field, which may hold strings of its own.
 fn field_end(lexed: &Lexed, mut at: usize, nesting: usize) -> Option<usize> {
     const MOST_NESTED: usize = 50;
+    if nesting > MOST_NESTED {
+        return None;
+    }
     let mut brackets = 0usize;
     let mut in_format = false;
-    while nesting < MOST_NESTED {
+    loop {
         let byte = *lexed.bytes.get(at)?;
         at = match (byte, string_start(lexed, at).filter(|_| !in_format)) {
             (_, Some(quote)) => string_end(lexed, at, quote, nesting)?,
@@ -63,5 +66,4 @@ fn field_end(lexed: &Lexed, mut at: usize, nesting: usize) -> Option<usize> {
             }
         };
     }
-    None
 }

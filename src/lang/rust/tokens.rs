@@ -41,7 +41,7 @@ impl Lower {
         let tokens: Vec<_> = tokens.into_iter().collect();
         let same_statement = |last: &TokenTree, next: &TokenTree| {
             let starts = matches!(next, TokenTree::Ident(word) if word != "else") || is_mark(Some(next), '#');
-            !is_mark(Some(last), ';') && !(is_block(last) && starts)
+            !(is_mark(Some(last), ';') || (is_block(last) && starts))
         };
         for statement in tokens.chunk_by(same_statement) {
             let stream: TokenStream = statement.iter().cloned().collect();
