@@ -35,8 +35,15 @@ impl Analysis<'_> {
     fn is_promising(&self, id: NodeId) -> bool {
         let is_piece =
             |text: &str| TEMP_VARIABLES.contains(&text) || self.is_root_piece(text) || self.catalog.leads_to_site(text);
-        self.names(id).iter().any(|name| self.catalog.leads_to_site(name))
-            || self.own_mint(id).is_some()
+        let is_api =
+            |id| self.names(id).iter().any(|name| self.catalog.leads_to_site(name)) || self.own_mint(id).is_some();
+        let is_forwarder = || {
+            self.tree[id].kind == Kind::Member
+                && self.roles_of(id).iter().any(|role| matches!(role, Role::Partial { .. } | Role::Invoker))
+        };
+        is_api(id)
+            // `api.bind` and `api.call`
+            || (is_forwarder() && self.tree.first(id).is_some_and(is_api))
             || self.constant_text(id).is_some_and(is_piece)
     }
 

@@ -9,6 +9,19 @@ use tree_sitter::Node;
 /// Where the names in a pattern are declared; `None` assigns to names that exist.
 pub type Declaring = Option<(ScopeId, Declare)>;
 
+/// The items of a list, with `None` for each hole, as in `[, second]`.
+fn slots(list: Node) -> Vec<Option<Node>> {
+    let mut slots = Vec::new();
+    let mut filled = false;
+    for child in list.children(&mut list.walk()).filter(|child| child.is_error() || !child.is_extra()) {
+        if child.is_named() || (child.kind() == "," && !filled) {
+            slots.push(Some(child).filter(Node::is_named));
+        }
+        filled = child.is_named();
+    }
+    slots
+}
+
 impl Lower<'_> {
     pub(super) fn statements(&mut self, node: Node, extent: Span) -> NodeId {
         let mut lowered = Vec::new();
@@ -149,7 +162,13 @@ impl Lower<'_> {
             }
             ("array_pattern" | "formal_parameters" | "rest_pattern", _) => {
                 let kind = if node.kind() == "rest_pattern" { Kind::Spread } else { Kind::List };
-                let items = children(node).into_iter().map(|child| self.pattern(child, declaring)).collect();
+                let mut items = Vec::new();
+                for slot in slots(node) {
+                    items.push(match slot {
+                        Some(child) => self.pattern(child, declaring),
+                        None => self.builder.nothing(Span::new(node.start_byte(), node.start_byte())),
+                    });
+                }
                 self.builder.node(kind, span(node), items)
             }
             ("assignment_pattern" | "object_assignment_pattern", _) => {
