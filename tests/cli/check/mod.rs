@@ -1,0 +1,1 @@
+//! `check`: files, configuration, suppressions and output.

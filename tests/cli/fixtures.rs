@@ -1,0 +1,79 @@
+//! The findings and verdicts are those that the `expect:` marks in `fixtures/` name, with any shortcut off.
+
+use crate::project::{Outcome, Project, fixtures, text};
+use serde_json::Value;
+use std::collections::BTreeMap;
+
+const FOLDERS: [&str; 2] = ["cases", "catalog"];
+
+/// By `path:line rule`, the verdict of each finding there. An empty one stands for any.
+type Sites = BTreeMap<String, Vec<String>>;
+
+fn project() -> Project {
+    let project = Project::new();
+    FOLDERS.iter().for_each(|folder| project.copy_in(&fixtures().join(folder)));
+    project
+}
+
+fn check(project: &Project, shortcuts_off: &str) -> Value {
+    Outcome::of(project.command("check --format json").env("TMPLINT_NO_SHORTCUTS", shortcuts_off)).exits(1).json()
+}
+
+fn marks(project: &Project) -> Sites {
+    let mut sites = Sites::new();
+    for entry in ignore::Walk::new(&project.root).map(Result::unwrap).filter(|entry| entry.path().is_file()) {
+        let path = entry.path().strip_prefix(&project.root).unwrap().to_str().unwrap();
+        for (index, line) in project.read(path).lines().enumerate() {
+            let marks = line.split_once("// expect: ").or(line.split_once("# expect: "));
+            for mark in marks.into_iter().flat_map(|(_, marks)| marks.split(',')).map(str::trim) {
+                let (rule, verdict) = mark.split_once(" verdict=").unwrap_or((mark, ""));
+                sites.entry(format!("{path}:{} {rule}", index + 1)).or_default().push(verdict.to_owned());
+            }
+        }
+    }
+    sites
+}
+
+#[test]
+fn marked_lines_are_reported_and_no_others() {
+    let project = project();
+    let mut found = Sites::new();
+    for finding in check(&project, "")["findings"].as_array().unwrap() {
+        let place = format!("{}:{} {}", text(&finding["path"]), finding["line"], text(&finding["rule"]));
+        found.entry(place).or_default().push(text(&finding["verdict"]).to_owned());
+    }
+    let marked = marks(&project);
+    assert!(marked.len() > 300, "the fixtures were not read");
+    let agree = |marked: &Vec<String>, found: &Vec<String>| {
+        marked.len() == found.len() && marked.iter().all(|verdict| verdict.is_empty() || found.contains(verdict))
+    };
+    let places: std::collections::BTreeSet<_> = marked.keys().chain(found.keys()).collect();
+    let differences: Vec<_> = places
+        .into_iter()
+        .map(|place| (place, marked.get(place), found.get(place)))
+        .filter(|(_, marked, found)| !marked.zip(*found).is_some_and(|(marked, found)| agree(marked, found)))
+        .map(|(place, marked, found)| format!("{place}: marked {marked:?}, found {found:?}"))
+        .collect();
+    assert!(differences.is_empty(), "{}", differences.join("\n"));
+}
+
+#[test]
+fn no_shortcut_changes_a_finding_or_a_verdict() {
+    let every_rule = r#"rules = ["raw-mint", "temp-root", "tmp-literal", "placed-mint"]"#;
+    let project = project().with("tmplint.toml", every_rule);
+    let fast = check(&project, "");
+    for shortcut in ["hollow", "gate"] {
+        let slow = check(&project, shortcut);
+        for (fast, slow) in fast["findings"].as_array().unwrap().iter().zip(slow["findings"].as_array().unwrap()) {
+            assert_eq!(fast, slow, "without {shortcut}");
+        }
+        assert_eq!(fast, slow, "without {shortcut}");
+    }
+}
+
+#[test]
+fn output_is_the_same_at_every_thread_count() {
+    let project = project();
+    let on = |threads| Outcome::of(project.command("check").env("TMPLINT_THREADS", threads)).exits(1).stdout;
+    assert_eq!(on("1"), on("7"));
+}

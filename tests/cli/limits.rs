@@ -1,0 +1,1 @@
+//! Input that is past a limit, or built to be slow.

@@ -1,0 +1,1 @@
+//! The baseline, its updates and its guards.

@@ -1,0 +1,1 @@
+//! `run` and `sweep`, each test in a temp root of its own.
