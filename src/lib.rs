@@ -11,6 +11,8 @@ mod config;
 mod error;
 mod finding;
 mod fix;
+#[cfg(any(test, fuzzing))]
+pub mod fuzz;
 mod gate;
 mod git;
 mod ir;

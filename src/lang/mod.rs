@@ -1,7 +1,7 @@
 //! The front ends: each parses its language and lowers it to the tree in `ir`.
 
-mod escapes;
-mod format;
+pub mod escapes;
+pub mod format;
 mod grammar;
 pub mod hollow;
 pub mod imports;

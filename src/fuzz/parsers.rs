@@ -1,0 +1,76 @@
+//! Properties of the parsers that are our own.
+
+use super::{DIALECTS, source};
+use crate::baseline::Baseline;
+use crate::finding::{Identity, Rule};
+use crate::lang::format::{Piece, brace_pieces, percent_pieces};
+use crate::lang::lexer::{TokenKind, lex};
+use crate::lang::{escapes, words};
+use crate::source::{Family, Lines, Span, decode, normalize};
+use crate::suppress::{MARKER, Suppressions};
+
+/// A file that opens keeps its entries when it is written again, and any text survives as an entry.
+pub fn baseline(bytes: &[u8]) {
+    let survives = |baseline: &Baseline, entries: Vec<&Identity>| {
+        let written = baseline.render(&entries);
+        let reopened = Baseline::parse(written.as_bytes(), "baseline").expect("a written baseline opens");
+        assert_eq!(reopened.entries.iter().map(|(entry, _)| entry).collect::<Vec<_>>(), entries);
+        assert_eq!(reopened.conflict, None);
+    };
+    if let Ok(baseline) = Baseline::parse(bytes, "baseline") {
+        survives(&baseline, baseline.entries.iter().map(|(entry, _)| entry).collect());
+    }
+    let text = String::from_utf8_lossy(bytes).into_owned();
+    let path = format!("{}.py", text.replace('/', "_"));
+    survives(&Baseline::new(), vec![&Identity { path, rule: Rule::RawMint, scope: text.clone(), what: text }]);
+}
+
+/// Every suppression, good or bad, is on a line with the marker, and one that suppresses nothing is reported.
+pub fn suppressions(bytes: &[u8]) {
+    let text = source(bytes);
+    let lines = Lines::new(&text);
+    let commented = DIALECTS.map(|dialect| lex(dialect, &text).comments);
+    for comments in commented.into_iter().chain([vec![Span::new(0, text.len())]]) {
+        let mut found = Suppressions::parse(&lines, &comments);
+        let count = found.valid.len() + found.bad.len();
+        assert!(found.valid.iter().all(|suppression| !suppression.reason.trim().is_empty()));
+        found.apply(&[]);
+        assert_eq!(found.bad.len(), count);
+        assert!(found.bad.iter().all(|bad| lines.span_of(bad.line).of(&text).contains(MARKER)));
+    }
+}
+
+/// Decoding undoes each way of encoding or escaping a text, and format strings lose none of theirs.
+pub fn strings(bytes: &[u8]) {
+    let text = decode(bytes);
+    assert_eq!(normalize(text.clone()).len(), text.len(), "an offset moved");
+    let marked = format!("\u{feff}x{text}");
+    assert_eq!(decode(&marked.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>())[1..], text);
+    for family in [Family::JavaScript, Family::Python] {
+        assert!(escapes::decode(&text, family).chars().count() <= text.chars().count());
+        let json = serde_json::Value::from(text.as_str()).to_string();
+        assert_eq!(escapes::decode(&json[1..json.len() - 1], family), text);
+    }
+    let plain = if text.is_empty() { Vec::new() } else { vec![Piece::Text(text.clone())] };
+    assert_eq!(brace_pieces(&text.replace('{', "{{").replace('}', "}}")), plain);
+    assert_eq!(percent_pieces(&text.replace('%', "%%")), plain);
+    assert!(brace_pieces(&text).len().max(percent_pieces(&text).len()) <= text.len());
+}
+
+/// Tokens and comments are whole characters, do not overlap, and in a balanced file pair up their brackets.
+pub fn lexer(bytes: &[u8]) {
+    let text = source(bytes);
+    for dialect in DIALECTS {
+        let lexed = lex(dialect, &text);
+        let mut spans: Vec<_> = lexed.tokens.iter().map(|token| token.span()).collect();
+        assert!(spans.is_sorted() && lexed.comments.is_sorted());
+        spans.extend(&lexed.comments);
+        spans.sort_unstable();
+        assert!(spans.iter().all(|span| text.get(span.start..span.end).is_some()), "{dialect:?}");
+        assert!(spans.windows(2).all(|pair| pair[0].end <= pair[1].start), "{dialect:?}");
+        assert!(words(&lexed).all(|(at, word)| text.as_bytes()[at..].starts_with(word)));
+        let is_bracket = |index: &usize| matches!(lexed.tokens[*index].kind, TokenKind::Open | TokenKind::Close);
+        let has_mate = |index: usize| lexed.tokens[lexed.tokens[index].mate()].mate() == index;
+        assert!(!lexed.balanced || (0..lexed.tokens.len()).filter(is_bracket).all(has_mate), "{dialect:?}");
+    }
+}
