@@ -2,6 +2,7 @@
 
 pub mod checkout;
 pub mod child;
+mod fold;
 pub mod folder;
 mod in_use;
 pub mod leftovers;
