@@ -16,14 +16,15 @@ pub fn is_too_deep(stream: &TokenStream) -> bool {
         for token in stream {
             let in_macro = run.macro_call;
             run.take(&token);
-            if base + run.levels > limits::DEPTH {
+            let depth = base + run.levels + run.path_colons / 2;
+            if depth > limits::DEPTH {
                 return true;
             }
             // syn leaves a macro's body alone; it is measured when it is parsed.
             if let TokenTree::Group(group) = token
                 && !in_macro
             {
-                pending.push((group.stream(), base + run.levels + 1));
+                pending.push((group.stream(), depth + 1));
             }
         }
     }
@@ -34,7 +35,11 @@ pub fn is_too_deep(stream: &TokenStream) -> bool {
 #[derive(Default)]
 struct Run {
     levels: usize,
+    /// In a `use`, each step of a path is a level.
+    path_colons: usize,
     open_angles: usize,
+    /// There was a `<<`, which was taken for a shift.
+    shifted: bool,
     in_parameters: bool,
     after_operand: bool,
     after_name: bool,
@@ -76,13 +81,18 @@ impl Run {
     }
 
     fn punctuation(&mut self, mark: char, joined: &mut Option<char>) {
+        self.path_colons = if mark == ':' { self.path_colons + 1 } else { 0 };
         match mark {
             ';' => return *self = Self::default(),
             ',' if self.open_angles == 0 && !self.in_parameters => return self.levels = 0,
+            // `Outer<<A as B>::C` was no shift after all.
+            ':' if self.joined == Some('>') && std::mem::take(&mut self.shifted) => self.open_angles += 1,
             // Attributes and doc comments follow one another without nesting.
             ',' | ':' | '\'' | '#' => return,
             '!' if self.after_hash => return,
-            '<' if self.joined == Some('<') => self.open_angles = self.open_angles.saturating_sub(1),
+            '<' if self.joined == Some('<') => {
+                (self.open_angles, self.shifted) = (self.open_angles.saturating_sub(1), true)
+            }
             '<' => self.open_angles += 1,
             '>' if self.joined == Some('=') => self.open_angles = 0,
             '>' if self.joined != Some('-') => self.open_angles = self.open_angles.saturating_sub(1),
