@@ -5,6 +5,7 @@ use crate::lang::lexer::{Lexed, TokenKind};
 use crate::source::Family;
 
 const LONGEST_TARGET: usize = 1000;
+const LONGEST_ATTRIBUTE: usize = 32;
 
 pub fn may_bind(family: Family, lexed: &Lexed, token: usize, statement: &Statement) -> bool {
     if lexed.tokens[token].is_text() {
@@ -31,17 +32,39 @@ pub fn may_bind(family: Family, lexed: &Lexed, token: usize, statement: &Stateme
             matches!(lexed.word(before), b"def" | b"class" | b"as") || matches!(head, b"global" | b"nonlocal")
         }
         Family::Rust => {
+            let is_item =
+                matches!(lexed.word(before), b"fn" | b"const" | b"static" | b"mod" | b"struct" | b"enum" | b"type");
+            if !is_item && !statement.is_import && (names_type(lexed, token) || is_in_attribute(lexed, token)) {
+                return false;
+            }
             let is_field = (lexed.is(before, b'{') || lexed.is(before, b','))
                 && [b':', b',', b'}'].iter().any(|&byte| lexed.is(after, byte))
                 && !lexed.is(after + 1, b':');
-            matches!(
-                lexed.word(before),
-                b"fn" | b"const" | b"static" | b"mod" | b"struct" | b"enum" | b"type" | b"let" | b"mut" | b"ref"
-            ) || is_field
+            is_item || is_field || (!is_used && matches!(lexed.word(before), b"let" | b"mut" | b"ref"))
         }
     };
 
     statement.is_import || is_announced || (!is_used && is_before_assignment(family, lexed, token, statement.last))
+}
+
+/// Rust: whether the name can only be a type or a variant here.
+fn names_type(lexed: &Lexed, token: usize) -> bool {
+    let [before, name, keyword] = [1, 2, 3].map(|back| token.wrapping_sub(back));
+    let is_annotation = lexed.is(before, b':')
+        && !lexed.word(name).is_empty()
+        && matches!(lexed.word(keyword), b"let" | b"mut" | b"const" | b"static");
+    let is_generic = lexed.is(before, b'<') || lexed.is(token + 1, b'<') || lexed.is(token + 1, b'>');
+    let is_capitalised = lexed.word(token).first().is_some_and(u8::is_ascii_uppercase);
+    lexed.word(token) == b"None" || is_annotation || (is_capitalised && (is_generic || lexed.is(token + 1, b'{')))
+}
+
+fn is_in_attribute(lexed: &Lexed, token: usize) -> bool {
+    let earlier = |&index: &usize| {
+        let start = if lexed.tokens[index].kind == TokenKind::Close { lexed.tokens[index].mate() } else { index };
+        start.checked_sub(1).filter(|&before| !lexed.is(before, b'{') && !lexed.is(before, b';'))
+    };
+    let opens_attribute = |index: usize| lexed.is(index, b'[') && lexed.is(index.wrapping_sub(1), b'#');
+    std::iter::successors(Some(token), earlier).take(LONGEST_ATTRIBUTE).any(opens_attribute)
 }
 
 fn is_assignment(lexed: &Lexed, index: usize) -> bool {
