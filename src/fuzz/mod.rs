@@ -70,7 +70,7 @@ mod tests {
 
     #[test]
     fn mutated_sources_lex() {
-        mutations(sources(), 1_000).for_each(|bytes| super::lexer(&bytes));
+        mutations(sources(), 1_000).chain(["\\é".into()]).for_each(|bytes| super::lexer(&bytes));
     }
 
     #[test]

@@ -6,7 +6,7 @@ pub fn lex(lexed: &mut Lexed) -> Option<()> {
     while let Some(byte) = lexed.next_byte() {
         match byte {
             b'#' => lexed.line_comment(),
-            b'\\' => lexed.at = (lexed.at + lexed.escape_len(lexed.at)).min(lexed.bytes.len()),
+            b'\\' if matches!(lexed.peek(1), b'\n' | b'\r') => lexed.at += lexed.escape_len(lexed.at),
             _ => match string_start(lexed, lexed.at) {
                 Some(quote) => lexed.push(TokenKind::Text, string_end(lexed, lexed.at, quote, 0)?),
                 None => lexed.plain(byte)?,
