@@ -1,6 +1,7 @@
 //! Which assignments a use of a name can see, and who calls a function.
 
 use super::Analysis;
+use crate::catalog::{Role, Slot};
 use crate::ir::{BindingId, ELIDED, Kind, NodeId, Question};
 use rustc_hash::FxHashMap;
 use std::rc::Rc;
@@ -102,7 +103,7 @@ impl<'t> Analysis<'t> {
             self.tree.leads(read, Kind::Member).filter(|&method| self.tree.leads(method, Kind::Call).is_some());
         method.is_some_and(|method| {
             let mut rows = self.catalog.rows(&self.tree[method].text).peekable();
-            rows.peek().is_some() && rows.all(|row| matches!(row.role, crate::catalog::Role::Insert))
+            rows.peek().is_some() && rows.all(|row| matches!(row.role, Role::Insert))
         })
     }
 
@@ -143,7 +144,13 @@ impl<'t> Analysis<'t> {
             return Rc::clone(known);
         }
         let tree = self.tree;
-        let assignment = tree[function].parent.filter(|&parent| tree[parent].kind == Kind::Assign);
+        // `Effect.fn(function …)` and `Effect.fn("name")(function …)` are called as the function is.
+        let is_wrapper = |call: NodeId| matches!(self.roles(call)[..], [Role::Wrapper(Slot::Argument { .. })]);
+        let wrapped = tree[function].parent.filter(|&call| {
+            tree.rest(call).first() == Some(&function)
+                && tree.first(call).is_some_and(|callee| is_wrapper(callee) || is_wrapper(call))
+        });
+        let assignment = tree[wrapped.unwrap_or(function)].parent.filter(|&parent| tree[parent].kind == Kind::Assign);
         let name =
             assignment.and_then(|assignment| tree.first(assignment)).filter(|&name| tree[name].binding.is_some());
         let mut callers = Callers::default();

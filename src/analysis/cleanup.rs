@@ -71,6 +71,9 @@ impl<'t> Analysis<'t> {
         let mut queue = Queue::default();
         starts.into_iter().for_each(|start| queue.push(start));
         while let Some(flow) = queue.pop().filter(|_| best.verdict != Verdict::Cleaned) {
+            if let Some(removal) = flow.removal.filter(|_| self.is_disposer(&flow)) {
+                best.improve(Outcome::new(Verdict::Cleaned, removal.at, "removed here"));
+            }
             for event in self.events(&flow) {
                 let Some(left) = budget.get().checked_sub(1) else {
                     best.improve(Outcome { verdict: Verdict::Unknown, evidence: None });
@@ -112,6 +115,38 @@ impl<'t> Analysis<'t> {
         best
     }
 
+    /// Whether `using` is given an object whose `[Symbol.dispose]` method removes the path.
+    fn is_disposer(&self, flow: &Flow<'t>) -> bool {
+        let is_sure = flow.removal.is_some_and(|removal| !removal.doubtful && !removal.conditional);
+        is_sure
+            && self.catalog.data.disposers.iter().any(|method| flow.shape == [Step::Key(method)])
+            && self.tree[flow.node].parent.is_some_and(|parent| self.tree[parent].kind == Kind::Using)
+    }
+
+    /// Whether a callback only passes on a path from around it, as in `mockImplementation(() => dir)`.
+    fn only_lends(&self, function: NodeId, subject: &Subject) -> bool {
+        let tree = self.tree;
+        let mut around = tree.climb(function).map(|(_, parent)| parent);
+        let is_literal =
+            |kind| matches!(kind, Kind::Keyed | Kind::Object | Kind::Return | Kind::Block | Kind::Function);
+        let call = around.find(|&parent| !is_literal(tree[parent].kind)).filter(|&call| tree[call].kind == Kind::Call);
+        call.is_some_and(|call| !self.holds_subject(call, subject) && self.test_period(call).is_none())
+    }
+
+    /// Whether the mint is the default of a parameter that this call gives a value to.
+    fn skips_default(&self, call: NodeId, function: NodeId, mint: NodeId) -> bool {
+        let tree = self.tree;
+        let mut given = tree.rest(call).iter().filter(|&&argument| {
+            !matches!(tree[argument].kind, Kind::Null | Kind::Spread) && *tree[argument].text != *"undefined"
+        });
+        given.any(|&argument| {
+            self.parameter_for(function, argument, 0).is_some_and(|parameter| {
+                tree[parameter].kind == Kind::Assign
+                    && tree.child(parameter, 1).is_some_and(|default| tree[default].span.covers(tree[mint].span))
+            })
+        })
+    }
+
     fn worst_of_callers(
         &self,
         function: NodeId,
@@ -126,14 +161,16 @@ impl<'t> Analysis<'t> {
         let exported = callers.escapes.is_some() || calls.is_empty();
         let handed_out =
             flows.iter().find(|flow| flow.removal.map_or(flow.depth <= subject.own_depth, |removal| !removal.doubtful));
-        if exported {
+        if exported && calls.is_empty() && flows.iter().all(Flow::is_path) && self.only_lends(function, subject) {
+            return Outcome::LEAKS;
+        } else if exported {
             let returned = handed_out.and_then(|flow| self.tree[flow.node].parent);
             return returned.map_or(Outcome::LEAKS, |at| {
                 Outcome::unknown(at, "returned here, to callers that this file does not show")
             });
         }
         let mut worst: Option<Outcome> = None;
-        for call in calls {
+        for call in calls.into_iter().filter(|&call| !self.skips_default(call, function, subject.anchor)) {
             let starts = flows.iter().map(|flow| flow.to(call)).collect();
             let mut outcome = self.judge_within(starts, &Subject { anchor: call, ..*subject }, returning, budget);
             if outcome.verdict == Verdict::Leaks && outcome.evidence.is_none() {

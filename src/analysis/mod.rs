@@ -5,6 +5,7 @@
 
 mod bindings;
 mod cleanup;
+mod conditions;
 #[cfg(test)]
 mod coverage;
 mod creation;

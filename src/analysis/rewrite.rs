@@ -4,7 +4,7 @@ use super::Analysis;
 use super::mints::MintCall;
 use super::resolve::Given;
 use super::value::{NOTHING, ROOT};
-use crate::catalog::{Delivery, PrefixIs, Role};
+use crate::catalog::{Delivery, PrefixIs, Role, last_part};
 use crate::ir::{Kind, NodeId};
 use crate::roots::is_slash;
 use crate::source::Span;
@@ -20,6 +20,11 @@ pub enum Prefix {
     /// The API's default.
     Default(String),
     Expression(Span),
+    /// All of `call`'s last argument, with the parentheses and casts around `value` that the tree does not show.
+    LastArgument {
+        value: Span,
+        call: Span,
+    },
     /// What is left of `string` without its start: `lead` at the start of `piece`, and all before that.
     Rest {
         string: Span,
@@ -29,6 +34,7 @@ pub enum Prefix {
 }
 
 const NOT_IN_ROOT: &str = "it is not made directly in the shared root";
+const TOO_INTRICATE: &str = "its path is put together somewhere else, or in a way that `fix` cannot take apart";
 
 impl<'t> Analysis<'t> {
     /// The error is the reason why the mint is left alone.
@@ -53,6 +59,9 @@ impl<'t> Analysis<'t> {
         if tree.climb(call).any(|(_, around)| runs_before_imports(around)) {
             return Err("the test runner hoists it above the imports");
         }
+        if self.mocks_what_helpers_use() {
+            return Err("the file mocks a module that the helper needs");
+        }
         let parent = tree[call].parent;
         let awaited = parent.filter(|&parent| tree[parent].kind == Kind::Await).map(|awaited| tree[awaited].span);
         let in_async = tree[call].function.is_some_and(|function| tree[function].is_async);
@@ -65,11 +74,32 @@ impl<'t> Analysis<'t> {
         Ok(Rewrite::Helper { call: tree[call].span, awaited, promised, prefix })
     }
 
+    /// A mock reaches the helper too. One that spreads the real module leaves it working.
+    fn mocks_what_helpers_use(&self) -> bool {
+        let tree = self.tree;
+        let rows = self.catalog.data.api.iter().filter(|row| matches!(row.role, Role::Mock));
+        let methods = rows.flat_map(|row| &row.names).flat_map(|name| self.spelled(last_part(name)));
+        methods.filter_map(|&method| tree.leads(method, Kind::Call)).any(|mock| {
+            let module = tree.child(mock, 1).and_then(|module| self.constant_text(module)).unwrap_or_default();
+            let keeps_real = |factory: NodeId| tree.descend(factory).any(|part| tree[part].kind == Kind::Spread);
+            self.catalog.leads_to_site(&self.catalog.canonical(module.trim_start_matches("node:").to_owned()))
+                && !tree.child(mock, 2).is_some_and(keeps_real)
+        })
+    }
+
     fn helper_prefix(&self, mint: &MintCall<'t>) -> Result<Prefix, &'static str> {
         let tree = self.tree;
         let (prefix, parent) = (self.prefix_of(mint), self.parent_of(mint));
         let understood = |part: NodeId| {
-            [prefix, parent.node()].contains(&Some(self.unkeyed(part))) || tree[self.unkeyed(part)].kind == Kind::Null
+            let value = self.unkeyed(part);
+            // An empty suffix and the default encoding change nothing.
+            let is_idle = |text: &str| match self.suffix_of(mint) == Some(value) {
+                true => text.is_empty(),
+                false => matches!(text, "utf8" | "utf-8"),
+            };
+            [prefix, parent.node()].contains(&Some(value))
+                || tree[value].kind == Kind::Null
+                || (tree[value].kind == Kind::Text && is_idle(&tree[value].text))
         };
         let options = |argument: NodeId| {
             tree[argument].kind == Kind::Object && tree[argument].children.iter().all(|&field| understood(field))
@@ -98,8 +128,11 @@ impl<'t> Analysis<'t> {
 
     /// The root and nothing else. A resolved one can differ from the helper's by a symlink.
     fn is_the_root(&self, node: NodeId) -> bool {
-        self.origins(node).iter().all(|origin| !origin.converted)
-            && self.values(node).iter().all(|value| value == "/tmp" || value.chars().eq([ROOT]))
+        self.origins(node).iter().all(|origin| !origin.converted) && self.spells_the_root(node)
+    }
+
+    fn spells_the_root(&self, node: NodeId) -> bool {
+        self.values(node).iter().all(|value| value == "/tmp" || value.chars().eq([ROOT]))
     }
 
     /// The values of the last name in a path whose directory is the root, and where that name is written.
@@ -107,26 +140,32 @@ impl<'t> Analysis<'t> {
         let tree = self.tree;
         if let Some(joined) = self.joined(path) {
             let &[root, name] = &joined.parts[..] else { return Err(NOT_IN_ROOT) };
-            let fits = self.is_the_root(root) && tree[name].kind != Kind::Spread;
-            return if fits { Ok((self.values(name), Prefix::Expression(tree[name].span))) } else { Err(NOT_IN_ROOT) };
+            let prefix = Prefix::LastArgument { value: tree[name].span, call: tree[path].span };
+            return match self.is_the_root(root) {
+                true if tree[name].kind == Kind::Spread => Err(TOO_INTRICATE),
+                true => Ok((self.values(name), prefix)),
+                false if self.spells_the_root(root) => Err("it resolves the root's symlinks, and the helper does not"),
+                false => Err(NOT_IN_ROOT),
+            };
         }
         let parts = if tree[path].kind == Kind::Concat { tree[path].children.clone() } else { vec![path] };
         let is_separator = |part: NodeId| self.roles_of(part).iter().any(|role| matches!(role, Role::Separator));
+        let name_of = |value: &str| Some(self.below_root(value)?.strip_prefix(is_slash)?.to_owned());
+        let names = self.values(path).iter().map(|value| name_of(value)).collect::<Option<_>>().ok_or(NOT_IN_ROOT)?;
         let (piece, lead) = match parts[..] {
             [first, ..] if tree[first].kind == Kind::Text => (first, "/tmp/"),
+            [root, separator, name]
+                if self.is_the_root(root) && is_separator(separator) && tree[name].kind != Kind::Text =>
+            {
+                return Ok((names, Prefix::Expression(tree[name].span)));
+            }
             [root, separator, piece, ..] if self.is_the_root(root) && is_separator(separator) => (piece, ""),
             [root, piece, ..] if self.is_the_root(root) => (piece, "/"),
-            [only] if self.is_the_root(only) => return Err(NOT_IN_ROOT),
-            [_] => return Err("its path is put together somewhere else"),
-            _ => return Err(NOT_IN_ROOT),
+            _ => return Err(TOO_INTRICATE),
         };
         if tree[piece].kind != Kind::Text || !tree[piece].text.starts_with(lead) {
-            return Err(NOT_IN_ROOT);
+            return Err(if lead == "/tmp/" { NOT_IN_ROOT } else { TOO_INTRICATE });
         }
-        let names = self
-            .values(path)
-            .into_iter()
-            .map(|value| self.below_root(&value).and_then(|below| below.get(1..)).unwrap_or("/").to_owned());
-        Ok((names.collect(), Prefix::Rest { string: tree[path].span, piece: tree[piece].span, lead: lead.to_owned() }))
+        Ok((names, Prefix::Rest { string: tree[path].span, piece: tree[piece].span, lead: lead.to_owned() }))
     }
 }

@@ -30,7 +30,7 @@ fn in_vain<'t>(removal: Removal, why: &'static str) -> Timing<'t> {
 }
 
 impl<'t> Analysis<'t> {
-    fn holds_subject(&self, node: NodeId, subject: &Subject) -> bool {
+    pub(super) fn holds_subject(&self, node: NodeId, subject: &Subject) -> bool {
         let span = self.tree[node].span;
         [subject.anchor]
             .iter()
@@ -42,6 +42,9 @@ impl<'t> Analysis<'t> {
     pub(super) fn when_run(&self, mut at: NodeId, mut flow: Flow<'t>, subject: &Subject) -> Timing<'t> {
         let tree = self.tree;
         let Some(mut removal) = flow.removal else { return Timing::Never };
+        if !removal.doubtful && flow.frames.is_empty() && at == removal.at && self.sees_only_last_round(at, &flow) {
+            return Timing::Settled(Outcome::new(Verdict::Unknown, at, "this removes only the loop's last one"));
+        }
         let mut always = false;
         loop {
             removal.conditional |= self.is_conditional(at, &flow, subject);
@@ -68,7 +71,9 @@ impl<'t> Analysis<'t> {
         let Some(function) = tree[at].function else { return settle(removal, always) };
         let by_name = self.catalog.rows(&tree[function].text).map(|row| &row.role).next();
         match by_name {
-            _ if self.is_after_fixture_yield(at, function) => settle(removal, true),
+            _ if self.is_after_fixture_yield(at, function) || self.is_after_fixture_use(at, function) => {
+                settle(removal, true)
+            }
             _ if self.holds_subject(function, subject) => settle(removal, always),
             Some(Role::TeardownMethod(per)) => self.in_teardown(function, *per, &flow, removal),
             Some(Role::Setup(_)) => in_vain(removal, "this runs before a test, so the last one stays"),
@@ -153,63 +158,10 @@ impl<'t> Analysis<'t> {
         } else if per != Period::Test && self.is_assigned_for_each_test(write) {
             in_vain(removal, "this runs once, and removes only the last test's")
         } else if self.is_overwritten(write) && !removal.doubtful {
-            Timing::Settled(Outcome::new(
-                Verdict::Unknown,
-                removal.at,
-                "the variable is assigned again before this runs",
-            ))
+            in_vain(removal, "the variable is assigned again before this runs")
         } else {
             settle(removal, true)
         }
-    }
-
-    fn is_assigned_for_each_test(&self, write: NodeId) -> bool {
-        let tree = self.tree;
-        let Some(function) = tree[write].function else { return false };
-        let assignment = self.writer(write);
-        let mut around = tree.climb(write).map(|(_, parent)| parent).take_while(|&parent| parent != function);
-        let only_once = around.any(|parent| tree[parent].kind == Kind::If)
-            || tree.child(assignment, 1).is_some_and(|value| tree[value].kind == Kind::Fallback);
-        let is_setup = |function: NodeId| {
-            let by_name = self.catalog.rows(&tree[function].text).map(|row| &row.role);
-            let mut roles = by_name.chain(tree[function].parent.map(|call| self.roles(call)).unwrap_or_default());
-            roles.any(|role| matches!(role, Role::Setup(Period::Test)))
-        };
-        let is_test = |function: NodeId| {
-            self.is_test_function(function)
-                || tree[function].parent.is_some_and(|call| self.test_period(call) == Some(Period::Test))
-        };
-        let writes = tree[write].binding.map_or(&[][..], |binding| &tree[binding].writes);
-        let in_other_tests = || {
-            writes
-                .iter()
-                .filter_map(|&other| tree[other].function)
-                .take(64)
-                .any(|other| other != function && is_test(other))
-        };
-        let called_for_each = || {
-            let callers: Vec<_> =
-                self.callers(function).calls.iter().filter_map(|&call| tree[call].function).take(64).collect();
-            callers.iter().any(|&caller| is_setup(caller))
-                || callers.iter().filter(|&&caller| is_test(caller)).count() > 1
-        };
-        !only_once && (is_setup(function) || (is_test(function) && in_other_tests()) || called_for_each())
-    }
-
-    /// Whether the next statement that assigns the variable, in the same block, drops what it held.
-    fn is_overwritten(&self, write: NodeId) -> bool {
-        let tree = self.tree;
-        let Some(binding) = tree[write].binding else { return false };
-        let writes = &tree[binding].writes;
-        let next = writes.get(writes.partition_point(|&other| tree[other].span.start <= tree[write].span.start));
-        next.map(|&next| self.writer(next)).is_some_and(|next| {
-            let keeps = tree
-                .rest(next)
-                .iter()
-                .flat_map(|&value| tree.descend(value))
-                .any(|part| tree[part].binding == Some(binding));
-            tree[next].parent == tree[self.writer(write)].parent && !keeps
-        })
     }
 
     fn is_beforehand(&self, removal: NodeId, subject: &Subject) -> bool {
@@ -222,43 +174,6 @@ impl<'t> Analysis<'t> {
         }
         let is_hoisted = |made: NodeId| subject.creations.is_empty() && tree[made].function != function;
         !made.is_empty() && made.iter().all(|&&made| at.end <= tree[made].span.start && !is_hoisted(made))
-    }
-
-    /// Whether, within its function, a node runs only in `catch` or under a condition that is not about the path.
-    fn is_conditional(&self, node: NodeId, flow: &Flow<'t>, subject: &Subject) -> bool {
-        let tree = self.tree;
-        let unrelated =
-            |branch: NodeId| tree.first(branch).is_some_and(|condition| !self.is_about_path(condition, flow));
-        let around = tree.climb(node).take_while(|&(_, parent)| tree[parent].kind != Kind::Function);
-        around.take_while(|&(child, _)| child == node || !self.holds_subject(child, subject)).any(|(child, parent)| {
-            match tree[parent].kind {
-                Kind::If | Kind::Fallback => {
-                    tree.first(parent) != Some(child) && !self.holds_subject(child, subject) && unrelated(parent)
-                }
-                Kind::Catch => !self.holds_subject(parent, subject),
-                Kind::Block | Kind::Sequence if !self.holds_subject(parent, subject) => {
-                    self.ask(Question::Mentions("return", Span::new(tree[parent].span.start, tree[child].span.start)));
-                    let earlier = tree[parent].children.iter().take_while(|&&statement| statement != child);
-                    let leaves = |branch: NodeId| tree.descend(branch).any(|inner| tree[inner].kind == Kind::Return);
-                    earlier
-                        .filter(|&&statement| tree[statement].kind == Kind::If)
-                        .any(|&branch| leaves(branch) && unrelated(branch))
-                }
-                _ => false,
-            }
-        })
-    }
-
-    fn is_about_path(&self, condition: NodeId, flow: &Flow<'t>) -> bool {
-        let tree = self.tree;
-        match (tree[condition].kind, &tree[condition].children[..]) {
-            (Kind::If | Kind::Fallback, parts) | (Kind::Test, parts @ [_]) => {
-                parts.iter().all(|&part| self.is_about_path(part, flow))
-            }
-            _ => tree.descend(condition).any(|part| {
-                !tree[part].text.is_empty() && flow.places.iter().any(|&place| tree[place].text == tree[part].text)
-            }),
-        }
     }
 
     fn decorator_roles(&self, function: NodeId) -> Vec<&'t Role> {
@@ -275,14 +190,27 @@ impl<'t> Analysis<'t> {
         }
     }
 
+    /// In `test.extend({ dir: async ({}, use) => … })`, calling `use` is the fixture's `yield`.
+    fn is_after_fixture_use(&self, node: NodeId, function: NodeId) -> bool {
+        let tree = self.tree;
+        let mut around = tree.climb(function).map(|(_, parent)| parent);
+        let call = around.find(|&parent| !matches!(tree[parent].kind, Kind::Keyed | Kind::List | Kind::Object));
+        let is_fixture = call.is_some_and(|call| self.roles(call).iter().any(|role| matches!(role, Role::Fixture)));
+        let hand_over = tree.first(function).and_then(|parameters| tree.child(parameters, 1)).filter(|_| is_fixture);
+        hand_over.is_some_and(|hand_over| {
+            let mut calls = self.all_reads(hand_over).iter().filter_map(|&read| tree.leads(read, Kind::Call));
+            calls.any(|call| tree[call].span.end <= tree[node].span.start)
+        })
+    }
+
     /// A test that its runner finds by its name or an attribute.
-    fn is_test_function(&self, function: NodeId) -> bool {
+    pub(super) fn is_test_function(&self, function: NodeId) -> bool {
         self.catalog.data.test_prefix.as_ref().is_some_and(|prefix| self.tree[function].text.starts_with(prefix))
             || self.decorator_roles(function).iter().any(|role| matches!(role, Role::Test(_)))
     }
 
     /// Whether a call runs a test or a suite, as `it(…)` and `describe.each(…)(…)` do.
-    fn test_period(&self, call: NodeId) -> Option<Period> {
+    pub(super) fn test_period(&self, call: NodeId) -> Option<Period> {
         let tree = self.tree;
         let callee = tree.first(call).filter(|_| tree[call].kind == Kind::Call)?;
         let mut links = std::iter::successors(Some(callee), |&link| {

@@ -30,6 +30,8 @@ pub struct Data {
     pub path_members: Vec<String>,
     /// Members of a mint's result that remove it.
     pub remover_members: Vec<String>,
+    /// The methods that `using` calls when its block ends.
+    pub disposers: Vec<String>,
     /// The member of a path that is its directory.
     pub parent_member: Option<String>,
     /// The method that receives a constructor's arguments.
@@ -148,8 +150,7 @@ impl Catalog {
     }
 }
 
-/// Whether a function's name suggests that it removes, or arranges to remove, what it is given.
-pub fn sounds_like_cleanup(name: &str) -> bool {
+fn snake_case(name: &str) -> String {
     let mut spaced = String::new();
     let mut after_lower = false;
     for c in name.chars() {
@@ -159,6 +160,32 @@ pub fn sounds_like_cleanup(name: &str) -> bool {
         after_lower = c.is_lowercase();
         spaced.extend(c.to_lowercase());
     }
+    spaced
+}
+
+/// Whether a function's name says that it gives back the same path in another spelling, as `getRealPath` does.
+pub fn sounds_like_conversion(name: &str) -> bool {
+    const CONVERSIONS: [&str; 10] = [
+        "real",
+        "realpath",
+        "canonical",
+        "canonicalize",
+        "normalize",
+        "normalise",
+        "absolute",
+        "abs",
+        "posix",
+        "native",
+    ];
+    const FILLERS: [&str; 10] = ["", "get", "to", "as", "safe", "try", "resolve", "path", "sync", "async"];
+    let spaced = snake_case(name);
+    let mut words = spaced.split('_').filter(|word| !FILLERS.contains(word)).peekable();
+    words.peek().is_some() && words.all(|word| CONVERSIONS.contains(&word))
+}
+
+/// Whether a function's name suggests that it removes, or arranges to remove, what it is given.
+pub fn sounds_like_cleanup(name: &str) -> bool {
+    let spaced = snake_case(name);
     // Short words must stand alone, or `delta` and `rms` would count.
     let fits = |word: &str, stem: &str| if stem.len() <= 4 { word == stem } else { word.starts_with(stem) };
     let mut words = spaced.split(|c: char| !c.is_alphabetic());

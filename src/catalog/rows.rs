@@ -89,6 +89,8 @@ pub enum Role {
         method: bool,
     },
     Parent(Slot),
+    /// Gives back a path beside the one that it was given.
+    Sibling(Slot),
     /// Gives back what it was given.
     Wrapper(Slot),
     /// Gives back the same path as another type.
@@ -128,7 +130,7 @@ pub enum Role {
     Setup(Period),
     /// Runs a test, or a group of them.
     Test(Period),
-    /// A decorator after which code that follows `yield` always runs.
+    /// Declares fixtures, in which the code after `yield`, or after the call of the second parameter, always runs.
     Fixture,
     /// Runs its function arguments at once, and returns what they return.
     Runner {

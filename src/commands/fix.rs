@@ -5,7 +5,6 @@ use crate::atomic;
 use crate::error::{Error, Result};
 use crate::finding::{Finding, Note, Rule, Unchecked};
 use crate::fix::{self, Helper, Plan, Target, Wanted};
-
 use crate::output::{escape, text};
 use crate::project::Project;
 use crate::scan::{self, Outline, Scanner};
@@ -17,6 +16,7 @@ use std::fmt::Write;
 use std::path::PathBuf;
 
 const NOT_NAMED: &str = "no helper's `for` names this file";
+const MOST_UNNAMED: usize = 20;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -52,10 +52,13 @@ pub fn run(arguments: &Arguments, terminal: &Terminal) -> Result<u8> {
         let Ok(index) = scan.files.binary_search_by(|file| file.path.cmp(&mints[0].identity.path)) else { continue };
         let file = &scan.files[index];
         match fixer.fix(file, mints, terminal)? {
-            Ok(plan) => {
+            Ok(mut plan) => {
+                if !arguments.diff {
+                    plan.left.iter_mut().zip(&plan.lines_after).for_each(|((line, _), after)| *line = *after);
+                }
                 (converted, files) = (converted + plan.converted, files + usize::from(plan.converted > 0));
                 left.extend(plan.left.into_iter().map(|(line, reason)| (&file.path, line, reason)));
-                caveats.extend(plan.caveat);
+                caveats.extend(plan.caveats);
             }
             Err(file) => unchecked.push(file),
         }
@@ -64,11 +67,16 @@ pub fn run(arguments: &Arguments, terminal: &Terminal) -> Result<u8> {
     let mut report = text::notes(&project, &unchecked.iter().map(Note::from).collect::<Vec<_>>(), false);
     // A project's whole source, outside the tests, is no news.
     let unnamed = left.iter().filter(|(.., reason)| *reason == NOT_NAMED).count();
-    for (path, line, reason) in left.iter().filter(|(.., reason)| unnamed <= 20 || *reason != NOT_NAMED) {
+    let lists_all = unnamed <= MOST_UNNAMED || !arguments.paths.is_empty();
+    for (path, line, reason) in left.iter().filter(|(.., reason)| lists_all || *reason != NOT_NAMED) {
         _ = writeln!(report, "{}:{line}: left: {reason}", escape::leading_path(&project.shown(path)));
     }
-    if unnamed > 20 {
-        _ = writeln!(report, "Left {} in files that no helper's `for` names.", count_of(unnamed, "raw mint"));
+    if !lists_all {
+        _ = writeln!(
+            report,
+            "Left {} in files that no helper's `for` names; `tmplint fix --diff .` lists them.",
+            count_of(unnamed, "raw mint")
+        );
     }
     let verb = if arguments.diff { "Would convert" } else { "Converted" };
     _ = writeln!(
@@ -148,8 +156,14 @@ impl Fixer<'_> {
                 .filter(|word| **word == **name)
                 .ok_or("the helper's `name` is not a plain function")?;
             let is_default_export = outline.default_export.as_deref() == Some(name);
-            let wanted =
-                Wanted { from_file: &file.path, helper_file: &helper.path, name, is_default_export, exists: &exists };
+            let wanted = Wanted {
+                from_file: &file.path,
+                helper_file: &helper.path,
+                name,
+                is_default_export,
+                is_module: outline.is_module,
+                exists: &exists,
+            };
             Ok(Helper { wanted, is_async: outline.asynchronous.contains(name) })
         });
         let target =

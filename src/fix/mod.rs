@@ -11,6 +11,7 @@ use crate::lang::lexer;
 use crate::scan::{Prefix, Rewrite, Rewrites, Scanner};
 use crate::source::{Dialect, Family, Span, find_word, normalize};
 
+const SCOPE_RISK: &str = "without a scope it throws, and in too narrow a scope the directory is gone before use";
 const SCOPED: &str = "`makeTempDirectoryScoped` needs `--unsafe`: without a scope it throws, and in too narrow a scope the directory is gone before use";
 
 /// The helper that a file may call.
@@ -26,7 +27,9 @@ pub struct Plan {
     pub converted: usize,
     /// The line of each raw mint that stays, and why.
     pub left: Vec<(usize, &'static str)>,
-    pub caveat: Option<String>,
+    /// The lines of the same mints in the new content.
+    pub lines_after: Vec<usize>,
+    pub caveats: Vec<String>,
 }
 
 pub struct Target<'a> {
@@ -54,6 +57,7 @@ pub fn plan(scanner: &Scanner, target: &Target, original: &str) -> Result<Plan, 
         let outcome = match (rewrite, &target.helper) {
             (Ok(Rewrite::Rename { name, to }), _) if target.allow_unsafe => {
                 edits.push(Edit::new(*name, to));
+                plan.caveats.push(format!("check each `{to}`: {SCOPE_RISK}"));
                 Ok(())
             }
             (Ok(Rewrite::Rename { .. }), _) => Err(SCOPED),
@@ -68,12 +72,18 @@ pub fn plan(scanner: &Scanner, target: &Target, original: &str) -> Result<Plan, 
     if lines.is_empty() {
         return Ok(plan);
     }
-    let edited = with_helper(target, original, &text, &before.tree, &calls, edits, &mut plan.caveat);
+    let edited = with_helper(target, original, &text, &before.tree, &calls, edits, &mut plan.caveats);
     match edited.and_then(|edited| finish(scanner, target, &before, edited, plan.left.len())) {
-        Ok(edited) => (plan.edited, plan.converted) = (Some(edited), lines.len()),
-        Err(reason) => plan.left.extend(lines.into_iter().map(|line| (line, reason))),
+        Ok((edited, after)) => {
+            (plan.edited, plan.converted) = (Some(edited), lines.len());
+            plan.lines_after = after.mints.iter().map(|&(line, _)| line).collect();
+        }
+        Err(reason) => {
+            plan.caveats.clear();
+            plan.left.extend(lines.into_iter().map(|line| (line, reason)));
+            plan.left.sort_unstable();
+        }
     }
-    plan.left.sort_unstable();
     Ok(plan)
 }
 
@@ -92,6 +102,10 @@ fn call_of(rewrite: &Rewrite, helper: &Helper, text: &str, comments: &[Span]) ->
     let argument = match prefix {
         Prefix::Default(prefix) => format!("\"{}\"", if prefix.is_empty() { "tmp" } else { prefix }),
         Prefix::Expression(span) => span.of(text).to_owned(),
+        Prefix::LastArgument { value, call } => {
+            let start = text[..value.start].rfind(',').map_or(value.start, |comma| comma + 1);
+            Span::new(start, call.end - 1).of(text).trim().trim_end_matches(',').trim_end().to_owned()
+        }
         Prefix::Rest { string, piece, lead } => {
             rest_of(text, *string, *piece, lead).ok_or("its prefix is not written as plain text")?
         }
@@ -118,7 +132,7 @@ fn with_helper(
     tree: &Tree,
     calls: &[Call],
     mut edits: Vec<Edit>,
-    caveat: &mut Option<String>,
+    caveats: &mut Vec<String>,
 ) -> Result<String, &'static str> {
     if let (Some(first), Ok(Helper { wanted, .. })) = (calls.first(), &target.helper) {
         let import = Import::plan(target.dialect, text, wanted, first.replaced.start)?;
@@ -129,7 +143,7 @@ fn with_helper(
         let local = import.existing.clone().filter(is_unshadowed).unwrap_or_else(|| {
             let local = free_name(wanted.name, target.dialect, text, tree);
             edits.push(import.edit(text, &local, line_end(original)));
-            *caveat = import.caveat.clone();
+            caveats.extend(import.caveat.clone());
             local
         });
         edits.extend(calls.iter().map(|call| Edit::new(call.replaced, format!("{local}({})", call.argument))));
@@ -165,7 +179,7 @@ fn finish(
     before: &Rewrites,
     edited: String,
     left: usize,
-) -> Result<String, &'static str> {
+) -> Result<(String, Rewrites), &'static str> {
     const BROKEN: &str = "the result would not parse as intended";
     let check = |edited: &str| {
         let after = scanner.rewrites(target.path, target.dialect, &normalize(edited.to_owned())).ok();
@@ -173,5 +187,6 @@ fn finish(
     };
     let after = check(&edited)?;
     let dropped = unused::drop_imports(target.dialect, &normalize(edited.clone()), &before.tree, &after.tree);
-    Ok(Edit::apply(&edited, dropped).filter(|tidied| check(tidied).is_ok()).unwrap_or(edited))
+    let tidied = Edit::apply(&edited, dropped).and_then(|tidied| check(&tidied).ok().map(|after| (tidied, after)));
+    Ok(tidied.unwrap_or((edited, after)))
 }

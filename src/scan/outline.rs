@@ -14,6 +14,8 @@ pub struct Outline {
     pub asynchronous: FxHashSet<String>,
     /// The name that it exports as its default.
     pub default_export: Option<String>,
+    /// It has `export` statements.
+    pub is_module: bool,
 }
 
 impl Outline {
@@ -27,6 +29,7 @@ impl Outline {
             defined: FxHashSet::default(),
             asynchronous: FxHashSet::default(),
             default_export: None,
+            is_module: text.lines().any(|line| line.starts_with("export ")),
         };
         for id in tree.ids() {
             let node = &tree[id];

@@ -3,7 +3,7 @@
 use super::{Event, Flow, Frame, Purpose};
 use crate::analysis::Analysis;
 use crate::analysis::trace::Step;
-use crate::catalog::{Role, Slot};
+use crate::catalog::{Role, Slot, sounds_like_conversion};
 use crate::ir::{Kind, NodeId, Question};
 
 impl<'t> Analysis<'t> {
@@ -53,11 +53,16 @@ impl<'t> Analysis<'t> {
                 Role::Parent(slot) if is(slot) && flow.is_path() => {
                     events.push(Event::Next(Flow { depth: flow.depth - 1, ..up.clone() }))
                 }
+                Role::Sibling(slot) if is(slot) && flow.is_path() => {
+                    events.push(Event::Next(Flow { sibling: true, ..up.clone() }))
+                }
                 Role::Item if argument.is_none() => events.extend(up.through(Step::Item).map(Event::Next)),
                 Role::Pairs(slot) if is(slot) => events.extend(
                     up.through(Step::Item).map(|item| Event::Next(item.inside(Step::Position(1)).inside(Step::Item))),
                 ),
-                Role::Insert | Role::Extend if argument.is_some() && !self.is_own_method(call) => {
+                Role::Insert | Role::Extend
+                    if argument.is_some() && !self.is_own_method(call) && !self.is_constructor(call) =>
+                {
                     let item = if matches!(role, Role::Extend) { flow.through(Step::Item) } else { Some(flow.clone()) };
                     if let (Some(receiver), Some(item)) = (tree.receiver(call), item) {
                         self.store(receiver, Flow { shared_by: None, ..item.inside(Step::Item) }, events);
@@ -101,9 +106,19 @@ impl<'t> Analysis<'t> {
                 }
             }
         }
-        if !understood && events.len() == before {
-            events.push(Event::Call { call, argument });
+        if understood || events.len() > before {
+            return;
         }
+        let converts =
+            flow.is_path() && tree.rest(call) == [flow.node] && sounds_like_conversion(self.callee_name(call));
+        events.push(if converts { Event::Next(up) } else { Event::Call { call, argument } });
+    }
+
+    /// `let guard = EnvGuard::set(…)` makes a value, and adds to no collection.
+    fn is_constructor(&self, call: NodeId) -> bool {
+        let is_type = |name: &str| name.starts_with(char::is_uppercase) && name.contains(char::is_lowercase);
+        self.tree.receiver(call).is_some_and(|receiver| is_type(&self.tree[receiver].text))
+            && self.tree[call].parent.is_some_and(|parent| self.tree[parent].kind == Kind::Assign)
     }
 
     fn is_own_method(&self, call: NodeId) -> bool {

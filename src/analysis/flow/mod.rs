@@ -25,6 +25,8 @@ pub struct Flow<'t> {
     pub depth: i32,
     /// Text was added to the path's last name, so it is another path.
     pub sibling: bool,
+    /// It was made by a joiner, so its `name` is its last part, not the path that a handle holds.
+    pub joined: bool,
     /// The value is not the path, but a function that removes it.
     pub removal: Option<Removal>,
     /// The file's own functions that it went into, innermost last.
@@ -93,6 +95,7 @@ impl<'t> Flow<'t> {
             shape: Vec::new(),
             depth: 0,
             sibling: false,
+            joined: false,
             removal: None,
             frames: Vec::new(),
             places: Vec::new(),
@@ -273,7 +276,7 @@ impl<'t> Analysis<'t> {
         let call = self.tree.leads(access, Kind::Call);
         if let Some(inner) = flow.through(step) {
             events.push(Event::Next(inner.to(access)));
-        } else if flow.is_path() && named(&data.path_members) {
+        } else if flow.is_path() && !flow.joined && named(&data.path_members) {
             events.push(Event::Next(flow.to(call.unwrap_or(access))));
         } else if flow.is_path() && named(&data.remover_members) {
             events.push(Event::Next(Flow { removal: Some(Removal::at(call.unwrap_or(access))), ..flow.to(access) }));
@@ -317,7 +320,7 @@ impl<'t> Analysis<'t> {
         let added = joined.parts[position + 1..]
             .iter()
             .map(|&part| if is_written(part) { levels(&self.tree[part].text) } else { 1 });
-        Some(Flow { depth: flow.depth + added.sum::<i32>(), ..flow.to(joiner) })
+        Some(Flow { depth: flow.depth + added.sum::<i32>(), joined: true, ..flow.to(joiner) })
     }
 }
 

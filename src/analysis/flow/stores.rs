@@ -16,7 +16,19 @@ impl<'t> Analysis<'t> {
                 events.extend(self.outlives_file(target).then_some(Event::Escape(target)));
                 self.reach_reads(target, flow, events);
             }
-            Kind::Member | Kind::Index => self.store(parts[0], flow.inside(self.step_of(target)), events),
+            Kind::Member | Kind::Index => {
+                let (before, step) = (events.len(), self.step_of(target));
+                self.store(parts[0], flow.inside(step), events);
+                // `context.dir = …` replaces what the field held, as an assignment to a variable does.
+                for event in &mut events[before..] {
+                    if let (Event::Next(next), Step::Key(_)) = (event, step)
+                        && tree[next.node].function != tree[target].function
+                        && !self.holds_declaration(tree[target].function, parts[0])
+                    {
+                        next.shared_by = Some(target);
+                    }
+                }
+            }
             Kind::Assign | Kind::Spread | Kind::Patterns => {
                 parts
                     .iter()
@@ -68,7 +80,7 @@ impl<'t> Analysis<'t> {
         let is_outer = |function: NodeId| tree[binding].is_field || !tree[function].span.covers(tree[binding].scope);
         let replaceable =
             tree[place].written && (tree[binding].writes.len() > 1 || tree[place].function.is_some_and(is_outer));
-        for read in self.reads_reached(place) {
+        for read in self.reads_reached(place).into_iter().chain(self.reads_by_name(place)) {
             let mut next = flow.to(read);
             if replaceable && tree[read].function != tree[place].function {
                 next.shared_by = Some(place);
@@ -79,6 +91,27 @@ impl<'t> Analysis<'t> {
             }
             events.push(Event::Next(next));
         }
+    }
+
+    fn holds_declaration(&self, function: Option<NodeId>, object: NodeId) -> bool {
+        let scope = self.tree[object].binding.map(|binding| self.tree[binding].scope);
+        function.zip(scope).is_none_or(|(function, scope)| self.tree[function].span.covers(scope))
+    }
+
+    /// Where the field's own class reads it as `getattr(self, "name", None)`.
+    fn reads_by_name(&self, field: NodeId) -> Vec<NodeId> {
+        let tree = self.tree;
+        let class_of = |node: NodeId| tree.climb(node).find(|&(_, parent)| tree[parent].kind == Kind::Class);
+        let Some((_, class)) = Some(field).filter(|&field| tree[field].kind == Kind::Member).and_then(class_of) else {
+            return Vec::new();
+        };
+        let names = self.spelled(&tree[field].text).iter().take(256).filter(|&&name| tree[name].kind == Kind::Text);
+        let reads_field = |&call: &NodeId| {
+            tree[class].span.covers(tree[call].span)
+                && tree.child(call, 1).is_some_and(|object| tree[object].kind == Kind::This)
+                && self.roles(call).iter().any(|role| matches!(role, Role::Attribute))
+        };
+        names.filter_map(|&name| tree[name].parent).filter(reads_field).collect()
     }
 
     /// The value was put inside `object`, where the flow's shape says.

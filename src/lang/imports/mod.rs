@@ -15,6 +15,8 @@ pub struct Wanted<'a> {
     pub helper_file: &'a str,
     pub name: &'a str,
     pub is_default_export: bool,
+    /// The helper is written as an ES module.
+    pub is_module: bool,
     /// Says whether the project has a file.
     pub exists: &'a dyn Fn(&str) -> bool,
 }
@@ -23,7 +25,7 @@ pub struct Wanted<'a> {
 pub struct Import {
     /// The name under which the file already has it.
     pub existing: Option<String>,
-    /// The statement that imports it under a name.
+    /// The statement that imports it under a name or, for `Place::Among`, the item.
     statement: Box<dyn Fn(&str) -> String>,
     /// The end of the last import, or else where the code starts.
     place: Place,
@@ -33,6 +35,8 @@ pub struct Import {
 enum Place {
     After(usize),
     Before(usize),
+    /// After the last of the names that the file already imports from the helper's module.
+    Among(Span),
 }
 
 impl Import {
@@ -50,21 +54,24 @@ impl Import {
         let at = |offset| Span::new(offset, offset);
         match self.place {
             Place::Before(start) => Edit::new(at(start), statement + line_end),
+            Place::Among(last) => {
+                let lines = Lines::new(text);
+                let indent = Span::new(lines.span_of(lines.line_of(last.start)).start, last.start).of(text);
+                let gap = if indent.trim().is_empty() { [line_end, indent].concat() } else { " ".to_owned() };
+                Edit::new(at(last.end), format!(",{gap}{statement}"))
+            }
             Place::After(end) => {
                 let lines = Lines::new(text);
                 let rest = Span::new(end, lines.span_of(lines.line_of(end)).end.max(end));
-                let is_last_on_line = ["//", "#"].iter().any(|comment| rest.of(text).trim().starts_with(comment))
-                    || rest.of(text).trim().is_empty();
+                let after = rest.of(text).trim();
+                let is_last_on_line = after.is_empty() || after.starts_with("//") || after.starts_with('#');
                 match is_last_on_line {
                     true => Edit::new(at(rest.end), line_end.to_owned() + &statement),
-                    false => Edit::new(
-                        at(end),
-                        format!(
-                            "{line_end}{}{}",
-                            statement.trim_end_matches(';'),
-                            if text[..end].ends_with(';') { ";" } else { "" }
-                        ),
-                    ),
+                    // What follows on the line keeps the semicolon that it came after.
+                    false => {
+                        let semicolon = if text[..end].ends_with(';') { ";" } else { "" };
+                        Edit::new(at(end), format!("{line_end}{}{semicolon}", statement.trim_end_matches(';')))
+                    }
                 }
             }
         }
@@ -73,8 +80,20 @@ impl Import {
 
 fn place(statements: &[Node], imports: &[Node], first_use: usize, is_prologue: impl Fn(Node) -> bool) -> Place {
     let last_import = imports.iter().map(Node::end_byte).filter(|&end| end <= first_use).max();
-    let first_code = statements.iter().find(|&&statement| !is_prologue(statement)).map_or(0, Node::start_byte);
-    last_import.map_or(Place::Before(first_code), Place::After)
+    let first_code = statements.iter().find(|&&statement| !is_prologue(statement));
+    last_import.map_or_else(|| Place::Before(first_code.map_or(0, |&code| start_with_comments(code))), Place::After)
+}
+
+/// The comments right above a statement are about it, unless they open the file.
+fn start_with_comments(statement: Node) -> usize {
+    let mut first = statement;
+    while let Some(above) = first.prev_sibling().filter(|above| above.kind() == "comment") {
+        if above.end_position().row + 1 != first.start_position().row || above.start_position().column > 0 {
+            break;
+        }
+        first = above;
+    }
+    if first.start_byte() == 0 { statement.start_byte() } else { first.start_byte() }
 }
 
 /// Edits that take these names, given by where they are declared, out of their imports.
@@ -82,7 +101,7 @@ pub fn drop_names(dialect: Dialect, text: &str, names: &[Span]) -> Vec<Edit> {
     let Ok(syntax) = grammar::parse(dialect, text) else { return Vec::new() };
     let is_import = |node: &Node| match dialect.family() {
         Family::Python => python::is_import(*node),
-        _ => javascript::specifier(*node).is_some(),
+        _ => javascript::specifier(*node, text).is_some(),
     };
     let tokens = names.iter().filter_map(|name| syntax.root_node().descendant_for_byte_range(name.start, name.end));
     let mut statements: Vec<_> =

@@ -1,6 +1,6 @@
 //! `from … import …`.
 
-use super::{Import, Wanted, place, route};
+use super::{Import, Place, Wanted, place, route};
 use crate::lang::grammar::{children, field, span};
 use tree_sitter::Node;
 
@@ -40,7 +40,7 @@ pub fn plan(root: Node, text: &str, wanted: &Wanted, first_use: usize) -> Result
     let in_package = helper_root != folder_of(wanted.helper_file);
     let shares_root = helper_root == import_root(wanted.from_file, wanted);
     let has_conftest = (wanted.exists)(&in_folder(folder_of(wanted.helper_file), "conftest.py"))
-        && wanted.from_file.starts_with(folder_of(wanted.helper_file));
+        && wanted.from_file.starts_with(&in_folder(folder_of(wanted.helper_file), ""));
     let (ups, down) = route(wanted.from_file, wanted.helper_file);
     let [relative, from_its_root, from_project] = [
         ".".repeat(ups + 1) + &dotted(&down.join("/")),
@@ -55,12 +55,17 @@ pub fn plan(root: Node, text: &str, wanted: &Wanted, first_use: usize) -> Result
     let (module, caveat) = match () {
         () if same_package && modules.iter().any(|(_, module)| module.starts_with('.')) => (relative.clone(), None),
         () if imports_from_project => (from_project.clone(), None),
-        () if in_package || shares_root || has_conftest => (from_its_root.clone(), None),
+        () if shares_root || has_conftest => (from_its_root.clone(), None),
         () => {
+            let (module, folder) = if in_package && !helper_root.is_empty() {
+                (&from_its_root, helper_root)
+            } else {
+                (&from_project, ".")
+            };
             let caveat = format!(
-                "`{from_project}` is imported from the project root; run the tests with `python -m pytest`, or set pytest's `pythonpath = [\".\"]`"
+                "`{module}` needs the folder `{folder}` on Python's path; if the tests cannot import it, set pytest's `pythonpath = [\"{folder}\"]`"
             );
-            (from_project.clone(), Some(caveat))
+            (module.clone(), Some(caveat))
         }
     };
     if module.contains(|c: char| !c.is_alphanumeric() && !matches!(c, '_' | '.')) {
@@ -69,13 +74,16 @@ pub fn plan(root: Node, text: &str, wanted: &Wanted, first_use: usize) -> Result
     let of_helper = modules.iter().filter(|(import, module)| {
         [&relative, &from_its_root, &from_project].iter().any(|name| name == module) && import.end_byte() <= first_use
     });
-    let existing = of_helper.flat_map(|&(import, _)| children(import).into_iter().skip(1)).find_map(|item| {
+    let items: Vec<_> = of_helper.flat_map(|&(import, _)| children(import).into_iter().skip(1)).collect();
+    let last_item = items.last().filter(|item| item.kind() != "wildcard_import").map(|&item| span(item));
+    let existing = items.iter().find_map(|&item| {
         (source(field(item, "name").unwrap_or(item)) == wanted.name)
             .then(|| source(field(item, "alias").unwrap_or(item)).to_owned())
     });
     let name = wanted.name.to_owned();
     let statement = move |local: &str| {
-        format!("from {module} import {name}{}", if local == name { String::new() } else { format!(" as {local}") })
+        let item = if local == name { name.clone() } else { format!("{name} as {local}") };
+        if last_item.is_some() { item } else { format!("from {module} import {item}") }
     };
     let is_docstring = |statement: Node| {
         statement.named_child(0).is_some_and(|value| value.kind() == "string")
@@ -84,7 +92,7 @@ pub fn plan(root: Node, text: &str, wanted: &Wanted, first_use: usize) -> Result
     Ok(Import {
         existing,
         statement: Box::new(statement),
-        place: place(&statements, &imports, first_use, is_docstring),
+        place: last_item.map_or_else(|| place(&statements, &imports, first_use, is_docstring), Place::Among),
         caveat,
     })
 }

@@ -1,0 +1,160 @@
+//! What can keep a removal from the path: a condition on it, or a variable that holds another path by then.
+
+use super::Analysis;
+use super::cleanup::Subject;
+use super::flow::Flow;
+use crate::catalog::{Period, Role};
+use crate::ir::{Kind, NodeId, Question};
+use crate::source::Span;
+
+impl<'t> Analysis<'t> {
+    /// Whether, within its function, a node runs only in `catch` or under a condition that is not about the path.
+    pub(super) fn is_conditional(&self, node: NodeId, flow: &Flow<'t>, subject: &Subject) -> bool {
+        let tree = self.tree;
+        let unrelated =
+            |branch: NodeId| tree.first(branch).is_some_and(|condition| !self.is_about_path(condition, flow));
+        let around = tree.climb(node).take_while(|&(_, parent)| tree[parent].kind != Kind::Function);
+        around.take_while(|&(child, _)| child == node || !self.holds_subject(child, subject)).any(|(child, parent)| {
+            match tree[parent].kind {
+                Kind::If | Kind::Fallback => {
+                    tree.first(parent) != Some(child)
+                        && !self.holds_subject(child, subject)
+                        && unrelated(parent)
+                        && !self.removes_in_every_arm(parent, flow)
+                }
+                Kind::Catch => !self.holds_subject(parent, subject),
+                Kind::Block | Kind::Sequence if !self.holds_subject(parent, subject) => {
+                    self.early_returns(parent, child).any(unrelated)
+                }
+                _ => false,
+            }
+        })
+    }
+
+    fn is_about_path(&self, condition: NodeId, flow: &Flow<'t>) -> bool {
+        let tree = self.tree;
+        match (tree[condition].kind, &tree[condition].children[..]) {
+            (Kind::If | Kind::Fallback, parts) | (Kind::Test, parts @ [_]) => {
+                parts.iter().all(|&part| self.is_about_path(part, flow))
+            }
+            _ => tree.descend(condition).any(|part| {
+                !tree[part].text.is_empty() && flow.places.iter().any(|&place| tree[place].text == tree[part].text)
+            }),
+        }
+    }
+
+    /// Whether a branch removes the path whichever way it goes.
+    fn removes_in_every_arm(&self, branch: NodeId, flow: &Flow<'t>) -> bool {
+        let arms = self.tree.rest(branch);
+        self.tree[branch].kind == Kind::If && arms.len() > 1 && arms.iter().all(|&arm| self.surely_removes(arm, flow))
+    }
+
+    fn surely_removes(&self, node: NodeId, flow: &Flow<'t>) -> bool {
+        let tree = self.tree;
+        let is_path = |path: NodeId| {
+            tree[path].binding.is_some() && flow.places.iter().any(|&place| tree[place].binding == tree[path].binding)
+        };
+        let removes = |role: &&Role| matches!(role, Role::Remover(remover) if self.argument(node, &remover.path).node().is_some_and(is_path));
+        match tree[node].kind {
+            Kind::If => self.removes_in_every_arm(node, flow),
+            Kind::Function | Kind::Catch | Kind::Fallback | Kind::Each => false,
+            _ => {
+                self.roles(node).iter().any(removes)
+                    || tree[node].children.iter().any(|&child| self.surely_removes(child, flow))
+            }
+        }
+    }
+
+    /// Whether a loop assigns the variable again and again, and the removal is outside that loop.
+    pub(super) fn sees_only_last_round(&self, removal: NodeId, flow: &Flow<'t>) -> bool {
+        let tree = self.tree;
+        let &[place] = &flow.places[..] else { return false };
+        let scope = tree[place].binding.map_or(Span::EVERYTHING, |binding| tree[binding].scope);
+        let mut around = tree.climb(place).take_while(|&(_, parent)| tree[parent].kind != Kind::Function);
+        let is_plain = tree[place].written
+            && tree
+                .child(self.writer(place), 1)
+                .is_some_and(|value| matches!(tree[value].kind, Kind::Call | Kind::Await))
+            && !self.is_assigned_once(place);
+        is_plain
+            && around.any(|(child, parent)| {
+                let span = tree[parent].span;
+                tree[parent].kind == Kind::Each
+                    && tree.child(parent, 2) == Some(child)
+                    && !span.covers(scope)
+                    && !span.covers(tree[removal].span)
+            })
+    }
+
+    /// Whether an assignment looks like the filling of a cache: under a condition, or after an early return.
+    fn is_assigned_once(&self, write: NodeId) -> bool {
+        let tree = self.tree;
+        let mut around = tree.climb(write).take_while(|&(_, parent)| tree[parent].kind != Kind::Function);
+        tree.child(self.writer(write), 1).is_some_and(|value| tree[value].kind == Kind::Fallback)
+            || around.any(|(child, parent)| {
+                tree[parent].kind == Kind::If || self.early_returns(parent, child).next().is_some()
+            })
+    }
+
+    /// The branches before a statement of a block that can leave the function.
+    fn early_returns(&self, block: NodeId, statement: NodeId) -> impl Iterator<Item = NodeId> {
+        let tree = self.tree;
+        let is_block = matches!(tree[block].kind, Kind::Block | Kind::Sequence);
+        if is_block {
+            self.ask(Question::Mentions("return", Span::new(tree[block].span.start, tree[statement].span.start)));
+        }
+        let earlier = tree[block].children.iter().copied().take_while(move |&other| is_block && other != statement);
+        earlier.filter(move |&branch| {
+            tree[branch].kind == Kind::If && tree.descend(branch).any(|inner| tree[inner].kind == Kind::Return)
+        })
+    }
+
+    pub(super) fn is_assigned_for_each_test(&self, write: NodeId) -> bool {
+        let tree = self.tree;
+        let Some(function) = tree[write].function else { return false };
+        let is_setup = |function: NodeId| {
+            let by_name = self.catalog.rows(&tree[function].text).map(|row| &row.role);
+            let mut roles = by_name.chain(tree[function].parent.map(|call| self.roles(call)).unwrap_or_default());
+            roles.any(|role| matches!(role, Role::Setup(Period::Test)))
+        };
+        let is_test = |function: NodeId| {
+            self.is_test_function(function)
+                || tree[function].parent.is_some_and(|call| self.test_period(call) == Some(Period::Test))
+        };
+        let writes = tree[write].binding.map_or(&[][..], |binding| &tree[binding].writes);
+        let in_other_tests = || {
+            writes
+                .iter()
+                .filter_map(|&other| tree[other].function)
+                .take(64)
+                .any(|other| other != function && is_test(other))
+        };
+        let called_for_each = || {
+            let callers: Vec<_> =
+                self.callers(function).calls.iter().filter_map(|&call| tree[call].function).take(64).collect();
+            callers.iter().any(|&caller| is_setup(caller))
+                || callers.iter().filter(|&&caller| is_test(caller)).count() > 1
+        };
+        (is_setup(function) || (is_test(function) && in_other_tests()) || called_for_each())
+            && !self.is_assigned_once(write)
+    }
+
+    /// Whether the next statement that assigns the variable, in the same block, drops what it held.
+    pub(super) fn is_overwritten(&self, write: NodeId) -> bool {
+        let tree = self.tree;
+        let Some(binding) = tree[write].binding else { return false };
+        let writes = &tree[binding].writes;
+        let next = writes.get(writes.partition_point(|&other| tree[other].span.start <= tree[write].span.start));
+        next.map(|&next| self.writer(next)).is_some_and(|next| {
+            // `dir = join(dir, "inner")` mentions the path, and still drops it.
+            let is_new_path = |value: NodeId| tree[value].kind == Kind::Concat || self.joined(value).is_some();
+            let keeps = tree
+                .rest(next)
+                .iter()
+                .filter(|&&value| !is_new_path(value))
+                .flat_map(|&value| tree.descend(value))
+                .any(|part| tree[part].binding == Some(binding));
+            tree[next].parent == tree[self.writer(write)].parent && !keeps
+        })
+    }
+}
