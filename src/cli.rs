@@ -2,7 +2,13 @@
 
 use crate::commands::{self, Terminal, check, explain, fix, helper, init, ratchet, report, run, sweep};
 use crate::error::Result;
+use crate::output::escape;
 use clap::{ColorChoice, CommandFactory, Parser, Subcommand};
+
+const FIRST_STEPS: &str = "\
+First steps:
+  tmplint check    see what a project has; no configuration is needed
+  tmplint init     grandfather that, so that from now on only new findings fail";
 
 const EXIT_STATUSES: &str = "\
 Exit status:
@@ -13,12 +19,12 @@ Exit status:
 
 /// Finds raw temp directories, temp roots and /tmp literals, and holds them to a baseline that only shrinks
 #[derive(Parser)]
-#[command(name = "tmplint", version, after_help = EXIT_STATUSES)]
+#[command(name = "tmplint", bin_name = "tmplint", version, after_help = format!("{FIRST_STEPS}\n\n{EXIT_STATUSES}"))]
 pub struct Cli {
     #[command(subcommand)]
     command: Command,
     /// When to use colour; auto follows the terminal and NO_COLOR
-    #[arg(long, global = true, value_name = "WHEN", default_value = "auto")]
+    #[arg(long, global = true, value_name = "WHEN", default_value = "auto", display_order = 100)]
     color: ColorChoice,
 }
 
@@ -31,7 +37,7 @@ enum Command {
     Init(init::Arguments),
     /// Show how the baseline can shrink; with --update, shrink it
     Ratchet(ratchet::Arguments),
-    /// Explain the rules and verdicts
+    /// Explain a rule, a verdict or an error code
     Explain(explain::Arguments),
     /// Show the likely leaks, the hotspots and where to start
     Report(report::Arguments),
@@ -50,6 +56,14 @@ enum Command {
 }
 
 impl Cli {
+    /// Exits on a usage error. The error repeats the argument, which can be a file's name, so it is escaped first.
+    pub fn from_arguments() -> Self {
+        Self::try_parse().unwrap_or_else(|error| {
+            let escaped = std::env::args_os().map(|argument| escape::line(&argument.to_string_lossy()));
+            Self::try_parse_from(escaped).err().unwrap_or(error).exit()
+        })
+    }
+
     pub fn terminal(&self) -> Terminal {
         Terminal::new(self.color)
     }

@@ -30,12 +30,18 @@ impl Error {
     }
 }
 
-/// The valid name closest to a mistyped one, as the start of a remedy.
+/// A remedy for a mistyped name: the closest valid one, if any is close, and all of them.
 pub fn suggest<'a>(typed: &str, valid: impl IntoIterator<Item = &'a str>) -> String {
-    let valid: Vec<&str> = valid.into_iter().collect();
-    let likeness = |name: &str| strsim::jaro_winkler(&typed.to_lowercase(), name);
-    match valid.iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b))) {
-        Some(nearest) => format!("did you mean `{nearest}`? Valid here: {}", valid.join(", ")),
+    let (typed, valid) = (typed.to_lowercase(), valid.into_iter().collect::<Vec<&str>>());
+    let likeness = |name: &str| {
+        let is_part = typed.len() > 2 && (name.contains(&typed) || typed.contains(name));
+        strsim::jaro_winkler(&typed, name).max(if is_part { 0.8 } else { 0.0 })
+    };
+    match valid.iter().rev().max_by(|a, b| likeness(a).total_cmp(&likeness(b))) {
+        Some(nearest) if likeness(nearest) > 0.7 => {
+            format!("did you mean `{nearest}`? The choices: {}", valid.join(", "))
+        }
+        Some(_) => format!("use one of these: {}", valid.join(", ")),
         None => "remove it".to_owned(),
     }
 }

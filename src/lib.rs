@@ -30,7 +30,6 @@ mod suppress;
 mod walk;
 mod words;
 
-use clap::Parser;
 use std::process::ExitCode;
 
 /// Runs the command line of this process.
@@ -42,7 +41,7 @@ use std::process::ExitCode;
 pub unsafe fn main() -> ExitCode {
     // SAFETY: passed on to the caller.
     unsafe { lang::use_fast_allocator() };
-    let cli = cli::Cli::parse();
+    let cli = cli::Cli::from_arguments();
     let terminal = cli.terminal();
     // A panic is reported where it is caught: as an unchecked file, or below.
     std::panic::set_hook(Box::new(|_| {}));

@@ -26,14 +26,32 @@ pub fn read_optional(path: &Path) -> Result<Option<Vec<u8>>> {
     }
 }
 
+/// An absolute path without symlinks, but for its last name.
+fn unfollowed(path: &Path) -> std::io::Result<PathBuf> {
+    fs::symlink_metadata(path)?;
+    match path.parent().zip(path.file_name()) {
+        Some((parent, name)) => Ok(fs::canonicalize(parent)?.join(name)),
+        None => fs::canonicalize(path),
+    }
+}
+
 /// An absolute path without symlinks, except that a link to a file stays a link.
 fn resolve(path: &Path) -> std::io::Result<PathBuf> {
-    match (path.is_dir(), path.parent(), path.file_name()) {
-        (false, Some(parent), Some(name)) => {
-            fs::symlink_metadata(path).and_then(|_| Ok(fs::canonicalize(parent)?.join(name)))
-        }
-        _ => fs::canonicalize(path),
-    }
+    if path.is_dir() { fs::canonicalize(path) } else { unfollowed(path) }
+}
+
+/// A broken link counts: to carry on with the defaults would quietly check something else.
+fn has_config(folder: &Path) -> bool {
+    folder.join(config::FILE_NAME).symlink_metadata().is_ok()
+}
+
+/// The nearest configured folder within the checkout, else the checkout, else the folder that holds all the paths.
+fn root_of(paths: &[PathBuf], here: &Path) -> PathBuf {
+    let start = paths.first().map_or(here, |path| if path.is_dir() { path } else { path.parent().unwrap_or(path) });
+    let top = git::top_level(start);
+    let mut within_checkout = start.ancestors().take_while(|folder| top.is_none_or(|top| folder.starts_with(top)));
+    let common = || start.ancestors().find(|folder| paths.iter().all(|path| path.starts_with(folder)));
+    within_checkout.find(|folder| has_config(folder)).or(top).or_else(common).unwrap_or(start).to_owned()
 }
 
 impl Project {
@@ -49,34 +67,31 @@ impl Project {
         let resolved =
             paths.iter().map(|path| resolve(&here.join(path)).map_err(|error| Error::io("read", path, &error)));
         let resolved = resolved.collect::<Result<Vec<_>>>()?;
-        let folder_of =
-            |path: &PathBuf| if path.is_dir() { path.clone() } else { path.parent().unwrap_or(path).to_owned() };
-        let start = resolved.first().map_or_else(|| here.clone(), folder_of);
-        let top = git::top_level(&start);
-        let within_checkout = start.ancestors().take_while(|folder| top.is_none_or(|top| folder.starts_with(top)));
-        let configured = within_checkout.into_iter().find(|folder| folder.join(config::FILE_NAME).exists());
-        let common = start.ancestors().find(|folder| resolved.iter().all(|path| path.starts_with(folder)));
-        let root = configured.or(top).or(common).unwrap_or(&start).to_owned();
-
-        let outside = |path: &Path| {
-            Error::new(
-                format!("{} is outside the project at {}", path.display(), root.display()),
-                "check each project's files in a run of their own",
-            )
+        let root = root_of(&resolved, &here);
+        let within = |(given, resolved): (&PathBuf, &PathBuf)| {
+            // A hook passes a link to a folder elsewhere like any other file. It stays a link, and is not followed.
+            let as_link = || Some(unfollowed(&here.join(given)).ok()?.strip_prefix(&root).ok()?.to_owned());
+            let relative = resolved.strip_prefix(&root).ok().map(Path::to_owned).or_else(as_link);
+            relative.map(|path| slashed(&path)).ok_or_else(|| {
+                Error::new(
+                    format!("{} is outside the project at {}", given.display(), root.display()),
+                    "check each project's files in a run of their own",
+                )
+            })
         };
-        let relative = resolved.iter().map(|path| path.strip_prefix(&root).map(slashed).map_err(|_| outside(path)));
-        let mut relative = relative.collect::<Result<Vec<_>>>()?;
+        let mut relative = paths.iter().zip(&resolved).map(within).collect::<Result<Vec<_>>>()?;
         relative.sort_unstable();
         relative.dedup();
         if relative.first().is_some_and(String::is_empty) {
             relative.clear();
         }
-        let saved = read_optional(&root.join(config::FILE_NAME))?;
-        let git = Git::around(&root, &here);
-        let mut project =
-            Self { root, working_directory: here, config: Config::default(), has_config: saved.is_some(), git };
-        if let Some(bytes) = saved {
-            project.config = Config::parse(&bytes, &project.shown(config::FILE_NAME))?;
+        let (git, has_config) = (Git::around(&root, &here), has_config(&root));
+        let mut project = Self { root, working_directory: here, config: Config::default(), has_config, git };
+        if has_config {
+            let name = project.shown(config::FILE_NAME);
+            let bytes = read_optional(&project.config_path())?
+                .ok_or_else(|| Error::new(format!("{name} is a link to nothing"), "mend the link, or remove it"))?;
+            project.config = Config::parse(&bytes, &name)?;
         }
         Ok((project, relative))
     }
@@ -89,9 +104,11 @@ impl Project {
         self.root.join(&*self.config.baseline)
     }
 
-    /// A path for people: from the working directory if that is in the project, so that a terminal can open it.
+    /// A path for people: one that a terminal can open from the working directory.
     pub fn shown(&self, path: &str) -> String {
-        let Ok(below) = self.working_directory.strip_prefix(&self.root) else { return path.to_owned() };
+        let Ok(below) = self.working_directory.strip_prefix(&self.root) else {
+            return slashed(&self.root.strip_prefix(&self.working_directory).unwrap_or(&self.root).join(path));
+        };
         let mut ups = 0;
         let mut rest = path;
         for folder in below.iter().map(|folder| folder.to_string_lossy()) {

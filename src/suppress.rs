@@ -1,7 +1,7 @@
 //! Suppression comments: `tmplint: allow(rule) -- reason`.
 
 use crate::error::suggest;
-use crate::finding::Rule;
+use crate::finding::{Excerpt, Note, NoteKind, Rule};
 use crate::source::{Lines, Span};
 use rustc_hash::FxHashMap;
 
@@ -16,13 +16,39 @@ pub struct Suppression {
     pub line: usize,
     /// Nothing else is on its line, so it is about the next one.
     alone: bool,
+    excerpt: Excerpt,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct BadSuppression {
-    pub line: usize,
-    pub cause: String,
-    pub remedy: String,
+    line: usize,
+    cause: String,
+    remedy: String,
+    excerpt: Excerpt,
+}
+
+impl BadSuppression {
+    pub fn note(&self, path: &str) -> Note {
+        let note = Note::new(NoteKind::BadSuppression, path, &self.cause, &self.remedy).at(self.line);
+        Note { excerpt: Some(self.excerpt.clone()), ..note }
+    }
+}
+
+/// Whether the text before the marker opens a comment, as opposed to being prose that mentions a suppression.
+fn opens_comment(lead: &str) -> bool {
+    let is_quoted = lead.chars().rev().take(200).filter(|&c| c == '`').count() % 2 == 1;
+    !is_quoted && (lead.is_empty() || lead.trim_end_matches('!').ends_with(['/', '#', '*']))
+}
+
+/// Whether the text after the marker is meant as a suppression, well formed or not.
+fn is_attempt(directive: &str) -> bool {
+    let rest = directive.trim_start_matches(|c: char| c.is_ascii_alphabetic() || matches!(c, '-' | '_'));
+    let verb = &directive[..directive.len() - rest.len()];
+    let arguments = rest.strip_prefix(['(', '[', '=']);
+    matches!(verb, "allow" | "allow-file")
+        || arguments.is_some_and(|arguments| {
+            verb.starts_with("allow") || Rule::ALL.iter().any(|rule| arguments.starts_with(rule.name()))
+        })
 }
 
 #[derive(Debug, Clone, Default)]
@@ -40,31 +66,34 @@ impl Suppressions {
                 let line = lines.line_of(at);
                 let whole_line = lines.span_of(line);
                 let lead = Span::new(whole_line.start.max(comment.start), at).of(lines.text).trim_end();
-                let directive = Span::new(at + MARKER.len(), whole_line.end.min(comment.end)).of(lines.text).trim();
-                // Prose can mention a suppression without being one.
-                let is_directive = (lead.is_empty() || lead.ends_with(['/', '#', '*']))
-                    && !lead.chars().rev().take(200).any(|c| c == '`');
-                if is_directive && directive.starts_with("allow") {
+                let rest = Span::new(at, whole_line.end.min(comment.end)).of(lines.text);
+                let written = rest.trim_end().trim_end_matches("*/").trim_end();
+                let directive = written[MARKER.len()..].trim_start();
+                if opens_comment(lead) && is_attempt(directive) {
                     let around = [Span::new(whole_line.start, comment.start), Span::new(comment.end, whole_line.end)];
-                    let alone = around.iter().all(|side| matches!(side.of(lines.text).trim(), "" | "{" | "}"));
-                    found.add(directive.trim_end_matches("*/"), line, alone);
+                    // JSX has its comments in braces.
+                    let alone = matches!(around.map(|side| side.of(lines.text).trim()), ["", ""] | ["{", "}"]);
+                    found.add(directive, line, alone, Excerpt::new(lines, Span::new(at, at + written.len()), None));
                 }
             }
         }
         found
     }
 
-    fn add(&mut self, directive: &str, line: usize, alone: bool) {
-        let mut bad = |cause: String, remedy: String| self.bad.push(BadSuppression { line, cause, remedy });
+    fn add(&mut self, directive: &str, line: usize, alone: bool, excerpt: Excerpt) {
+        let mut bad = |cause: String, remedy: String| {
+            self.bad.push(BadSuppression { line, cause, remedy, excerpt: excerpt.clone() })
+        };
         let form = format!("write it as `{MARKER} allow(raw-mint) -- why this one must stay`");
         let parts = directive.split_once('(').and_then(|(verb, rest)| Some((verb.trim(), rest.split_once(')')?)));
         let Some((verb @ ("allow" | "allow-file"), (names, rest))) = parts else {
             return bad("this suppression is malformed".into(), form);
         };
         let mut rules = Vec::new();
-        for name in names.split(',').map(str::trim) {
+        for name in names.trim_end().trim_end_matches(',').split(',').map(str::trim) {
             match Rule::named(name) {
                 Some(rule) => rules.push(rule),
+                None if name.is_empty() => return bad("this suppression names no rule".into(), form),
                 None => {
                     return bad(
                         format!("this suppression names an unknown rule, `{name}`"),
@@ -75,6 +104,7 @@ impl Suppressions {
         }
         let reason = rest.trim().strip_prefix("--").unwrap_or_default().trim();
         if reason.is_empty() {
+            let form = format!("write it as `{MARKER} {verb}({names}) -- why this one must stay`");
             return bad("this suppression gives no reason".into(), form);
         }
         let whole_file = verb == "allow-file";
@@ -84,6 +114,7 @@ impl Suppressions {
             reason: reason.to_owned(),
             line,
             alone,
+            excerpt: excerpt.clone(),
         }));
     }
 
@@ -107,8 +138,12 @@ impl Suppressions {
         let suppressed = sites.iter().map(suppresses).collect();
         for (suppression, _) in self.valid.iter().zip(used).filter(|(_, used)| !used) {
             let cause = format!("this suppression has no `{}` finding to suppress", suppression.rule.name());
-            let remedy = "remove it, or put it on a line of the finding or alone on the line above".into();
-            self.bad.push(BadSuppression { line: suppression.line, cause, remedy });
+            let remedy = match suppression.whole_file {
+                true => "remove it",
+                false => "remove it, or put it on a line of the finding or alone on the line above",
+            };
+            let Suppression { line, excerpt, .. } = suppression;
+            self.bad.push(BadSuppression { line: *line, cause, remedy: remedy.into(), excerpt: excerpt.clone() });
         }
         self.bad.sort_by_key(|bad| bad.line);
         suppressed

@@ -55,10 +55,10 @@ pub struct Listing {
 }
 
 /// Installed packages, and checkouts of other repositories, are not the project's code.
-fn is_foreign(folder: &Path, in_git: bool) -> bool {
+fn is_foreign(folder: &Path, skips_checkouts: bool) -> bool {
     folder.file_name().is_some_and(|name| name == "node_modules" || name == ".git")
         || folder.join("pyvenv.cfg").exists()
-        || (in_git && folder.join(".git").exists())
+        || (skips_checkouts && folder.join(".git").exists())
         || (folder.ends_with("site-packages")
             && folder.ancestors().take(4).any(|above| above.join("conda-meta").is_dir()))
 }
@@ -70,33 +70,51 @@ fn source_file(project: &Project, relative: &Path) -> Option<SourceFile> {
 }
 
 /// For a file that the walk did not come to: a regular file, and no link or foreign folder on the way to it.
-fn is_reachable(project: &Project, file: &Path) -> bool {
+fn is_reachable(project: &Project, file: &Path, is_tracked: bool) -> bool {
     let is_plain = std::fs::symlink_metadata(file)
         .map_or_else(|error| error.kind() == std::io::ErrorKind::PermissionDenied, |found| found.is_file());
-    is_plain && is_inside(project, file.parent().unwrap_or(file))
+    // What this checkout tracks is its own, even if someone has run `git init` in its folder.
+    is_plain && is_inside(project, file.parent().unwrap_or(file), project.git.is_some() && !is_tracked)
 }
 
-fn is_inside(project: &Project, folder: &Path) -> bool {
+fn is_inside(project: &Project, folder: &Path, skips_checkouts: bool) -> bool {
     !folder
         .ancestors()
         .take_while(|&above| above != project.root)
-        .any(|above| above.is_symlink() || is_foreign(above, project.git.is_some()))
+        .any(|above| above.is_symlink() || is_foreign(above, skips_checkouts))
+}
+
+/// Whether a path may stand for a name that is not UTF-8.
+fn is_lossy(path: &str) -> bool {
+    path.contains(char::REPLACEMENT_CHARACTER)
+}
+
+/// What a path stands for on disk. A lossy name is looked up in its folder, and may fit several.
+fn on_disk(root: &Path, path: &str) -> Vec<PathBuf> {
+    if !is_lossy(path) {
+        return vec![root.join(path)];
+    }
+    path.split('/').fold(vec![root.to_owned()], |folders, name| {
+        let entries = folders.iter().flat_map(std::fs::read_dir).flatten().flatten();
+        entries.filter(|entry| entry.file_name().to_string_lossy() == name).map(|entry| entry.path()).collect()
+    })
 }
 
 pub fn list(project: &Project, selection: &Selection) -> Result<Listing> {
     let (folders, named): (Vec<_>, Vec<_>) =
-        selection.paths.iter().map(|path| project.root.join(path)).partition(|path| path.is_dir());
+        selection.paths.iter().flat_map(|path| on_disk(&project.root, path)).partition(|path| path.is_dir());
     let folders = if selection.is_whole() { vec![project.root.clone()] } else { folders };
     let git = project.git.as_ref().filter(|_| selection.only_tracked || !folders.is_empty());
+    let under = if selection.paths.iter().any(|path| is_lossy(path)) { &[] } else { &selection.paths[..] };
     let (tracked, mut listing) = match git {
-        Some(git) => parallel::join(|| Some(git.tracked(&selection.paths)), || walk(project, &folders)),
+        Some(git) => parallel::join(|| Some(git.tracked(under)), || walk(project, &folders)),
         None if selection.only_tracked => {
             return Err(Error::new("`--tracked` needs a git checkout", "run it inside one, or leave the flag out"));
         }
         None => (None, walk(project, &folders)),
     };
     let named = named.iter().filter_map(|file| source_file(project, file.strip_prefix(&project.root).ok()?));
-    listing.files.extend(named.filter(|file| is_reachable(project, &file.on_disk)));
+    listing.files.extend(named.filter(|file| is_reachable(project, &file.on_disk, false)));
     match tracked {
         Some(Err(error)) if selection.only_tracked => return Err(error),
         Some(Err(error)) => listing.git_failure = Some(error),
@@ -116,7 +134,7 @@ fn reconcile(project: &Project, selection: &Selection, tracked: &[PathBuf], list
     let all = unseen.clone();
     listing.files.retain(|file| {
         let bytes = file.on_disk.as_os_str().as_encoded_bytes();
-        let relative = if cfg!(unix) && file.path.contains(char::REPLACEMENT_CHARACTER) {
+        let relative = if cfg!(unix) && is_lossy(&file.path) {
             &bytes[project.root.as_os_str().len() + 1..]
         } else {
             file.path.as_bytes()
@@ -129,16 +147,22 @@ fn reconcile(project: &Project, selection: &Selection, tracked: &[PathBuf], list
         .iter()
         .filter(|path| unseen.contains(path.as_os_str().as_encoded_bytes()))
         .filter_map(|path| source_file(project, path));
-    listing.files.extend(hidden.filter(|file| selection.covers(&file.path) && is_reachable(project, &file.on_disk)));
+    listing
+        .files
+        .extend(hidden.filter(|file| selection.covers(&file.path) && is_reachable(project, &file.on_disk, true)));
     if selection.only_tracked {
         listing.unreadable.clear();
     }
 }
 
 fn walk(project: &Project, folders: &[PathBuf]) -> Listing {
-    let mut starts = folders.iter().filter(|folder| is_inside(project, folder));
-    let Some(first) = starts.next() else { return Listing::default() };
     let in_git = project.git.is_some();
+    // Outside git nothing stops the search for ignore files above a start, so the only start is the root.
+    let starts = if in_git || folders.is_empty() { folders } else { std::slice::from_ref(&project.root) };
+    let is_wanted =
+        |path: &Path| in_git || folders.iter().any(|folder| path.starts_with(folder) || folder.starts_with(path));
+    let mut starts = starts.iter().filter(|folder| is_inside(project, folder, in_git));
+    let Some(first) = starts.next() else { return Listing::default() };
     let mut builder = WalkBuilder::new(first);
     starts.for_each(|folder| _ = builder.add(folder));
     // Only rules that every clone has, or that git itself obeys here, may hide a file.
@@ -147,13 +171,14 @@ fn walk(project: &Project, folders: &[PathBuf]) -> Listing {
         .ignore(false)
         .git_global(false)
         .require_git(in_git)
-        .parents(in_git || *first != project.root)
+        .parents(in_git)
         .threads(parallel::threads());
     let listing = Mutex::new(Listing::default());
     let locked = || listing.lock().unwrap_or_else(PoisonError::into_inner);
     let visit = |entry: std::result::Result<DirEntry, ignore::Error>| {
         let relative = |path: &Path| path.strip_prefix(&project.root).unwrap_or(path).to_owned();
         match entry {
+            Ok(entry) if !is_wanted(entry.path()) => return WalkState::Skip,
             Ok(entry) if entry.file_type().is_some_and(|kind| kind.is_dir()) && entry.depth() > 0 => {
                 if is_foreign(entry.path(), in_git)
                     || project.config.exclude.covers_folder(&slashed(&relative(entry.path())))
@@ -174,8 +199,7 @@ fn walk(project: &Project, folders: &[PathBuf]) -> Listing {
                 {
                     let path = slashed(&relative(folder));
                     let remedy = "make the folder readable, or add it to `exclude`";
-                    let may_matter = !project.config.exclude.matches(&format!("{path}/x"));
-                    locked().unreadable.extend(may_matter.then(|| Unchecked {
+                    locked().unreadable.extend(project.config.may_scan_in(&path).then(|| Unchecked {
                         path,
                         line: None,
                         cause: format!("cannot list the folder: {}", cause.kind()),

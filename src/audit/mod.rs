@@ -206,12 +206,11 @@ impl Audit {
 
     /// Unchecked files and bad suppressions.
     pub fn notes_on_files(&self) -> Vec<Note> {
-        let bad = self.scan.suppressions.iter().flat_map(|(path, suppressions)| {
-            suppressions
-                .bad
-                .iter()
-                .map(move |bad| Note::new(NoteKind::BadSuppression, path, &bad.cause, &bad.remedy).at(bad.line))
-        });
+        let bad = self
+            .scan
+            .suppressions
+            .iter()
+            .flat_map(|(path, suppressions)| suppressions.bad.iter().map(move |bad| bad.note(path)));
         bad.chain(self.scan.unchecked.iter().map(Note::from)).collect()
     }
 

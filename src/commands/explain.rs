@@ -2,28 +2,28 @@
 
 use super::Terminal;
 use crate::error::{Error, Result, suggest};
-use crate::finding::{Rule, Verdict};
+use crate::finding::{NoteKind, Rule, Verdict};
 use crate::source::Family;
-use std::fmt::Write;
+use crate::suppress::MARKER;
 
 const WIDTH: usize = 100;
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// A rule; without one, all rules and verdicts are listed
+    /// A rule, a verdict or an error code such as stale-entry; without one, all are listed
     rule: Option<String>,
 }
 
 pub fn run(arguments: &Arguments, terminal: &Terminal) -> Result<u8> {
-    let text = match arguments.rule.as_deref() {
-        None => overview(),
-        Some(name) => match (Rule::named(name), Verdict::ALL.into_iter().find(|verdict| verdict.name() == name)) {
-            (Some(rule), _) => explain(rule),
-            (_, Some(verdict)) => format!("{name} is a verdict: {}.\n", verdict.meaning()),
-            _ => return Err(Error::new(format!("unknown rule `{name}`"), suggest(name, Rule::ALL.map(Rule::name)))),
-        },
-    };
-    terminal.print(&text).map(|()| 0)
+    let Some(name) = arguments.rule.as_deref() else { return terminal.print(&overview()).map(|()| 0) };
+    let rules = Rule::ALL.map(|rule| (rule.name(), of_rule(rule)));
+    let verdicts = Verdict::ALL.map(|verdict| (verdict.name(), of_verdict(verdict)));
+    let codes = NoteKind::CODED.map(|kind| (kind.code(), of_code(kind)));
+    let topics = [&rules[..], &verdicts, &codes].concat();
+    match topics.iter().find(|(topic, _)| *topic == name) {
+        Some((_, text)) => terminal.print(text).map(|()| 0),
+        None => Err(Error::new(format!("unknown rule `{name}`"), suggest(name, topics.iter().map(|topic| topic.0)))),
+    }
 }
 
 fn default_of(rule: Rule) -> &'static str {
@@ -31,45 +31,65 @@ fn default_of(rule: Rule) -> &'static str {
 }
 
 fn overview() -> String {
-    let mut text = "Rules\n".to_owned();
-    Rule::ALL
-        .iter()
-        .for_each(|&rule| _ = writeln!(text, "  {:<12} {:<4} {}", rule.name(), default_of(rule), rule.text().summary));
-    text += "\nVerdicts\n";
-    Verdict::ALL.iter().for_each(|verdict| _ = writeln!(text, "  {:<17} {}", verdict.name(), verdict.meaning()));
-    text + "\n`tmplint explain RULE` says more about one rule.\n"
+    let rules =
+        Rule::ALL.map(|rule| wrap(&format!("  {:<12} {:<5}", rule.name(), default_of(rule)), rule.text().summary));
+    let verdicts = Verdict::ALL.map(|verdict| wrap(&format!("  {:<18}", verdict.name()), verdict.meaning()));
+    let codes = NoteKind::CODED.map(|kind| wrap(&format!("  {:<18}", kind.code()), kind.summary()));
+    format!(
+        "A mint is a call that makes a temp file or directory. The shared root is the temp directory that\n\
+         every process on the machine uses.\n\n\
+         Rules, and whether they are on by default\n{}\n\
+         Verdicts: what a finding's file shows about its path\n{}\n\
+         Other things that a check reports\n{}\n\
+         `tmplint explain NAME` says more about any of these.\n",
+        rules.concat(),
+        verdicts.concat(),
+        codes.concat()
+    )
 }
 
-fn explain(rule: Rule) -> String {
+fn page(title: &str, paragraphs: &[&str]) -> String {
+    paragraphs.iter().fold(format!("{title}\n"), |text, paragraph| text + "\n" + &wrap("", paragraph))
+}
+
+fn of_rule(rule: Rule) -> String {
     let words = rule.text();
-    let paragraphs =
-        [format!("{}.", words.summary), format!("Why it matters: {}.", words.why), words.detail.to_owned()];
-    let mut text = format!(
-        "{} ({} by default)\n\n{}\n",
-        words.name,
-        default_of(rule),
-        paragraphs.map(|paragraph| wrap(&paragraph)).join("\n\n")
-    );
-    let languages = [("JS, TS", Family::JavaScript), ("Python", Family::Python), ("Rust", Family::Rust)];
-    text += "\nReported\n";
-    languages.iter().zip(words.examples).for_each(|((name, _), example)| _ = writeln!(text, "  {name:<7} {example}"));
-    text += "\nUse instead: the team's helper (`tmplint helper` writes one), or\n";
-    languages.iter().for_each(|(name, family)| _ = writeln!(text, "  {name:<7} {}", Rule::self_cleaning_form(*family)));
-    text + &format!(
-        "\nTo keep one, put a comment on its line or above it:\n  {} allow({}) -- the reason\n",
-        crate::suppress::MARKER,
+    let title = format!("{} ({} by default)", words.name, default_of(rule));
+    let about =
+        page(&title, &[&format!("{}.", words.summary), &format!("Why it matters: {}.", words.why), words.detail]);
+    let by_language = |texts: [&str; 3]| -> String {
+        ["JS, TS", "Python", "Rust"].iter().zip(texts).map(|(name, text)| wrap(&format!("  {name:<8}"), text)).collect()
+    };
+    let reported = by_language(words.examples);
+    let instead = by_language([Family::JavaScript, Family::Python, Family::Rust].map(Rule::self_cleaning_form));
+    format!(
+        "{about}\nReported\n{reported}\n\
+         Instead, call the team's helper (`tmplint helper` writes one), or use\n{instead}\n\
+         To keep one, put this comment on its line or alone on the line above (with `#` in Python)\n  \
+         // {MARKER} allow({}) -- the reason\n",
         words.name
     )
 }
 
-fn wrap(paragraph: &str) -> String {
+fn of_verdict(verdict: Verdict) -> String {
+    let name = verdict.name();
+    let gating = format!("Every verdict fails the check, unless tmplint.toml has it in `allow`: allow = [\"{name}\"]");
+    page(&format!("{name} (a verdict): {}", verdict.meaning()), &[verdict.detail(), &gating])
+}
+
+fn of_code(kind: NoteKind) -> String {
+    page(&format!("{} (exit status {})", kind.code(), kind.status()), &[&format!("{}.", kind.summary()), kind.detail()])
+}
+
+/// Lines that fit, of which the first starts with `lead` and the others are indented as far.
+fn wrap(lead: &str, paragraph: &str) -> String {
     let mut lines = vec![String::new()];
     for word in paragraph.split(' ') {
-        match lines.last_mut().filter(|line| line.chars().count() + word.chars().count() < WIDTH) {
+        match lines.last_mut().filter(|line| lead.len() + line.chars().count() + word.chars().count() < WIDTH) {
             Some(line) if line.is_empty() => line.push_str(word),
-            Some(line) => _ = write!(line, " {word}"),
+            Some(line) => line.extend([" ", word]),
             None => lines.push(word.to_owned()),
         }
     }
-    lines.join("\n")
+    format!("{lead}{}\n", lines.join(&format!("\n{}", " ".repeat(lead.len()))))
 }

@@ -14,6 +14,7 @@ mod terminal;
 pub use terminal::Terminal;
 
 use crate::audit::{Audit, Fate, State};
+use crate::catalog::{Catalog, Role};
 use crate::config::Config;
 use crate::finding::{Finding, Identity, Note, Rule, Verdict};
 use crate::output::{self, Context, Results, Shown};
@@ -40,15 +41,25 @@ impl Context for Project {
                 Some(name) => format!("`{}` from {}", &**name, &*helper.path),
                 None => format!("the helper in {}", &*helper.path),
             },
-            None => Rule::self_cleaning_form(finding.family).to_owned(),
+            None => self_cleaning_form(finding),
         };
         match (finding.identity.rule, finding.verdict) {
             (Rule::TmpLiteral, Verdict::NotCreated) => {
-                format!("if it is only test data, use a path such as /fake/project; else use {instead}")
+                format!("for test data, use a path such as /fake/project; else use {instead}")
             }
             _ => format!("use {instead}"),
         }
     }
+}
+
+/// The twin of the mint's own API where the catalogue has one, else the language's usual form.
+fn self_cleaning_form(finding: &Finding) -> String {
+    let method = format!("*.{}", finding.identity.what.split(' ').next().unwrap_or_default());
+    let twin = Catalog::of(finding.family).rows(&method).find_map(|row| match &row.role {
+        Role::Mint(mint) => mint.scoped.as_ref(),
+        _ => None,
+    });
+    twin.map_or_else(|| Rule::self_cleaning_form(finding.family).to_owned(), |twin| format!("`{twin}` inside a scope"))
 }
 
 fn results<'a>(project: &'a Project, audit: &'a Audit, mut notes: Vec<Note>) -> Results<'a> {
@@ -56,6 +67,7 @@ fn results<'a>(project: &'a Project, audit: &'a Audit, mut notes: Vec<Note>) -> 
     Results {
         context: project,
         files: Language::ALL.map(|language| (language, audit.scan.count(language))),
+        checked: audit.scan.files.len() - audit.scan.unchecked.iter().filter(|file| audit.scan.has(&file.path)).count(),
         findings: audit.findings().map(|(finding, state)| Shown { finding, is_new: state == State::New }).collect(),
         stale: audit.entries_that_are(Fate::Fixed).map(|(entry, _)| entry).collect(),
         notes,

@@ -1,6 +1,7 @@
 //! `tmplint.toml`. The doc comments on its types are the descriptions in its JSON Schema.
 
 pub mod edit;
+mod errors;
 mod patterns;
 mod values;
 pub mod weaker;
@@ -8,9 +9,9 @@ pub mod weaker;
 pub use patterns::Patterns;
 pub use values::{CallName, RelativePath};
 
-use crate::error::{Error, Result, suggest};
+use crate::error::Result;
 use crate::finding::{Rule, Verdict};
-use crate::source::{Dialect, Family, Language, Lines, decode, normalize};
+use crate::source::{Dialect, Family, Language, decode, normalize};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
@@ -186,16 +187,15 @@ impl Config {
     /// `name` is how errors refer to the file.
     pub fn parse(bytes: &[u8], name: &str) -> Result<Self> {
         let text = normalize(decode(bytes));
-        toml::from_str(&text).map_err(|error| {
-            let line =
-                error.span().map(|span| format!(":{}", Lines::new(&text).line_of(span.start))).unwrap_or_default();
-            let (cause, remedy) = explain(error.message());
-            Error::new(format!("{name}{line}: {cause}"), remedy)
-        })
+        toml::from_str(&text).map_err(|error| errors::explain(&error, &text, name))
     }
 
     pub fn scans(&self, path: &str) -> bool {
         (self.include.is_empty() || self.include.matches(path)) && !self.exclude.matches(path)
+    }
+
+    pub fn may_scan_in(&self, folder: &str) -> bool {
+        (self.include.is_empty() || self.include.may_match_in(folder)) && !self.exclude.matches(&format!("{folder}/x"))
     }
 
     pub fn policy(&self, path: &str) -> Policy<'_> {
@@ -228,26 +228,5 @@ impl Config {
                 .filter(|helper| Dialect::of(&helper.path).is_some_and(|dialect| dialect.family() == family))
         };
         fitting().find(|helper| helper.r#for.matches(path)).or_else(|| fitting().find(|helper| helper.r#for.is_empty()))
-    }
-}
-
-/// Splits serde's message into a cause and a remedy.
-fn explain(message: &str) -> (String, String) {
-    let quoted: Vec<_> = message.split('`').skip(1).step_by(2).collect();
-    let unknown = [("unknown field", "key"), ("unknown variant", "name")]
-        .into_iter()
-        .find(|(start, _)| message.starts_with(start));
-    match (unknown, quoted.split_first(), message.rsplit_once('\n')) {
-        (Some((_, kind)), Some((typed, valid)), _) => {
-            (format!("unknown {kind} `{typed}`"), suggest(typed, valid.iter().copied()))
-        }
-        (.., Some((cause, remedy))) => (cause.to_owned(), remedy.to_owned()),
-        _ if message.contains("escape") => {
-            (message.to_owned(), "write paths with `/`, or put a string with backslashes in single quotes".to_owned())
-        }
-        _ => (
-            message.replace("usize", "a whole number"),
-            "correct that line; `tmplint schema` describes every key".to_owned(),
-        ),
     }
 }

@@ -2,11 +2,11 @@
 
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
+use std::path::Path;
 
 /// A gitignore-style pattern, relative to the project root.
-#[derive(Debug, Clone, PartialEq, Eq, Deserialize, Serialize, JsonSchema)]
-#[serde(try_from = "String")]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, JsonSchema)]
 #[schemars(with = "String")]
 pub struct Pattern(String);
 
@@ -46,24 +46,36 @@ impl Pattern {
     }
 }
 
-impl TryFrom<String> for Pattern {
-    type Error = String;
+impl<'de> Deserialize<'de> for Pattern {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        super::values::checked(deserializer, pattern)
+    }
+}
 
-    fn try_from(text: String) -> Result<Self, String> {
-        if text.trim().is_empty() || text.starts_with('#') {
-            return Err(format!(
-                "bad pattern `{text}`: it can match nothing\nremove it, or escape a leading `#` with a backslash"
-            ));
-        }
-        let pattern = Self(text);
-        let cause = pattern.add_to(&mut GitignoreBuilder::new("")).err();
-        match cause {
-            Some(ignore::Error::Glob { err, .. }) => {
-                Err(format!("bad pattern `{}`: {err}\nwrite it as in .gitignore, with `/` between folders", pattern.0))
-            }
-            Some(other) => Err(other.to_string()),
-            None => Ok(pattern),
-        }
+/// Refuses what does not compile, and also what would compile and then quietly match nothing.
+fn pattern(text: &str) -> Result<Pattern, String> {
+    let bad = |cause: &str, remedy: &str| Err(format!("bad pattern `{text}`: {cause}\n{remedy}"));
+    let glob = text.strip_prefix('!').unwrap_or(text);
+    if glob.trim().is_empty() || text.starts_with('#') {
+        return bad("it can match nothing", "remove it, or escape a leading `#` with a backslash");
+    }
+    if glob.split('/').any(|part| part == "..") {
+        return bad("it has `..` in it", "write it from the folder of tmplint.toml, which is the project root");
+    }
+    let starts_name = |rest: &str| {
+        rest.starts_with(|c: char| c.is_alphanumeric() || matches!(c, '_' | '.'))
+            || rest.starts_with("**")
+            || rest.starts_with("*.")
+    };
+    if glob.split('\\').skip(1).any(starts_name) {
+        return bad("a backslash is an escape here, not a separator", "write `/` between folders, on Windows too");
+    }
+    let pattern = Pattern(text.to_owned());
+    let remedy = "write it as in .gitignore; a backslash makes the next character an ordinary one";
+    match pattern.add_to(&mut GitignoreBuilder::new("")) {
+        Err(ignore::Error::Glob { err, .. }) => bad(&err, remedy),
+        Err(other) => bad(&other.to_string(), remedy),
+        Ok(()) => Ok(pattern),
     }
 }
 
@@ -109,13 +121,19 @@ impl Patterns {
 
     pub fn matches_entry(&self, path: &str, is_folder: bool) -> bool {
         !self.is_empty()
-            && !std::path::Path::new(path).has_root()
+            && !Path::new(path).has_root()
             && self.matcher().matched_path_or_any_parents(path, is_folder).is_ignore()
     }
 
     /// Whether everything in a folder matches.
     pub fn covers_folder(&self, path: &str) -> bool {
         !self.is_empty() && self.matcher().num_whitelists() == 0 && self.matches_entry(path, true)
+    }
+
+    /// Whether anything in a folder could match, as far as the patterns' fixed beginnings tell.
+    pub fn may_match_in(&self, folder: &str) -> bool {
+        let is_near = |base: &Path| base.starts_with(folder) || Path::new(folder).starts_with(base);
+        self.each().any(|(pattern, _)| is_near(Path::new(&pattern.base())))
     }
 
     /// The same patterns, each matching from the start of a name only.

@@ -1,6 +1,6 @@
 //! The few lines of source that are shown with a finding.
 
-use crate::source::{Lines, Span};
+use crate::source::{Lines, Position, Span};
 
 const MOST_LINES: usize = 6;
 /// Bytes kept on either side of a place in a long line.
@@ -8,10 +8,12 @@ const MARGIN: usize = 160;
 /// Evidence within this many lines shares the finding's excerpt.
 const NEAR: usize = 12;
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Excerpt {
     pub text: String,
     pub first_line: usize,
+    /// Of the place, in the file: `text` may start in mid-line.
+    pub position: Position,
     /// The place, within `text`.
     pub span: Span,
     start: usize,
@@ -31,7 +33,14 @@ impl Excerpt {
             lines.span_of(first_line).start.max(lines.text.floor_char_boundary(shown.start.saturating_sub(MARGIN)));
         let end = lines.span_of(lines.line_of(shown.end)).end.min(lines.text.ceil_char_boundary(shown.end + MARGIN));
         let text = Span::new(start, end.max(shown.end)).of(lines.text).to_owned();
-        Self { text, first_line, span: Span::new(place.start - start, place.end - start), start }
+        let span = Span::new(place.start - start, place.end - start);
+        Self { text, first_line, position: lines.position(place.start), span, start }
+    }
+
+    /// Where `words` first stand in `place`, if an excerpt of it is cut short before them.
+    pub fn beyond(lines: &Lines, place: Span, words: &str) -> Option<Span> {
+        let start = place.start + place.of(lines.text).find(words)?;
+        (start >= clip(lines, place).end).then(|| Span::new(start, start + words.len()))
     }
 
     /// Where a place in the file lies in this excerpt.

@@ -39,7 +39,7 @@ impl Rule {
             Self::RawMint => RuleText {
                 name: "raw-mint",
                 summary: "A temp file or directory made in the shared root or the working directory, with no cleanup of its own",
-                why: "each run can leave one more entry behind, until the machine runs out of inodes",
+                why: "its removal is left to the caller, and each run that skips it leaves one more entry behind",
                 detail: "Self-cleaning forms are no finding until their cleanup is defeated: `delete=False`, `.keep()`, \
                          `mem::forget`, or a guard stored in a `static`. A root or literal in the mint's own arguments \
                          belongs to this finding.",
@@ -52,7 +52,7 @@ impl Rule {
             Self::TempRoot => RuleText {
                 name: "temp-root",
                 summary: "Code that asks for the shared temp root",
-                why: "a path built here by hand is shared with every other process, and nothing removes it",
+                why: "every process shares the root, so a path built on it by hand can collide or be left behind",
                 detail: "Reads of TMPDIR, TMP and TEMP count. Setting or deleting one does not, nor does a read that is \
                          used only to restore it. A chain of fallbacks is one finding.",
                 examples: ["os.tmpdir()", "tempfile.gettempdir()", "std::env::temp_dir()"],
@@ -83,9 +83,9 @@ impl Rule {
     /// What to use where a team has no helper.
     pub fn self_cleaning_form(family: Family) -> &'static str {
         match family {
-            Family::JavaScript => "`using dir = fs.mkdtempDisposableSync(…)`",
+            Family::JavaScript => "the self-cleaning `using dir = fs.mkdtempDisposableSync(…)` (Node 24.4)",
             Family::Python => "pytest's `tmp_path` or `with tempfile.TemporaryDirectory()`",
-            Family::Rust => "`tempfile::tempdir()`, and let its guard drop",
+            Family::Rust => "`tempfile::tempdir()` and let its guard drop",
         }
     }
 }
@@ -121,6 +121,32 @@ impl Verdict {
             Self::Unknown => "this file cannot tell whether it is removed",
             Self::Cleaned => "it is removed whether or not something fails",
             Self::NotCreated => "this file creates nothing at this path",
+        }
+    }
+
+    pub fn detail(self) -> &'static str {
+        match self {
+            Self::Leaks => {
+                "Handing the path to the code under test, or removing only a child of it, is no removal. Nor is what \
+                 only looks like cleanup: a mint in `beforeEach` that is removed in `afterAll`, an asynchronous \
+                 removal in an exit handler, an exit handler under `bun:test`, or a Rust guard in a `static`."
+            }
+            Self::LeaksOnFailure => {
+                "A plain later statement removes it, and a failed assertion or an exception skips that statement. \
+                 Move the removal into a `finally` or a teardown."
+            }
+            Self::Unknown => {
+                "The path is returned, exported or stored where other files can reach it; or it goes to unknown code \
+                 that may clean up; or it is removed only in a `catch` or under an unrelated condition."
+            }
+            Self::Cleaned => {
+                "A `finally`, an after-hook, a teardown, a finalizer, an exit handler or a `Drop` removes it: \
+                 directly, through a function of the same file, or through a list that one of them drains."
+            }
+            Self::NotCreated => {
+                "The root or literal is only compared, printed, read, handed to other code, or the parent of a mint. \
+                 Once a standard call creates the path, it is judged like a mint."
+            }
         }
     }
 

@@ -44,3 +44,18 @@ pub fn markdown(text: &str) -> String {
     }
     escaped.replace("://", "\\://").replace("www.", "www\\.")
 }
+
+/// For a message: what it has in backticks stays code, unless it could end a table cell or look like markup.
+pub fn markdown_with_code(text: &str) -> String {
+    let is_harmless = |code: &str| {
+        !code.trim().is_empty() && !code.contains(|c| is_unsafe(c) || matches!(c, '|' | '<' | '[' | '\\' | '@'))
+    };
+    let parts: Vec<_> = text.split('`').collect();
+    // Two spans with nothing between them would run together.
+    let is_paired = parts.len() % 2 == 1 && !text.contains("``");
+    let escaped = parts.iter().enumerate().map(|(index, part)| match index % 2 {
+        1 if is_harmless(part) => format!("`{part}`"),
+        _ => markdown(part),
+    });
+    if is_paired { escaped.collect() } else { markdown(text) }
+}

@@ -17,6 +17,9 @@ fn property(text: &str) -> String {
 
 pub fn render(results: &Results) -> String {
     let mut text = String::new();
+    // The log shows only a command's message, and it is all that is left of the eleventh annotation.
+    let located =
+        |path: &str, line: Option<usize>, message: &str| data(&format!("{}: {message}", results.place(path, line)));
     let file = |path: &str| property(&results.context.in_repository(path));
     for finding @ Finding { identity, start, end, .. } in results.new_findings() {
         let columns = if start.line == end.line {
@@ -29,7 +32,7 @@ pub fn render(results: &Results) -> String {
             text,
             "::error {place},title=tmplint {}::{}",
             identity.rule.name(),
-            data(&results.sentence(finding))
+            located(&identity.path, Some(start.line), &results.sentence(finding))
         );
     }
     for note in &results.notes {
@@ -44,7 +47,7 @@ pub fn render(results: &Results) -> String {
             "::{level} file={}{line},title=tmplint {}::{}",
             file(&note.path),
             note.kind.code(),
-            data(&note.with_remedy())
+            located(&note.path, note.line, &note.with_remedy())
         );
     }
     text + &results.summary() + "\n"

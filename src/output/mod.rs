@@ -53,6 +53,8 @@ pub trait Context {
 pub struct Results<'a> {
     pub context: &'a dyn Context,
     pub files: [(Language, usize); 4],
+    /// The files less the unchecked ones.
+    pub checked: usize,
     pub findings: Vec<Shown<'a>>,
     pub stale: Vec<&'a Identity>,
     /// Sorted by kind.
@@ -85,6 +87,11 @@ impl Results<'_> {
         })
     }
 
+    /// `path:line`, from the top of the checkout.
+    fn place(&self, path: &str, line: Option<usize>) -> String {
+        self.context.in_repository(path) + &line.map(|line| format!(":{line}")).unwrap_or_default()
+    }
+
     /// One line that says what is wrong, how bad it is and what to do.
     fn sentence(&self, finding: &Finding) -> String {
         format!(
@@ -103,7 +110,7 @@ impl Results<'_> {
     pub fn summary(&self) -> String {
         use crate::finding::NoteKind::{BadSuppression, Growth, Stale, StaleWarning, Unchecked, Vacuous};
         let notes = |kinds: &[_]| self.notes.iter().filter(|note| kinds.contains(&note.kind)).count();
-        let (new, files) = (self.new_findings().count(), self.files.iter().map(|(_, count)| count).sum::<usize>());
+        let new = self.new_findings().count();
         let mut parts =
             vec![count_of(new, "new finding"), format!("{} grandfathered", grouped(self.findings.len() - new))];
         let others = [
@@ -114,7 +121,7 @@ impl Results<'_> {
             (notes(&[Vacuous]), "tripped guard"),
         ];
         parts.extend(others.into_iter().filter(|&(count, _)| count > 0).map(|(count, noun)| count_of(count, noun)));
-        format!("Checked {}: {}.", count_of(files.saturating_sub(notes(&[Unchecked])), "file"), parts.join(", "))
+        format!("Checked {}: {}.", count_of(self.checked, "file"), parts.join(", "))
     }
 
     pub fn render(&self, format: Format, color: bool) -> String {

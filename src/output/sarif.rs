@@ -57,16 +57,7 @@ pub fn render(results: &Results) -> String {
     let rules = Rule::ALL
         .map(Rule::text)
         .map(|rule| descriptor(rule.name, rule.summary, &format!("{}: {}.", rule.summary, rule.why), rule.detail));
-    let kinds = [
-        NoteKind::BadSuppression,
-        NoteKind::Stale,
-        NoteKind::Growth,
-        NoteKind::Unchecked,
-        NoteKind::Vacuous,
-        NoteKind::Notice,
-    ];
-    let kinds =
-        kinds.map(|kind| descriptor(kind.code(), kind.summary(), kind.summary(), "The message says what to do."));
+    let kinds = NoteKind::CODED.map(|kind| descriptor(kind.code(), kind.summary(), kind.summary(), kind.detail()));
     to_json(&json!({
         "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
         "version": "2.1.0",

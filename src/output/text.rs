@@ -2,6 +2,7 @@
 
 use super::{Context, Results, escape};
 use crate::finding::{Excerpt, Finding, Note, NoteKind};
+use crate::source::Position;
 use annotate_snippets::{Annotation, AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 use std::fmt::Write;
 
@@ -10,7 +11,24 @@ const MOST_NOTES_OF_A_KIND: usize = 30;
 
 fn render(group: Group, color: bool) -> String {
     let renderer = if color { Renderer::styled() } else { Renderer::plain() };
-    escape::without_commands(&renderer.render(&[group])) + "\n\n"
+    let rendered = escape::without_commands(&renderer.render(&[group]));
+    // The renderer leads a second excerpt with `:::`, and a line that starts with `::` is a runner's command.
+    let is_second_origin = |line: &str| anstream::adapter::strip_str(line).to_string().trim_start().starts_with(":::");
+    let lines = rendered.lines().map(|line| match line.contains(":::") && is_second_origin(line) {
+        true => line.replacen(":::", "-->", 1) + "\n",
+        false => format!("{line}\n"),
+    });
+    lines.collect::<String>() + "\n"
+}
+
+/// The renderer counts the column within the excerpt, which is wrong where a long line was cut.
+fn with_true_column(rendered: String, path: &str, excerpt: &Excerpt) -> String {
+    let Position { line, column } = excerpt.position;
+    let within = excerpt.text[..excerpt.span.start].rsplit('\n').next().map_or(0, |lead| lead.chars().count()) + 1;
+    if within == column {
+        return rendered;
+    }
+    rendered.replacen(&format!("{path}:{line}:{within}\n"), &format!("{path}:{line}:{column}\n"), 1)
 }
 
 /// Unsafe characters give way to others of the same length, so that spans stay right.
@@ -25,7 +43,7 @@ fn snippet<'a>(excerpt: &Excerpt, path: &'a str) -> Snippet<'a, Annotation<'a>> 
 
 pub fn finding(context: &dyn Context, finding: &Finding, color: bool) -> String {
     let (path, rule) = (escape::line(&context.shown(&finding.identity.path)), finding.identity.rule);
-    let Finding { excerpt, verdict, start, .. } = finding;
+    let Finding { excerpt, verdict, .. } = finding;
     let label = format!("{}: {}", verdict.name(), verdict.meaning());
     let mut snippets = vec![
         snippet(excerpt, &path)
@@ -42,39 +60,39 @@ pub fn finding(context: &dyn Context, finding: &Finding, color: bool) -> String 
         .elements(snippets)
         .element(Level::NOTE.message(rule.text().why))
         .element(Level::HELP.message(escape::line(&context.advice(finding))));
-    // The renderer counts the column within the excerpt, which is wrong where a long line was cut.
-    let within = excerpt.text[..excerpt.span.start].rsplit('\n').next().map_or(0, |lead| lead.chars().count()) + 1;
-    render(group, color).replacen(
-        &format!(":{}:{within}\n", start.line),
-        &format!(":{}:{}\n", start.line, start.column),
-        1,
-    )
+    let own_excerpt = finding.evidence.as_ref().and_then(|evidence| evidence.excerpt.as_ref());
+    std::iter::once(excerpt)
+        .chain(own_excerpt)
+        .fold(render(group, color), |rendered, excerpt| with_true_column(rendered, &path, excerpt))
+}
+
+fn note(context: &dyn Context, note: &Note, color: bool) -> String {
+    let path = escape::line(&context.shown(&note.path));
+    let message = escape::line(&note.message);
+    let title = match note.kind {
+        NoteKind::Notice => Level::NOTE.primary_title(message),
+        NoteKind::StaleWarning => Level::WARNING.primary_title(message).id(note.kind.code()),
+        _ => Level::ERROR.primary_title(message).id(note.kind.code()),
+    };
+    let help = (!note.remedy.is_empty()).then(|| Level::HELP.message(escape::line(&note.remedy)));
+    if let Some(excerpt) = &note.excerpt {
+        let underline = AnnotationKind::Primary.span(excerpt.span.start..excerpt.span.end);
+        let group = title.element(snippet(excerpt, &path).annotation(underline)).elements(help);
+        return with_true_column(render(group, color), &path, excerpt);
+    }
+    let origin = Origin::path(&path);
+    let origin = note.line.map_or(origin.clone(), |line| origin.line(line));
+    // Without source the renderer leaves no gutter, and the arrow would start the line.
+    render(title.element(origin).elements(help), color).trim_end().replace('\n', "\n ") + "\n\n"
 }
 
 pub fn notes(context: &dyn Context, notes: &[Note], color: bool) -> String {
     let mut text = String::new();
     for row in notes.chunk_by(|a, b| a.kind == b.kind) {
-        for note in row.iter().take(if row[0].kind == NoteKind::Unchecked { usize::MAX } else { MOST_NOTES_OF_A_KIND })
-        {
-            let level = match note.kind {
-                NoteKind::Notice => Level::NOTE,
-                NoteKind::StaleWarning => Level::WARNING,
-                _ => Level::ERROR,
-            };
-            let title = level.primary_title(escape::line(&note.message));
-            let origin = Origin::path(escape::line(&context.shown(&note.path)));
-            let group =
-                Group::with_title(if note.kind == NoteKind::Notice { title } else { title.id(note.kind.code()) })
-                    .element(note.line.map_or(origin.clone(), |line| origin.line(line)))
-                    .elements((!note.remedy.is_empty()).then(|| Level::HELP.message(escape::line(&note.remedy))));
-            text += &render(group, color);
-        }
-        if row.len() > MOST_NOTES_OF_A_KIND && row[0].kind != NoteKind::Unchecked {
-            _ = writeln!(
-                text,
-                "… and {} more like these; `--format concise` lists them all.\n",
-                row.len() - MOST_NOTES_OF_A_KIND
-            );
+        let most = if row[0].kind == NoteKind::Unchecked { row.len() } else { MOST_NOTES_OF_A_KIND };
+        text.extend(row.iter().take(most).map(|each| note(context, each, color)));
+        if let Some(more @ 1..) = row.len().checked_sub(most) {
+            _ = writeln!(text, "… and {more} more like these; `tmplint check --format concise` lists them all.\n");
         }
     }
     text
@@ -82,7 +100,11 @@ pub fn notes(context: &dyn Context, notes: &[Note], color: bool) -> String {
 
 pub fn full(results: &Results, color: bool) -> String {
     let findings: String = results.new_findings().map(|new| finding(results.context, new, color)).collect();
-    findings + &notes(results.context, &results.notes, color)
+    let codes = results.new_findings().map(|finding| finding.identity.rule.name());
+    let first =
+        codes.chain(results.notes.iter().filter(|note| note.kind.status() > 0).map(|note| note.kind.code())).next();
+    let more = first.map(|code| format!("For more about an error, try `tmplint explain {code}`.\n"));
+    findings + &notes(results.context, &results.notes, color) + &more.unwrap_or_default()
 }
 
 pub fn concise_finding(context: &dyn Context, finding: &Finding) -> String {
@@ -104,8 +126,9 @@ pub fn concise(results: &Results) -> String {
         let path = escape::leading_path(&results.context.shown(&note.path));
         _ = writeln!(
             text,
-            "{path}:{}:1: {} {}",
+            "{path}:{}:{}: {}: {}",
             note.line.unwrap_or(1),
+            note.excerpt.as_ref().map_or(1, |excerpt| excerpt.position.column),
             note.kind.code(),
             escape::line(&note.with_remedy())
         );

@@ -8,8 +8,8 @@ enum Wide {
 
 fn wide_encoding(bytes: &[u8]) -> Option<Wide> {
     match bytes {
-        [0xFF, 0xFE, 0, 0, ..] => Some(Wide::Utf32(u32::from_le_bytes)),
-        [0, 0, 0xFE, 0xFF, ..] => Some(Wide::Utf32(u32::from_be_bytes)),
+        [0xFF, 0xFE, 0, 0, ..] | [1..=255, 0, 0, 0, 1..=255, 0, 0, 0, ..] => Some(Wide::Utf32(u32::from_le_bytes)),
+        [0, 0, 0xFE, 0xFF, ..] | [0, 0, 0, 1..=255, 0, 0, 0, 1..=255, ..] => Some(Wide::Utf32(u32::from_be_bytes)),
         // Without a mark, source still starts in ASCII, so every other byte is zero.
         [0xFF, 0xFE, ..] | [1..=255, 0, 1..=255, 0, ..] => Some(Wide::Utf16(u16::from_le_bytes)),
         [0xFE, 0xFF, ..] | [0, 1..=255, 0, 1..=255, ..] => Some(Wide::Utf16(u16::from_be_bytes)),
