@@ -1,0 +1,131 @@
+//! Suppression comments, good and bad.
+
+use super::MINT;
+use crate::project::{Project, text};
+
+const NOTHING: [[u64; 0]; 2] = [[], []];
+
+/// The lines of the findings that are left in a file, and of its bad suppressions.
+#[track_caller]
+fn lines(name: &str, source: &str) -> [Vec<u64>; 2] {
+    let outcome = Project::new().with(name, source).run("check --format json");
+    let json = outcome.json();
+    let lines = ["findings", "bad_suppressions"].map(|list| {
+        json[list].as_array().unwrap().iter().map(|item| item["line"].as_u64().unwrap()).collect::<Vec<_>>()
+    });
+    outcome.exits(i32::from(!lines.concat().is_empty()));
+    lines
+}
+
+#[test]
+fn a_suppression_covers_its_line_or_the_next_and_no_other() {
+    for (name, start, end, literal, comment) in [
+        ("a.py", "", "", "f('/tmp/x')", "# tmplint: allow(tmp-literal) -- data"),
+        ("a.ts", "", "", "f('/tmp/x');", "// tmplint: allow(tmp-literal) -- data"),
+        ("a.js", "", "", "f('/tmp/x');", "/* tmplint:allow( tmp-literal )--data */"),
+        ("a.rs", "fn g() {", "}", "f(\"/tmp/x\");", "// tmplint: allow(tmp-literal) -- data"),
+        ("a.tsx", "<div>", "</div>", "<a dir='/tmp/x' />", "{/* tmplint: allow(tmp-literal) -- data */}"),
+    ] {
+        let source = format!("{start}\n{literal} {comment}\n{literal}\n{comment}\n{literal}\n{literal}\n{end}\n");
+        assert_eq!(lines(name, &source), [vec![3, 6], vec![]], "{name}");
+        assert_eq!(lines(name, &source.replace('\n', "\r\n")), [vec![3, 6], vec![]], "{name}");
+    }
+}
+
+#[test]
+fn any_line_of_a_long_finding_will_do() {
+    for line in 1..=3 {
+        let mut source = ["import tempfile", "tempfile.mkdtemp(", "    prefix='x',", ")"].map(String::from);
+        source[line] += "  # tmplint: allow(raw-mint) -- kept for the report";
+        assert_eq!(lines("a.py", &source.join("\n")), NOTHING);
+    }
+}
+
+#[test]
+fn a_suppression_that_is_not_alone_or_not_right_above_covers_nothing() {
+    let comment = "// tmplint: allow(tmp-literal) -- data";
+    assert_eq!(lines("a.js", &format!("g(); {comment}\nf('/tmp/x');\n")), [[2], [1]]);
+    assert_eq!(lines("a.js", &format!("if (a) {{\n}} {comment}\nf('/tmp/x');\n")), [[3], [2]]);
+    assert_eq!(lines("a.js", &format!("{comment}\n\nf('/tmp/x');\n")), [[3], [1]]);
+    assert_eq!(lines("a.js", &format!("f('/tmp/x');\n{comment}\n")), [[1], [2]]);
+}
+
+#[test]
+fn it_covers_only_the_rules_that_it_names() {
+    let source =
+        |rules: &str| format!("import tempfile\nf(tempfile.mkdtemp(), '/tmp/x')  # tmplint: allow({rules}) -- ok\n");
+    assert_eq!(lines("a.py", &source("raw-mint")), [vec![2], vec![]]);
+    assert_eq!(lines("a.py", &source("raw-mint, tmp-literal")), NOTHING);
+    assert_eq!(lines("a.py", &source("raw-mint, tmp-literal, temp-root")), [vec![], vec![2]]);
+}
+
+#[test]
+fn allow_file_covers_its_rule_from_anywhere_in_the_file() {
+    let source = "f('/tmp/a')\n# tmplint: allow-file(tmp-literal) -- paths of a fake disk\n\nf('/tmp/b')\n";
+    assert_eq!(lines("a.py", &format!("{source}{MINT}")), [vec![6], vec![]]);
+    assert_eq!(lines("a.rs", "//! tmplint: allow-file(tmp-literal) -- data\nconst A: &str = \"/tmp/a\";\n"), NOTHING);
+}
+
+#[test]
+fn it_can_follow_another_tool_s_comment() {
+    assert_eq!(lines("a.py", "f('/tmp/x')  # noqa: S108 # tmplint: allow(tmp-literal) -- data\n"), NOTHING);
+}
+
+#[test]
+fn a_bad_suppression_says_why_and_suppresses_nothing() {
+    let project = Project::new();
+    for (comment, said) in [
+        ("allow(raw-mint)", "gives no reason"),
+        ("allow(raw-mint) --  ", "gives no reason"),
+        ("allow(raw-mint) because", "write it as `tmplint: allow(raw-mint) -- why"),
+        ("allow-file(raw-mint)", "write it as `tmplint: allow-file(raw-mint) -- why"),
+        ("allow(raw-mnt) -- why", "did you mean `raw-mint`?"),
+        ("allow(raw-mint, all) -- why", "unknown rule, `all`"),
+        ("allow() -- why", "names no rule"),
+        ("allow raw-mint -- why", "malformed"),
+        ("allow(raw-mint -- why", "malformed"),
+        ("ignore[raw-mint] -- why", "malformed"),
+        ("allow(temp-root) -- why", "no `temp-root` finding to suppress"),
+        ("allow-file(temp-root) -- why", "no `temp-root` finding to suppress"),
+    ] {
+        project.write("a.py", format!("import tempfile\ntempfile.mkdtemp()  # tmplint: {comment}\n"));
+        let outcome = project.run("check --format json").exits(1);
+        assert!(text(&outcome.json()["bad_suppressions"][0]["message"]).contains(said), "{outcome}");
+        assert_eq!(outcome.findings("new"), ["a.py:2 raw-mint"], "{comment}");
+    }
+}
+
+#[test]
+fn a_leftover_suppression_fails_a_file_that_has_nothing_else() {
+    assert_eq!(lines("a.py", "x = 1  # tmplint: allow(raw-mint) -- why\n"), [vec![], vec![1]]);
+    assert_eq!(lines("a.rs", "fn f() {} // tmplint: allow(raw-mint) -- why\n"), [vec![], vec![1]]);
+    assert_eq!(lines("a.js", "f(); /* tmplint: allow(raw-mint) */\n"), [vec![], vec![1]]);
+}
+
+#[test]
+fn strings_and_prose_are_no_suppressions() {
+    for above in [
+        "'# tmplint: allow(tmp-literal) -- in a string'",
+        "# Write `# tmplint: allow(tmp-literal) -- why` to keep one.",
+        "# We could add tmplint: allow(tmp-literal) -- but do not.",
+        "# tmplint: allows nothing here",
+    ] {
+        assert_eq!(lines("a.py", &format!("{above}\nf('/tmp/x')\n")), [vec![2], vec![]], "{above}");
+    }
+}
+
+#[test]
+fn a_suppression_stays_good_while_the_configuration_hides_its_site() {
+    let project = Project::new().with("a.py", "f('/tmp/x')  # tmplint: allow(tmp-literal) -- data\n");
+    for config in ["allow = ['not-created']", "rules = ['raw-mint']"] {
+        project.write("tmplint.toml", config);
+        project.run("check").exits(0);
+    }
+}
+
+#[test]
+fn a_bad_suppression_cannot_be_grandfathered() {
+    let project = Project::in_git().with("a.py", "x = 1  # tmplint: allow(raw-mint) -- why\n");
+    project.run("init").exits(1);
+    project.run("check").exits(1).says("1 bad suppression");
+}
