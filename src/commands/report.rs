@@ -3,7 +3,7 @@
 use super::Terminal;
 use crate::audit::{Audit, load_baseline};
 use crate::error::Result;
-use crate::finding::Note;
+use crate::finding::{NamePattern, Note, Verdict};
 use crate::output::report::{self, Minter, ReportFormat};
 use crate::output::text;
 use crate::project::Project;
@@ -42,31 +42,31 @@ pub fn run(arguments: &Arguments, terminal: &Terminal) -> Result<u8> {
     Ok(results.notes.iter().map(|note| note.kind.status()).max().unwrap_or(0))
 }
 
+/// The lines whose pattern says the most about a name. The start of one will do, and so will another random part.
+fn closest<'a>(names: &'a [MintedName], name: &str) -> Vec<&'a MintedName> {
+    let best = |score: &dyn Fn(&NamePattern) -> Option<usize>| {
+        let most = names.iter().filter_map(|minted| score(&minted.pattern)).max();
+        names.iter().filter(|minted| most.is_some() && score(&minted.pattern) == most).collect::<Vec<_>>()
+    };
+    let start = name.trim_end_matches('*');
+    let exact = best(&|pattern| Some(pattern.constant_len()).filter(|&fixed| fixed > 0 && pattern.matches(name)));
+    let loose = best(&|pattern| {
+        let constant = pattern.prefix.split(HOLE).next().unwrap_or_default();
+        let fits = constant.starts_with(start) || (constant.len() >= 3 && start.starts_with(constant));
+        (fits && !start.is_empty() && !pattern.is_default).then(|| constant.len().min(start.len()))
+    });
+    let is_partial = loose.iter().any(|minted| minted.pattern.prefix.starts_with(start));
+    if exact.is_empty() || is_partial { loose } else { exact }
+}
+
 fn minters(project: &Project, audit: &Audit, asked: &str) -> Result<Vec<Minter>> {
     let names = scan::minted_names(project)?;
-    let by_name = |name: &str| {
-        let exact = scan::best_matches(&names, name);
-        // The start of a name will do, and so will one with another random part.
-        let start = name.trim_end_matches('*');
-        let fits = |minted: &&MintedName| {
-            let constant = minted.pattern.prefix.split(HOLE).next().unwrap_or_default();
-            !start.is_empty()
-                && !minted.pattern.is_default
-                && (constant.starts_with(start) || (constant.len() >= 3 && start.starts_with(constant)))
-        };
-        let mut loose: Vec<_> = names.iter().filter(fits).collect();
-        let shared = |minted: &MintedName| minted.pattern.prefix.len().min(start.len());
-        let longest = loose.iter().map(|minted| shared(minted)).max();
-        loose.retain(|minted| Some(shared(minted)) == longest);
-        let is_partial = loose.iter().any(|minted| minted.pattern.prefix.starts_with(start));
-        if exact.is_empty() || is_partial { loose } else { exact }
-    };
     // Of a whole path, the last name that some line mints counts.
     let found = asked
         .rsplit(is_slash)
         .enumerate()
         .filter(|(back, name)| *back == 0 || !matches!(*name, "tmp" | ""))
-        .map(|(_, name)| by_name(name))
+        .map(|(_, name)| closest(&names, name))
         .find(|found| !found.is_empty());
     let verdict = |minted: &MintedName| {
         let on_its_line = audit
@@ -86,6 +86,10 @@ fn minters(project: &Project, audit: &Audit, asked: &str) -> Result<Vec<Minter>>
         })
         .collect();
     minters.dedup_by(|a, b| (&a.path, a.line) == (&b.path, b.line));
+    // Test data that only spells the name is worth showing when nothing makes it.
+    if minters.iter().any(|minter| minter.verdict != Some(Verdict::NotCreated)) {
+        minters.retain(|minter| minter.verdict != Some(Verdict::NotCreated));
+    }
     minters.sort_by_key(|minter| (minter.verdict.is_none(), minter.verdict));
     Ok(minters)
 }

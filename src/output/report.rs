@@ -1,7 +1,7 @@
 //! `tmplint report`: where the findings are, and which to fix first.
 
 use super::json::{self, JsonFinding};
-use super::{Results, Shown, escape, markdown, text, to_json};
+use super::{Results, Shown, escape, markdown, to_json};
 use crate::finding::{Rule, Verdict};
 use crate::words::{count_of, grouped};
 use serde::Serialize;
@@ -10,7 +10,7 @@ use std::collections::BTreeMap;
 use std::fmt::Write;
 
 const MOST_HOTSPOTS: usize = 10;
-const MOST_LEAKS: usize = 25;
+const MOST_LINES: usize = 25;
 const BAR_WIDTH: usize = 20;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
@@ -124,17 +124,11 @@ impl<'a> Report<'a> {
         let mut out = self.headline() + "\n";
         if !self.likely_leaks.is_empty() {
             out += "\nLikely leaks, the worst first\n";
-            self.likely_leaks
-                .iter()
-                .take(MOST_LEAKS)
-                .for_each(|shown| _ = write!(out, "  {}", text::concise_finding(self.results.context, shown.finding)));
-            if let Some(more @ 1..) = self.likely_leaks.len().checked_sub(MOST_LEAKS) {
-                _ = writeln!(
-                    out,
-                    "  … and {} more; `--format markdown` and `--format json` list them all",
-                    grouped(more)
-                );
+            for Shown { finding, .. } in self.likely_leaks.iter().take(MOST_LINES) {
+                let path = self.results.context.shown(&finding.identity.path);
+                out += &located(&path, finding.start.line, &finding.identity.what, finding.verdict.name());
             }
+            out += &the_rest(self.likely_leaks.len());
         }
         if self.results.findings.is_empty() {
             return out;
@@ -148,7 +142,7 @@ impl<'a> Report<'a> {
             .iter()
             .filter(|(_, count)| *count > 0)
             .for_each(|(name, count)| _ = writeln!(out, "  {:>7}  {name}", grouped(*count)));
-        out += "\nHotspots\n";
+        out += "\nHotspots, by the folder that holds the file\n";
         for folder in self.hotspots.iter().take(MOST_HOTSPOTS) {
             let leaks = if folder.likely_leaks > 0 {
                 format!(" ({})", count_of(folder.likely_leaks, "likely leak"))
@@ -207,6 +201,17 @@ impl<'a> Report<'a> {
     }
 }
 
+fn located(path: &str, line: usize, what: &str, verdict: &str) -> String {
+    format!("  {}:{line}: {} [{verdict}]\n", escape::leading_path(path), escape::line(what))
+}
+
+fn the_rest(lines: usize) -> String {
+    match lines.saturating_sub(MOST_LINES) {
+        0 => String::new(),
+        more => format!("  … and {} more; `--format json` lists them all\n", grouped(more)),
+    }
+}
+
 pub fn render(results: &Results, format: ReportFormat) -> String {
     let report = Report::new(results);
     match format {
@@ -246,9 +251,11 @@ pub fn render_minters(context: &dyn super::Context, name: &str, minters: &[Minte
                 markdown::table("Lines", ["Where", "Name", "Verdict"], rows)
             )
         }
-        ReportFormat::Text => minters.iter().fold(escape::line(&headline) + "\n", |text, minter| {
-            let path = escape::leading_path(&context.shown(&minter.path));
-            text + &format!("  {path}:{}: {} [{}]\n", minter.line, escape::line(&minter.pattern), verdict(minter))
-        }),
+        ReportFormat::Text => {
+            let lines = minters.iter().take(MOST_LINES);
+            let lines = lines
+                .map(|minter| located(&context.shown(&minter.path), minter.line, &minter.pattern, verdict(minter)));
+            format!("{}\n{}{}", escape::line(&headline), lines.collect::<String>(), the_rest(minters.len()))
+        }
     }
 }
