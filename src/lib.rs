@@ -22,7 +22,7 @@ mod output;
 mod parallel;
 mod project;
 mod roots;
-#[cfg(unix)]
+#[cfg(any(target_os = "linux", target_os = "macos"))]
 mod runtime;
 mod scan;
 mod source;

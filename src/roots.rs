@@ -5,7 +5,7 @@ use crate::source::Span;
 /// Stands for the part of a string that is not constant.
 pub const HOLE: char = '\u{1}';
 
-const UNIX: [&str; 7] =
+pub const UNIX: [&str; 7] =
     ["/tmp", "/var/tmp", "/private/tmp", "/private/var/tmp", "/dev/shm", "/var/folders", "/private/var/folders"];
 /// After a drive letter, in any case and with either slash.
 const WINDOWS: [&str; 3] = [":/temp", ":/tmp", ":/windows/temp"];

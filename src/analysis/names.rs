@@ -20,6 +20,12 @@ impl<'t> Analysis<'t> {
             defeated.push(defeat.guard.call);
             add(defeat.span, self.minted_by(&defeat.guard, false));
         }
+        for name in candidates.iter().filter_map(|&node| self.static_declared_by(node)) {
+            for guard in self.guards_stored_in(name) {
+                defeated.push(guard.call);
+                add(self.tree[guard.call].span, self.minted_by(&guard, false));
+            }
+        }
         for mint in
             candidates.iter().filter_map(|&node| self.mint_at(node)).filter(|mint| !defeated.contains(&mint.call))
         {

@@ -99,7 +99,7 @@ fn warn_of_untracked_entries(audit: &Audit, entries: &[&Identity], terminal: &Te
     }
 }
 
-#[cfg(not(unix))]
+#[cfg(not(any(target_os = "linux", target_os = "macos")))]
 fn unsupported(command: &str) -> crate::error::Error {
     crate::error::Error::new(
         format!("`tmplint {command}` works on Linux and macOS only"),

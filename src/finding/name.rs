@@ -45,6 +45,15 @@ impl NamePattern {
         self.prefix.chars().chain(self.suffix.chars()).filter(|&c| c != HOLE).count()
     }
 
+    /// The patterns with `text` in one of the prefix's holes.
+    pub fn filled_with<'a>(&'a self, text: &'a str) -> impl Iterator<Item = Self> + 'a {
+        self.prefix.match_indices(HOLE).map(move |(at, hole)| {
+            let prefix = [&self.prefix[..at], text, &self.prefix[at + hole.len()..]].concat();
+            let literal = self.literal.as_ref().map(|path| path.replacen(&self.prefix, &prefix, 1));
+            Self { prefix, literal, is_default: false, ..self.clone() }
+        })
+    }
+
     /// Whether the length and the characters of its random part are known.
     pub fn is_exact(&self) -> bool {
         matches!(self.random, RandomPart::Exactly { .. })

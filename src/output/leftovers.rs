@@ -1,23 +1,26 @@
-//! What `run` and `sweep` found, as text and as JSON.
+//! What a run left, as text and as JSON.
 
 use super::{Context, escape, to_json};
 use crate::runtime::Size;
 use crate::runtime::checkout::{Kind, Pollution};
+use crate::runtime::escapes::Escape;
 use crate::runtime::leftovers::Group;
 use crate::words::{count_of, grouped};
 use serde_json::json;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write;
 use std::path::Path;
 
 const MOST_ROWS: usize = 20;
 const MOST_SITES: usize = 5;
+const MOST_FILES_OF_A_FOLDER: usize = 5;
 
 pub struct RunReport<'a> {
     /// The command's.
     pub exit_code: u8,
     pub kept: Option<&'a Path>,
     pub groups: &'a [Group],
-    pub escaped: &'a [String],
+    pub escaped: &'a [Escape],
     pub pollution: &'a [Pollution],
 }
 
@@ -29,49 +32,55 @@ fn bytes(size: Size) -> String {
     })
 }
 
+fn places(context: &dyn Context, sites: &BTreeSet<(String, usize)>) -> Vec<String> {
+    let shown = |(path, line): &(String, usize)| format!("{}:{line}", escape::line(&context.shown(path)));
+    let more = sites.len().checked_sub(MOST_SITES + 1).map(|_| format!("and {} more", sites.len() - MOST_SITES));
+    sites.iter().take(MOST_SITES).map(shown).chain(more).collect()
+}
+
 pub fn table(context: &dyn Context, groups: &[&Group], most_rows: usize) -> String {
     let shown = &groups[..groups.len().min(most_rows)];
     let width = shown.iter().map(|group| escape::line(&group.pattern).chars().count()).max().unwrap_or(0).clamp(4, 40);
-    let mut text = format!("  {:>7}  {:>7}  {:>9}  {:<width$}  minted at\n", "entries", "inodes", "size", "name");
+    let row = |[count, inodes, size, name, place]: [&str; 5]| {
+        format!("  {count:>7}  {inodes:>7}  {size:>9}  {name:<width$}  {place}\n")
+    };
+    let mut text = row(["entries", "inodes", "size", "name", "minted at"]);
     for group in shown {
-        let mut sites: Vec<_> =
-            group.sites.iter().take(MOST_SITES).map(|(path, line)| format!("{}:{line}", context.shown(path))).collect();
-        sites.extend((group.sites.len() > MOST_SITES).then(|| format!("and {} more", group.sites.len() - MOST_SITES)));
-        let sites = if sites.is_empty() {
-            "no line here: a dependency or a child process?".to_owned()
-        } else {
-            escape::line(&sites.join(", "))
-        };
+        let places = if group.sites.is_empty() { vec!["not traced".to_owned()] } else { places(context, &group.sites) };
         let (count, inodes, name) = (grouped(group.count), grouped(group.size.inodes), escape::line(&group.pattern));
-        _ = writeln!(text, "  {count:>7}  {inodes:>7}  {:>9}  {name:<width$}  {sites}", bytes(group.size));
+        text += &row([&count, &inodes, &bytes(group.size), &name, &places[0]]);
+        places[1..].iter().for_each(|place| text += &row(["", "", "", "", &escape::leading_path(place)]));
     }
-    if shown.len() < groups.len() { text + &more(groups.len(), "name") } else { text }
+    if shown.len() < groups.len() { text + &more(groups.len()) } else { text }
 }
 
-fn more(all: usize, noun: &str) -> String {
+fn more(all: usize) -> String {
     if all > MOST_ROWS {
-        format!("  … and {}\n", count_of(all - MOST_ROWS, &format!("more {noun}")))
+        format!("  … and {} more; `--report FILE` lists all\n", grouped(all - MOST_ROWS))
     } else {
         String::new()
     }
+}
+
+fn list(lines: &[String], most: usize) -> String {
+    let shown = lines.iter().take(most).fold(String::new(), |text, line| text + "  - " + &escape::line(line) + "\n");
+    if lines.len() > most { shown + &more(lines.len()) } else { shown }
 }
 
 impl RunReport<'_> {
     pub fn text(&self, context: &dyn Context) -> String {
         let mut text = String::new();
         if !self.escaped.is_empty() {
-            text += "tmplint: written by a fixed path, outside the private temp root (not removed):\n";
-            self.escaped.iter().take(MOST_ROWS).for_each(|path| _ = writeln!(text, "  - {}", escape::line(path)));
-            text += &more(self.escaped.len(), "path");
+            let line = |escape: &Escape| format!("{} ({})", escape.path, places(context, &escape.sites).join(", "));
+            text += "tmplint: written to a fixed path, outside the private temp root (not removed):\n";
+            text += &list(&self.escaped.iter().map(line).collect::<Vec<_>>(), MOST_ROWS);
         }
         if !self.pollution.is_empty() {
-            text += "tmplint: new in the checkout:\n";
             let (files, others): (Vec<_>, Vec<_>) = self.pollution.iter().partition(|new| new.kind == Kind::File);
-            others
-                .iter()
-                .chain(files.iter().take(MOST_ROWS))
-                .for_each(|new| _ = writeln!(text, "  - {}", escape::line(&describe(context, new))));
-            text += &more(files.len(), "file");
+            text += "tmplint: new in the checkout:\n";
+            // All of them, since a reaped branch is restored by the commit that is shown here.
+            text += &list(&others.iter().map(|new| describe(context, new)).collect::<Vec<_>>(), usize::MAX);
+            text += &list(&describe_files(context, &files), MOST_ROWS);
         }
         let (caches, leaks): (Vec<_>, Vec<_>) = self.groups.iter().partition(|group| group.is_tool_cache);
         if !caches.is_empty() {
@@ -79,11 +88,8 @@ impl RunReport<'_> {
             _ = writeln!(text, "tmplint: tool caches, which are not leaks: {}", escape::line(&names.join(", ")));
         }
         if !leaks.is_empty() {
-            _ = writeln!(
-                text,
-                "tmplint: the command left {} in its temp root:",
-                count_of(leaks.iter().map(|group| group.count).sum(), "entry")
-            );
+            let count = count_of(leaks.iter().map(|group| group.count).sum(), "entry");
+            _ = writeln!(text, "tmplint: the command left {count} in its temp root:");
             text += &table(context, &leaks, MOST_ROWS);
         }
         if let Some(folder) = self.kept {
@@ -97,7 +103,8 @@ impl RunReport<'_> {
             let to_json = |group: &Group| {
                 let sites: Vec<_> =
                     group.sites.iter().map(|(path, line)| json!({ "path": path, "line": line })).collect();
-                json!({ "pattern": group.pattern, "count": group.count, "bytes": group.size.bytes, "inodes": group.size.inodes, "sites": sites })
+                let (Group { pattern, count, .. }, Size { bytes, inodes }) = (group, group.size);
+                json!({ "pattern": pattern, "count": count, "bytes": bytes, "inodes": inodes, "sites": sites })
             };
             self.groups.iter().filter(|group| group.is_tool_cache == is_tool_cache).map(to_json).collect::<Vec<_>>()
         };
@@ -107,7 +114,7 @@ impl RunReport<'_> {
             "kept": self.kept.map(Path::to_string_lossy),
             "leftovers": groups(false),
             "caches": groups(true),
-            "escaped": self.escaped,
+            "escaped": self.escaped.iter().map(|escape| &escape.path).collect::<Vec<_>>(),
             "pollution": self.pollution,
         }))
     }
@@ -115,16 +122,35 @@ impl RunReport<'_> {
 
 fn describe(context: &dyn Context, new: &Pollution) -> String {
     let (name, commit) = (&new.name, new.commit.as_deref().unwrap_or_default());
-    let what = match new.kind {
-        Kind::File => format!("file {}", context.shown(name)),
-        Kind::Branch => format!("branch {name}"),
-        Kind::Worktree => format!("worktree {name}"),
-    };
-    match (new.reaped, new.kind, &new.kept_because) {
-        (true, Kind::Branch, _) => format!("{what} (reaped; restore it with `git branch {name} {commit}`)"),
-        (true, Kind::Worktree, _) => format!("{what} (reaped; it was at {commit})"),
-        (true, ..) => format!("{what} (reaped)"),
-        (.., Some(reason)) => format!("{what} (not reaped: {reason})"),
-        _ => what,
+    let place = if name.starts_with('/') { name.clone() } else { context.shown(name) };
+    match (new.kind, new.reaped) {
+        (Kind::Branch, true) => format!("branch {name} (reaped; restore it with `git branch {name} {commit}`)"),
+        (Kind::Branch, false) => format!("branch {name}{}", fate(new)),
+        (Kind::Worktree, true) => format!("worktree {place} (reaped; it was at {commit})"),
+        (Kind::Worktree, false) => format!("worktree {place}{}", fate(new)),
+        (Kind::File, _) => format!("file {place}{}", fate(new)),
     }
+}
+
+fn fate(new: &Pollution) -> String {
+    match &new.kept_because {
+        Some(reason) => format!(" (not reaped: {reason})"),
+        None if new.reaped => " (reaped)".to_owned(),
+        None => String::new(),
+    }
+}
+
+/// A build leaves thousands of files, so many in one top folder with one fate share a line.
+fn describe_files(context: &dyn Context, files: &[&Pollution]) -> Vec<String> {
+    let mut by_folder: BTreeMap<_, Vec<&Pollution>> = BTreeMap::new();
+    for file in files {
+        let ups = file.name.len() - file.name.trim_start_matches("../").len();
+        let top = file.name[ups..].find('/').map_or(&*file.name, |end| &file.name[..=ups + end]);
+        by_folder.entry((top, fate(file))).or_default().push(file);
+    }
+    let lines = |((top, fate), files): ((&str, String), Vec<&Pollution>)| match files.len() {
+        ..=MOST_FILES_OF_A_FOLDER => files.iter().map(|file| describe(context, file)).collect(),
+        count => vec![format!("{} in {}{fate}", count_of(count, "file"), context.shown(top))],
+    };
+    by_folder.into_iter().flat_map(lines).collect()
 }

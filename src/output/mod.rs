@@ -4,11 +4,13 @@ pub mod escape;
 mod github;
 mod gitlab;
 mod json;
-#[cfg(unix)]
+#[cfg(any(target_os = "linux", target_os = "macos"))]
 pub mod leftovers;
 mod markdown;
 pub mod report;
 mod sarif;
+#[cfg(any(target_os = "linux", target_os = "macos"))]
+pub mod swept;
 pub mod text;
 
 pub use json::to_json;

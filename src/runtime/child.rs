@@ -2,15 +2,47 @@
 
 use rustix::fd::BorrowedFd;
 use rustix::io::{FdFlags, fcntl_setfd};
-use rustix::process::{Pid, Signal, kill_process};
+use rustix::process::{Pid, Signal, getpgid, getpgrp, getppid, kill_process};
 use signal_hook::consts::{SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2};
 use signal_hook::iterator::SignalsInfo;
 use signal_hook::iterator::exfiltrator::WithOrigin;
+use signal_hook::low_level::emulate_default_handler;
+use signal_hook::low_level::siginfo::Origin;
 use std::io;
 use std::os::unix::process::ExitStatusExt;
-use std::process::Command;
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::process::{Child, Command, ExitStatus};
+use std::time::{Duration, Instant};
+
+const PASSED_ON: [i32; 6] = [SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGUSR1, SIGUSR2];
+/// How long a launcher may take to repeat a Ctrl-C.
+const ECHO_WITHIN: Duration = Duration::from_secs(10);
+/// A signal for the whole process group can end the command before tmplint sees it.
+const STRAGGLER_WITHIN: Duration = Duration::from_secs(1);
+
+#[derive(PartialEq, Eq)]
+enum Sender {
+    Terminal,
+    /// A launcher such as npm, which got the terminal's signal too and passes it on.
+    Echo,
+    Process,
+}
+
+#[derive(Default)]
+struct Keyboard {
+    last_press: Option<(i32, Instant)>,
+}
+
+impl Keyboard {
+    fn sender_of(&mut self, origin: &Origin) -> Sender {
+        let sender = origin.process.and_then(|process| Pid::from_raw(process.pid));
+        if sender.is_none() && matches!(origin.signal, SIGINT | SIGQUIT) {
+            self.last_press = Some((origin.signal, Instant::now()));
+            return Sender::Terminal;
+        }
+        let repeats = self.last_press.is_some_and(|(signal, at)| signal == origin.signal && at.elapsed() < ECHO_WITHIN);
+        if repeats && sender == getppid() { Sender::Echo } else { Sender::Process }
+    }
+}
 
 /// Under `nohup`, say. Catching such a signal would stop the command from inheriting that.
 fn is_ignored(signal: i32) -> bool {
@@ -23,36 +55,45 @@ fn is_ignored(signal: i32) -> bool {
 
 /// Returns the status as a shell would. The command inherits `lock`, which so outlives tmplint.
 pub fn run(command: &mut Command, lock: BorrowedFd) -> io::Result<u8> {
-    let passed: Vec<_> = [SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGUSR1, SIGUSR2]
-        .into_iter()
-        .filter(|&signal| !is_ignored(signal))
-        .collect();
-    // Once the command has ended, these signals end tmplint as they would any program.
-    let has_ended = Arc::new(AtomicBool::new(false));
-    for &signal in &passed {
-        signal_hook::flag::register_conditional_default(signal, Arc::clone(&has_ended))?;
-    }
-    let mut signals = SignalsInfo::<WithOrigin>::new(passed.iter().chain(&[SIGCHLD]))?;
+    let caught = PASSED_ON.into_iter().filter(|&signal| !is_ignored(signal)).chain([SIGCHLD]);
+    let (mut signals, mut keyboard) = (SignalsInfo::<WithOrigin>::new(caught)?, Keyboard::default());
     fcntl_setfd(lock, FdFlags::empty())?;
     let spawned = command.spawn();
     fcntl_setfd(lock, FdFlags::CLOEXEC)?;
-    let mut child = spawned.inspect_err(|_| has_ended.store(true, Ordering::SeqCst))?;
-    let status = loop {
+    let status = spawned.and_then(|child| wait(child, &mut signals, &mut keyboard));
+    _ = std::thread::Builder::new().spawn(move || obey(signals, keyboard));
+    let status = status?;
+    let code = status.code().or_else(|| status.signal().map(|signal| 128 + signal));
+    Ok(code.and_then(|code| u8::try_from(code).ok()).unwrap_or(1))
+}
+
+fn wait(mut child: Child, signals: &mut SignalsInfo<WithOrigin>, keyboard: &mut Keyboard) -> io::Result<ExitStatus> {
+    let pid = Pid::from_child(&child);
+    loop {
         if let Some(status) = child.try_wait()? {
-            break status;
+            return Ok(status);
         }
         for origin in signals.wait().filter(|origin| origin.signal != SIGCHLD) {
-            // The terminal sends Ctrl-C to the command too, and a second one would cut its cleanup short.
-            let from_terminal = origin.process.is_none() && matches!(origin.signal, SIGINT | SIGQUIT);
-            if let Some(signal) = Signal::from_named_raw(origin.signal).filter(|_| !from_terminal) {
-                _ = kill_process(Pid::from_child(&child), signal);
+            // A second Ctrl-C would cut the command's cleanup short. It has the terminal's, unless it left the
+            // process group as `timeout` does.
+            let has_it = match keyboard.sender_of(&origin) {
+                Sender::Terminal => getpgid(Some(pid)) == Ok(getpgrp()),
+                Sender::Echo => true,
+                Sender::Process => false,
+            };
+            if let Some(signal) = Signal::from_named_raw(origin.signal).filter(|_| !has_it) {
+                _ = kill_process(pid, signal);
             }
         }
-    };
-    has_ended.store(true, Ordering::SeqCst);
-    Ok(status
-        .code()
-        .or_else(|| status.signal().map(|signal| 128 + signal))
-        .and_then(|code| u8::try_from(code).ok())
-        .unwrap_or(1))
+    }
+}
+
+/// Once the command has ended, a new signal ends tmplint as it would any program.
+fn obey(mut signals: SignalsInfo<WithOrigin>, mut keyboard: Keyboard) {
+    let ended = Instant::now();
+    for origin in signals.forever().filter(|origin| origin.signal != SIGCHLD) {
+        if keyboard.sender_of(&origin) != Sender::Echo && ended.elapsed() > STRAGGLER_WITHIN {
+            _ = emulate_default_handler(origin.signal);
+        }
+    }
 }

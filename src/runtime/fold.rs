@@ -65,16 +65,24 @@ pub fn fold_all(names: &[&str]) -> Vec<String> {
 
 /// Process ids, times, hashes and the parts of a UUID.
 fn fold_numbers(name: &str) -> String {
-    let varies = |word: &str| {
-        let has_digit = word.contains(|c: char| c.is_ascii_digit());
-        has_digit
-            && (word.len() >= 10
-                || (word.chars().all(|c| c.is_ascii_hexdigit()) && (word.len() >= 4 || word.parse::<u32>().is_ok())))
+    let pieces = name.split_inclusive(|c: char| !c.is_ascii_alphanumeric());
+    let words = pieces.map(|piece| piece.split_at(piece.trim_end_matches(|c: char| !c.is_ascii_alphanumeric()).len()));
+    let fold = |(word, separator)| match constant_start(word) {
+        Some(start) => [start, "*", separator],
+        None => [word, "", separator],
     };
-    let words = name
-        .split_inclusive(['-', '_', '.'])
-        .map(|piece| piece.split_at(piece.trim_end_matches(['-', '_', '.']).len()));
-    words.flat_map(|(word, separator)| [if varies(word) { "*" } else { word }, separator]).collect()
+    words.flat_map(fold).collect()
+}
+
+/// What comes before the part of a word that varies; `None` if no part does.
+fn constant_start(word: &str) -> Option<&str> {
+    let has_digit = |text: &str| text.contains(|c: char| c.is_ascii_digit());
+    let stem = word.trim_end_matches(|c: char| c.is_ascii_digit());
+    let is_hash = word.len() >= 4 && word.chars().all(|c| c.is_ascii_hexdigit());
+    if has_digit(word) && (stem.is_empty() || is_hash || (word.len() >= 10 && has_digit(stem))) {
+        return Some("");
+    }
+    (word.len() - stem.len() >= 4).then_some(stem)
 }
 
 fn collapse(mut pattern: String) -> String {
@@ -100,6 +108,8 @@ mod tests {
             "u-3f2b8c1e-9a4d-4e7b-8c21-5d6e7f8a9b0c",
             "test-output",
             "notes.txt",
+            "cache1766655555123",
+            "integration2",
         ];
         let folded = [
             "replay-*",
@@ -113,6 +123,8 @@ mod tests {
             "u-*",
             "test-output",
             "notes.txt",
+            "cache*",
+            "integration2",
         ];
         assert_eq!(super::fold_all(&names), folded);
     }

@@ -3,7 +3,7 @@
 //! A run holds a shared lock, which its command inherits. A sweep removes only under an exclusive one. The marker is
 //! written once the lock is held, so a marked folder that nobody locks has no run starting in it.
 
-use super::survey::{Survey, age};
+use super::survey::{Survey, age, modified};
 use super::{Progress, TempRoot, is_mine, mount_of, open_folder, remove};
 use rustix::fd::{AsFd, BorrowedFd, OwnedFd};
 use rustix::fs::{AtFlags, FileType, FlockOperation, Mode, OFlags};
@@ -64,7 +64,7 @@ impl<'a> RunFolder<'a> {
                 .iter()
                 .try_for_each(|&inner| Ok(rustix::fs::mkdirat(&folder.fd, inner, Mode::RWXU)?))
         };
-        prepare().inspect_err(|_| _ = folder.remove(&mut Progress::new("removing")))?;
+        prepare().inspect_err(|_| _ = folder.remove(&Progress::new("removing")))?;
         Ok(folder)
     }
 
@@ -93,10 +93,9 @@ impl<'a> RunFolder<'a> {
         let mut text = String::new();
         let read = std::fs::File::from(marker).take(200).read_to_string(&mut text);
         match (stat, read, [false, true].into_iter().find(|&kept| text == marker_text(name, kept))) {
-            (Some(stat), Ok(_), Some(kept)) => Found::Claimed(
-                Self { root, name: name.to_owned(), fd },
-                kept.then(|| age(u64::try_from(stat.st_mtime).unwrap_or(0))),
-            ),
+            (Some(stat), Ok(_), Some(kept)) => {
+                Found::Claimed(Self { root, name: name.to_owned(), fd }, kept.then(|| age(modified(&stat))))
+            }
             _ => Found::Damaged,
         }
     }
@@ -111,18 +110,20 @@ impl<'a> RunFolder<'a> {
 
     /// A kept folder holds no lock, so its marker says that it is kept, and since when.
     pub fn mark(&self, kept: bool) -> io::Result<()> {
-        let flags =
-            OFlags::WRONLY | OFlags::CREATE | OFlags::TRUNC | OFlags::NOFOLLOW | OFlags::NONBLOCK | OFlags::CLOEXEC;
-        std::fs::File::from(rustix::fs::openat(&self.fd, MARKER, flags, Mode::RUSR | Mode::WUSR)?)
-            .write_all(marker_text(&self.name, kept).as_bytes())
+        let flags = OFlags::WRONLY | OFlags::CREATE | OFlags::NOFOLLOW | OFlags::NONBLOCK | OFlags::CLOEXEC;
+        let mut marker = std::fs::File::from(rustix::fs::openat(&self.fd, MARKER, flags, Mode::RUSR | Mode::WUSR)?);
+        // Written over the old text, which works even when the run has failed by filling the disk.
+        let text = marker_text(&self.name, kept);
+        marker.write_all(text.as_bytes())?;
+        marker.set_len(text.len() as u64)
     }
 
-    pub fn survey(&self, progress: &mut Progress) -> io::Result<Survey> {
+    pub fn survey(&self, progress: &Progress) -> io::Result<Survey> {
         Ok(Survey::of(self.root.fd.as_fd(), &self.name, mount_of(self.root.fd.as_fd())?, progress))
     }
 
     /// Each entry in the command's temp root.
-    pub fn leftovers(&self, progress: &mut Progress) -> io::Result<Vec<(CString, Survey)>> {
+    pub fn leftovers(&self, progress: &Progress) -> io::Result<Vec<(CString, Survey)>> {
         let temp = match open_folder(self.fd.as_fd(), TEMP) {
             // The command may remove its own temp root.
             Err(Errno::NOENT) => return Ok(Vec::new()),
@@ -137,7 +138,7 @@ impl<'a> RunFolder<'a> {
     }
 
     /// The marker goes last, so that a later sweep takes up a removal that failed.
-    pub fn remove(&self, progress: &mut Progress) -> io::Result<()> {
+    pub fn remove(&self, progress: &Progress) -> io::Result<()> {
         let (held, named) =
             (rustix::fs::fstat(&self.fd)?, rustix::fs::statat(&self.root.fd, &self.name, AtFlags::SYMLINK_NOFOLLOW));
         match named {

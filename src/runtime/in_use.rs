@@ -12,7 +12,7 @@ use std::path::{Path, PathBuf};
 pub struct InUse {
     root: PathBuf,
     names: FxHashSet<Vec<u8>>,
-    variables_seen: FxHashSet<Vec<u8>>,
+    variables_seen: FxHashSet<PathBuf>,
 }
 
 impl InUse {
@@ -33,14 +33,15 @@ impl InUse {
         self.names.extend(name.map(|name| name.as_bytes().to_vec()));
     }
 
-    fn note_variable(&mut self, assignment: &[u8]) {
+    /// A relative value is taken from `working_directory`.
+    fn note_variable(&mut self, assignment: &[u8], working_directory: &Path) {
         let mut values = TEMP_VARIABLES
             .iter()
             .chain(&["HOME"])
             .filter_map(|name| assignment.strip_prefix(name.as_bytes())?.strip_prefix(b"="));
-        if let Some(value) = values.next().filter(|value| self.variables_seen.insert(value.to_vec())) {
-            let path = Path::new(OsStr::from_bytes(value));
-            self.note(path);
+        let path = values.next().map(|value| working_directory.join(OsStr::from_bytes(value)));
+        if let Some(path) = path.filter(|path| self.variables_seen.insert(path.clone())) {
+            self.note(&path);
             std::fs::canonicalize(path).iter().for_each(|resolved| self.note(resolved));
         }
     }
@@ -70,10 +71,11 @@ impl InUse {
                 .filter(|_| process != own);
             let links = ["cwd", "root", "exe"].map(|link| process.join(link)).into_iter().chain(open);
             links.filter_map(|link| read_link(link).ok()).for_each(|target| self.note(&target));
+            let working_directory = process.join("cwd");
             read(process.join("environ"))
                 .unwrap_or_default()
                 .split(|&byte| byte == 0)
-                .for_each(|assignment| self.note_variable(assignment));
+                .for_each(|assignment| self.note_variable(assignment, &working_directory));
             self.note_lines(&read(process.join("maps")).unwrap_or_default());
         }
         self.note_lines(&read("/proc/net/unix").unwrap_or_default());
@@ -89,7 +91,7 @@ impl InUse {
         self.note_lines(&output("lsof", &["-n", "-P", "-w", "-Fn", "-p", &format!("^{}", std::process::id())])?);
         output("ps", &["-axwwE", "-o", "command="])?
             .split(u8::is_ascii_whitespace)
-            .for_each(|word| self.note_variable(word));
+            .for_each(|word| self.note_variable(word, Path::new("/")));
         std::env::current_dir().iter().for_each(|folder| self.note(folder));
         Ok(())
     }

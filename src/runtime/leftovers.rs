@@ -7,14 +7,17 @@ use crate::scan::{MintedName, best_matches};
 use rustc_hash::FxHashMap;
 use std::collections::{BTreeMap, BTreeSet};
 
-/// What tools leave on purpose; a final `*` stands for anything.
-const TOOL_CACHES: [&str; 12] = [
+/// What tools leave on purpose; `*` stands for anything, and a final `#` for a user id.
+const TOOL_CACHES: &[&str] = &[
     "node-compile-cache",
     "v8-compile-cache*",
     "pytest-of-*",
     "jest",
     "jest_*",
-    "tsx-*",
+    "tsx-#",
+    "uv-*.lock",
+    "yarn--*",
+    "node-jiti",
     "hsperfdata_*",
     "bunx-*",
     "bun-node-*",
@@ -45,7 +48,11 @@ impl Group {
 }
 
 pub fn is_tool_cache(name: &str) -> bool {
-    TOOL_CACHES.iter().any(|cache| cache.strip_suffix('*').map_or(name == *cache, |start| name.starts_with(start)))
+    TOOL_CACHES.iter().any(|cache| match (cache.split_once('*'), cache.strip_suffix('#')) {
+        (Some((start, end)), _) => name.strip_prefix(start).is_some_and(|rest| rest.ends_with(end)),
+        (_, Some(start)) => name.strip_prefix(start).is_some_and(|id| id.parse::<u32>().is_ok()),
+        _ => name == *cache,
+    })
 }
 
 /// The project's patterns by their first two bytes, so that a large pile is not held against all of them.

@@ -2,11 +2,14 @@
 
 pub mod checkout;
 pub mod child;
+pub mod escapes;
 mod fold;
 pub mod folder;
 mod in_use;
 pub mod leftovers;
+pub mod pile;
 mod progress;
+pub mod reap;
 mod remove;
 mod survey;
 pub mod sweep;
@@ -25,6 +28,8 @@ use std::path::{Path, PathBuf};
 /// The machine's temp root, held open so that every later step means the same folder.
 pub struct TempRoot {
     pub path: PathBuf,
+    /// As the environment has it, symlinks and all.
+    spelled: PathBuf,
     fd: OwnedFd,
 }
 
@@ -44,10 +49,15 @@ impl TempRoot {
         })
     }
 
-    pub fn at(path: &Path) -> io::Result<Self> {
-        let path = std::fs::canonicalize(path)?;
-        let fd = rustix::fs::open(&path, OFlags::RDONLY | OFlags::DIRECTORY | OFlags::CLOEXEC, Mode::empty())?;
-        Ok(Self { path, fd })
+    fn at(spelled: &Path) -> io::Result<Self> {
+        // A root that cannot be listed, as with mode 1733, can still hold a run.
+        #[cfg(target_os = "linux")]
+        let access = OFlags::PATH;
+        #[cfg(not(target_os = "linux"))]
+        let access = OFlags::RDONLY;
+        let path = std::fs::canonicalize(spelled)?;
+        let fd = rustix::fs::open(&path, access | OFlags::DIRECTORY | OFlags::CLOEXEC, Mode::empty())?;
+        Ok(Self { path, spelled: spelled.to_owned(), fd })
     }
 
     /// Sorted.
@@ -73,21 +83,36 @@ fn open_folder(parent: BorrowedFd, name: &CStr) -> rustix::io::Result<OwnedFd> {
 }
 
 fn entries(folder: BorrowedFd) -> io::Result<Vec<(CString, FileType)>> {
-    let listed =
-        Dir::read_from(folder)?.map(|entry| entry.map(|entry| (entry.file_name().to_owned(), entry.file_type())));
+    let listed = Dir::new(open_folder(folder, c".")?)?
+        .map(|entry| entry.map(|entry| (entry.file_name().to_owned(), entry.file_type())));
     Ok(listed
         .filter(|entry| !matches!(entry, Ok((name, _)) if matches!(name.to_bytes(), b"." | b"..")))
         .collect::<rustix::io::Result<_>>()?)
 }
 
 /// Equal for two folders on one mount. A device number alone misses a bind mount.
+#[cfg(target_os = "linux")]
 fn mount_of(folder: BorrowedFd) -> io::Result<(u64, u64)> {
-    #[cfg(target_os = "linux")]
-    if let Ok(found) = rustix::fs::statx(folder, c"", rustix::fs::AtFlags::EMPTY_PATH, rustix::fs::StatxFlags::MNT_ID) {
-        return Ok((rustix::fs::makedev(found.stx_dev_major, found.stx_dev_minor), found.stx_mnt_id));
+    use rustix::fd::AsRawFd;
+    use rustix::fs::{AtFlags, StatxFlags, makedev, statx};
+    let found = statx(folder, c"", AtFlags::EMPTY_PATH, StatxFlags::MNT_ID).ok();
+    if let Some(found) = found.filter(|found| found.stx_mask & StatxFlags::MNT_ID.bits() != 0) {
+        return Ok((makedev(found.stx_dev_major, found.stx_dev_minor), found.stx_mnt_id));
     }
-    #[allow(clippy::unnecessary_cast, reason = "the type differs between platforms")]
-    Ok((rustix::fs::fstat(folder)?.st_dev as u64, 0))
+    // Before Linux 5.8, only /proc has the mount's id.
+    let about = std::fs::read_to_string(format!("/proc/self/fdinfo/{}", folder.as_raw_fd())).unwrap_or_default();
+    let id = about.lines().find_map(|line| line.strip_prefix("mnt_id:")?.trim().parse().ok());
+    Ok((device_of(folder)?, id.unwrap_or(0)))
+}
+
+#[cfg(not(target_os = "linux"))]
+fn mount_of(folder: BorrowedFd) -> io::Result<(u64, u64)> {
+    Ok((device_of(folder)?, 0))
+}
+
+#[allow(clippy::unnecessary_cast, reason = "the type differs between platforms")]
+fn device_of(folder: BorrowedFd) -> io::Result<u64> {
+    Ok(rustix::fs::fstat(folder)?.st_dev as u64)
 }
 
 fn is_mine(stat: &rustix::fs::Stat) -> bool {

@@ -20,8 +20,18 @@ fn unless_gone(result: rustix::io::Result<()>) -> io::Result<()> {
     result.or_else(|error| if error == Errno::NOENT { Ok(()) } else { Err(error.into()) })
 }
 
+/// The same error, with one more folder in front of the path that it is about.
+fn at(name: &CStr, error: &io::Error) -> io::Error {
+    let rest = match Errno::from_io_error(error) {
+        Some(Errno::XDEV) => ": it is a mount point".to_owned(),
+        Some(_) => format!(": {error}"),
+        None => format!("/{error}"),
+    };
+    io::Error::new(error.kind(), name.to_string_lossy().into_owned() + &rest)
+}
+
 /// Removes an entry and all that is in it.
-pub fn tree(parent: BorrowedFd, name: &CStr, progress: &mut Progress) -> io::Result<()> {
+pub fn tree(parent: BorrowedFd, name: &CStr, progress: &Progress) -> io::Result<()> {
     match open_writable(parent, name, mount_of(parent)?) {
         Ok(Some(folder)) => contents(folder.as_fd(), None, progress).and_then(|()| empty_folder(parent, name)),
         Ok(None) => file(parent, name),
@@ -39,7 +49,7 @@ pub fn empty_folder(parent: BorrowedFd, name: &CStr) -> io::Result<()> {
 }
 
 /// Removes all that is in a folder except `spared`. One failure does not stop the rest.
-pub fn contents(top: BorrowedFd, spared: Option<&CStr>, progress: &mut Progress) -> io::Result<()> {
+pub fn contents(top: BorrowedFd, spared: Option<&CStr>, progress: &Progress) -> io::Result<()> {
     make_writable(top)?;
     let mut walk = Walk { top, mount: mount_of(top)?, progress, moved_up: 0 };
     let mut failures = 0;
@@ -56,7 +66,7 @@ pub fn contents(top: BorrowedFd, spared: Option<&CStr>, progress: &mut Progress)
 struct Walk<'a> {
     top: BorrowedFd<'a>,
     mount: (u64, u64),
-    progress: &'a mut Progress,
+    progress: &'a Progress,
     moved_up: usize,
 }
 
@@ -65,7 +75,7 @@ impl Walk<'_> {
         let mut result = Ok(());
         for (name, kind) in entries(folder)?.iter().filter(|(name, _)| Some(name.as_c_str()) != spared) {
             self.progress.tick();
-            result = result.and(self.remove(folder, name, *kind, depth));
+            result = result.and(self.remove(folder, name, *kind, depth).map_err(|error| at(name, &error)));
         }
         result
     }
@@ -96,7 +106,7 @@ fn open_writable(parent: BorrowedFd, name: &CStr, mount: (u64, u64)) -> io::Resu
         other => other?,
     };
     if mount_of(folder.as_fd())? != mount {
-        return Err(io::Error::other("it holds a mount point"));
+        return Err(Errno::XDEV.into());
     }
     make_writable(folder.as_fd())?;
     Ok(Some(folder))

@@ -2,7 +2,7 @@
 
 use super::{Progress, entries, is_mine, mount_of, open_folder};
 use rustix::fd::{AsFd, BorrowedFd};
-use rustix::fs::{AtFlags, FileType};
+use rustix::fs::{AtFlags, FileType, Stat};
 use std::ffi::CStr;
 use std::time::{Duration, SystemTime};
 
@@ -26,22 +26,24 @@ impl std::ops::AddAssign for Size {
 #[derive(Debug, Default)]
 pub struct Survey {
     pub size: Size,
-    newest_seconds: u64,
+    last_change: Duration,
     pub has_mount: bool,
     pub has_foreign_owner: bool,
     /// A folder could not be read, or lay too deep.
     pub is_partial: bool,
 }
 
-pub fn age(modified_seconds: u64) -> Duration {
-    SystemTime::now()
-        .duration_since(SystemTime::UNIX_EPOCH)
-        .unwrap_or_default()
-        .saturating_sub(Duration::from_secs(modified_seconds))
+/// Since 1970.
+pub fn modified(stat: &Stat) -> Duration {
+    Duration::new(stat.st_mtime.try_into().unwrap_or(0), stat.st_mtime_nsec.try_into().unwrap_or(0))
+}
+
+pub fn age(modified: Duration) -> Duration {
+    SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().saturating_sub(modified)
 }
 
 impl Survey {
-    pub fn of(parent: BorrowedFd, name: &CStr, mount: (u64, u64), progress: &mut Progress) -> Self {
+    pub fn of(parent: BorrowedFd, name: &CStr, mount: (u64, u64), progress: &Progress) -> Self {
         let mut survey = Self::default();
         survey.add(parent, name, mount, 0, progress);
         survey
@@ -49,16 +51,16 @@ impl Survey {
 
     /// How long ago anything in it last changed.
     pub fn unchanged_for(&self) -> Duration {
-        age(self.newest_seconds)
+        age(self.last_change)
     }
 
-    fn add(&mut self, parent: BorrowedFd, name: &CStr, mount: (u64, u64), depth: usize, progress: &mut Progress) {
+    fn add(&mut self, parent: BorrowedFd, name: &CStr, mount: (u64, u64), depth: usize, progress: &Progress) {
         progress.tick();
         self.size.inodes += 1;
         let Ok(stat) = rustix::fs::statat(parent, name, AtFlags::SYMLINK_NOFOLLOW) else {
             return self.is_partial = true;
         };
-        self.newest_seconds = self.newest_seconds.max(u64::try_from(stat.st_mtime).unwrap_or(0));
+        self.last_change = self.last_change.max(modified(&stat));
         self.has_foreign_owner |= !is_mine(&stat);
         match FileType::from_raw_mode(stat.st_mode) {
             FileType::RegularFile => self.size += Size { bytes: u64::try_from(stat.st_size).unwrap_or(0), inodes: 0 },

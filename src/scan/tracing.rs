@@ -1,10 +1,13 @@
 //! From the name of an entry in the temp root to the lines that mint it.
 
 use super::{Scanner, read};
+use crate::catalog::is_default_prefix;
+use crate::config::Helper;
 use crate::error::Result;
 use crate::finding::{NamePattern, RandomPart};
 use crate::parallel;
 use crate::project::Project;
+use crate::roots::HOLE;
 use crate::walk::{self, Selection};
 
 #[derive(Debug, Clone)]
@@ -29,23 +32,36 @@ pub fn minted_names(project: &Project) -> Result<Vec<MintedName>> {
             .collect::<Vec<_>>()
     });
     let mut names: Vec<_> = found.into_iter().flatten().collect();
+    project.config.helper.iter().for_each(|helper| follow_into(helper, &mut names));
     names.sort_by(|a, b| (&a.path, a.line).cmp(&(&b.path, b.line)));
-    // A helper's callers give the prefix, and the mint inside it adds the random part.
-    for helper in &project.config.helper {
-        let inner = names
-            .iter()
-            .find(|name| name.path == *helper.path && name.pattern.constant_len() == 0)
-            .map(|name| name.pattern.random.clone());
-        let callers = names.iter_mut().filter(|name| {
-            name.pattern.random
-                == RandomPart::OfHelper(helper.name.as_ref().map_or("", |name| name.last_word()).to_owned())
-        });
-        callers.for_each(|name| {
-            name.pattern.random =
-                inner.clone().filter(|inner| *inner != RandomPart::None).unwrap_or(RandomPart::Unknown)
-        });
-    }
     Ok(names)
+}
+
+/// Gives each call of a helper the names that the mints inside the helper make of its prefix.
+fn follow_into(helper: &Helper, names: &mut Vec<MintedName>) {
+    let Some(called) = helper.name.as_ref().map(|name| RandomPart::OfHelper(name.last_word().to_owned())) else {
+        return;
+    };
+    let inside = names.iter().filter(|name| name.path == *helper.path && name.pattern.random != called);
+    let varying = inside
+        .map(|name| name.pattern.clone())
+        .filter(|pattern| pattern.random != RandomPart::None || pattern.prefix.contains(HOLE));
+    let (open, fixed): (Vec<_>, Vec<_>) = varying.partition(|pattern| pattern.prefix.contains(HOLE));
+    let calls: Vec<_> = names.extract_if(.., |name| name.pattern.random == called).collect();
+    for MintedName { path, line, pattern: given } in calls {
+        let mut patterns: Vec<_> = match (given.prefix.is_empty(), open.is_empty()) {
+            (true, _) => fixed.iter().cloned().chain(open.iter().flat_map(|inner| inner.filled_with(""))).collect(),
+            (false, false) => open.iter().flat_map(|inner| inner.filled_with(&given.prefix)).collect(),
+            // The prefix goes out of sight: into a folder of the helper's own, or to another file.
+            (false, true) => {
+                fixed.iter().cloned().chain([NamePattern { random: RandomPart::Unknown, ..given }]).collect()
+            }
+        };
+        for pattern in &mut patterns {
+            pattern.is_default |= is_default_prefix(&pattern.prefix);
+        }
+        names.extend(patterns.into_iter().map(|pattern| MintedName { path: path.clone(), line, pattern }));
+    }
 }
 
 /// The lines whose patterns say the most about a name. A pattern with no constant text says nothing.

@@ -1,9 +1,9 @@
 //! `tmplint run`
 
-#[cfg(unix)]
+#[cfg(any(target_os = "linux", target_os = "macos"))]
 mod unix;
 
-#[cfg(unix)]
+#[cfg(any(target_os = "linux", target_os = "macos"))]
 pub use unix::run;
 
 use std::ffi::OsString;
@@ -35,7 +35,7 @@ enum Keep {
     Never,
 }
 
-#[cfg(not(unix))]
+#[cfg(not(any(target_os = "linux", target_os = "macos")))]
 pub fn run(_: &Arguments, _: &super::Terminal) -> crate::error::Result<u8> {
     Err(super::unsupported("run"))
 }

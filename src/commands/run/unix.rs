@@ -4,15 +4,20 @@ use super::{Arguments, Keep};
 use crate::atomic;
 use crate::catalog::TEMP_VARIABLES;
 use crate::commands::Terminal;
+use crate::config::Reap;
 use crate::error::{Error, Result};
 use crate::output::leftovers::RunReport;
 use crate::project::Project;
 use crate::runtime::checkout::Checkout;
+use crate::runtime::escapes::{self, Escape, Watch};
 use crate::runtime::folder::{self, RunFolder};
+use crate::runtime::leftovers::{self, Group};
+use crate::runtime::reap::{self, Reaper};
 use crate::runtime::sweep::{self, Outcome};
-use crate::runtime::{Progress, TempRoot, child, leftovers};
-use crate::scan::{self, MintedName};
+use crate::runtime::{Progress, Size, TempRoot, child};
+use crate::{roots, scan};
 use std::ffi::CString;
+use std::fmt::Display;
 use std::io::ErrorKind;
 use std::path::Path;
 use std::process::Command;
@@ -23,69 +28,46 @@ const LONGEST_FOR_SOCKETS: usize = if cfg!(target_os = "linux") { 107 - 32 } els
 pub fn run(arguments: &Arguments, terminal: &Terminal) -> Result<u8> {
     let project = Project::current()?;
     let root = TempRoot::open()?;
-    let names = root
-        .names()
-        .inspect_err(|error| terminal.warn(&format!("cannot sweep {}: {error}", root.path.display())))
-        .unwrap_or_default();
-    for swept in sweep::runs(&root, &names, false) {
-        if let Outcome::Failed(why) = swept.outcome {
-            terminal.warn(&format!("cannot sweep {}: {why}", swept.path.display()));
-        }
-    }
-    let watched = watch(&project, &root, names);
+    let other_roots = roots::UNIX.into_iter().chain(project.config.extra_roots.iter().map(|root| &**root));
+    let watch = Watch::new(&root, sweep_dead_runs(&root, terminal), other_roots);
     let warn_of_git =
         |error: Error| terminal.warn(&format!("changes to the checkout are not reported, because {}", error.cause));
-    let checkout = project.git.as_ref().and_then(|git| Checkout::before(git, &project.root).map_err(warn_of_git).ok());
+    let before = project.git.as_ref().and_then(|git| {
+        let listed = Progress::during("listing the checkout", |_| Checkout::list(git, &project.root));
+        Some((listed.map_err(warn_of_git).ok()?, reap::starting_line(&project.config.run.reap)))
+    });
     let folder = RunFolder::create(&root, arguments.home)
         .map_err(|error| Error::io("make a run folder in", &root.path, &error))?;
+    let path = folder.path();
 
-    let started = start(arguments, &folder, terminal);
-    let exit_code = started.unwrap_or_else(|status| status);
+    let ran = start(arguments, &folder, terminal);
+    let exit_code = ran.unwrap_or_else(|status| status);
     let wants_keeping = arguments.keep == Keep::Always || (arguments.keep == Keep::Failure && exit_code != 0);
-    let kept = (wants_keeping && started.is_ok()).then(|| folder.path());
+    let is_kept = wants_keeping && ran.is_ok();
     // Marked first, so that the evidence outlasts an interruption of what follows.
-    if let Some(Err(error)) = kept.as_ref().map(|_| folder.mark(true)) {
-        terminal.warn(&format!("cannot mark {} as kept: {error}", folder.path().display()));
+    if let Some(Err(error)) = is_kept.then(|| folder.mark(true)) {
+        terminal.warn(&format!("cannot mark {} as kept: {error}", path.display()));
     }
 
-    let counted = folder
-        .leftovers(&mut Progress::new("counting"))
+    let counted = Progress::during("counting", |progress| folder.leftovers(progress))
         .inspect_err(|error| terminal.warn(&format!("cannot count what the command left: {error}")));
     let (is_counted, surveyed) = (counted.is_ok(), counted.unwrap_or_default());
     let has_mount = surveyed.iter().any(|(_, survey)| survey.has_mount);
-    let entries: Vec<_> =
-        surveyed.into_iter().map(|(name, survey)| (name.to_string_lossy().into_owned(), survey.size)).collect();
-    let appeared = appeared(&watched);
-    let needs_source = !appeared.is_empty() || entries.iter().any(|(name, _)| !leftovers::is_tool_cache(name));
-    let minted = if needs_source {
-        scan::minted_names(&project).inspect_err(|error| terminal.warn(&error.cause)).unwrap_or_default()
-    } else {
-        Vec::new()
-    };
-    let reap = (exit_code == 0).then_some(&project.config.run.reap);
-    let pollution = checkout
-        .and_then(|checkout| checkout.pollution(reap, &root.path).map_err(warn_of_git).ok())
-        .unwrap_or_default();
-    if kept.is_none() {
-        let removed = if has_mount {
-            Err(std::io::Error::other("it holds a mount point"))
-        } else {
-            folder.remove(&mut Progress::new("removing"))
-        };
-        removed.unwrap_or_else(|error| {
-            terminal
-                .warn(&format!("cannot remove {}: {error}; `tmplint sweep` will try again", folder.path().display()))
-        });
+    let entries = surveyed.into_iter().map(|(name, survey)| (name.to_string_lossy().into_owned(), survey.size));
+    let (groups, escaped) = trace(&project, &entries.collect::<Vec<_>>(), watch.appeared(), terminal);
+    let pollution = before.and_then(|(before, started)| {
+        let Reap { paths, branches } = if exit_code == 0 { project.config.run.reap.clone() } else { Reap::default() };
+        let (branches, temp_root, doomed) = (branches.anchored(), &*root.path, (!is_kept).then_some(&*path));
+        let compare =
+            |progress: &Progress| before.pollution(&Reaper { paths, branches, started, temp_root, doomed, progress });
+        Progress::during("comparing the checkout", compare).map_err(warn_of_git).ok()
+    });
+    if !is_kept {
+        remove(&folder, has_mount, terminal);
     }
 
-    let groups = leftovers::group(&entries, &minted);
-    let report = RunReport {
-        exit_code,
-        kept: kept.as_deref(),
-        groups: &groups,
-        escaped: &escaped(appeared, &minted),
-        pollution: &pollution,
-    };
+    let (kept, pollution) = (is_kept.then_some(&*path), pollution.unwrap_or_default());
+    let report = RunReport { exit_code, kept, groups: &groups, escaped: &escaped, pollution: &pollution };
     terminal.tell(&report.text(&project));
     let written = arguments
         .report
@@ -93,11 +75,26 @@ pub fn run(arguments: &Arguments, terminal: &Terminal) -> Result<u8> {
         .map_or(Ok(()), |file| atomic::replace(file, report.json().as_bytes()))
         .inspect_err(|error| terminal.error(error));
     let has_leaks = !is_counted || groups.iter().any(|group| !group.is_tool_cache);
+    if exit_code == 0 && has_leaks && !arguments.allow_leftovers {
+        terminal.help("the command passed, so only what it left fails this run; `--allow-leftovers` accepts that");
+    }
     Ok(match exit_code {
         0 if written.is_err() => 2,
         0 => u8::from(has_leaks && !arguments.allow_leftovers),
         failed => failed,
     })
+}
+
+/// Returns the names in the root. A failure is only a warning.
+fn sweep_dead_runs(root: &TempRoot, terminal: &Terminal) -> Option<Vec<CString>> {
+    let warn = |path: &Path, why: &dyn Display| terminal.warn(&format!("cannot sweep {}: {why}", path.display()));
+    let names = root.names().inspect_err(|error| warn(&root.path, error)).ok()?;
+    for swept in sweep::runs(root, &names, false) {
+        if let Outcome::Failed(why) = swept.outcome {
+            warn(&swept.path, &why);
+        }
+    }
+    Some(names)
 }
 
 /// The command's status or, if it could not be started, the one that a shell would give.
@@ -123,31 +120,27 @@ fn start(arguments: &Arguments, folder: &RunFolder, terminal: &Terminal) -> std:
     })
 }
 
-/// The roots that a fixed path can lead into, each with its names before the run.
-fn watch(project: &Project, root: &TempRoot, names: Vec<CString>) -> Vec<(String, Vec<CString>)> {
-    let mut watched = vec![(root.path.to_string_lossy().into_owned(), names)];
-    // tmplint: allow(tmp-literal) -- the usual targets of a fixed path, which are only listed
-    for other in ["/tmp", "/var/tmp"].into_iter().chain(project.config.extra_roots.iter().map(|root| &**root)) {
-        if watched.iter().all(|(known, _)| known != other) {
-            watched.extend(
-                TempRoot::at(Path::new(other)).and_then(|root| root.names()).map(|names| (other.to_owned(), names)),
-            );
-        }
-    }
-    watched
+/// Joins what was left, and what appeared in the shared roots, to the source. That is read only if need be.
+fn trace(
+    project: &Project,
+    entries: &[(String, Size)],
+    appeared: Vec<String>,
+    terminal: &Terminal,
+) -> (Vec<Group>, Vec<Escape>) {
+    let needs_source = !appeared.is_empty() || entries.iter().any(|(name, _)| !leftovers::is_tool_cache(name));
+    let read = || Progress::during("reading the source", |_| scan::minted_names(project));
+    let warn = |error: Error| terminal.warn(&format!("nothing is traced to its line, because {}", error.cause));
+    let minted = needs_source.then(read).and_then(|read| read.map_err(warn).ok()).unwrap_or_default();
+    (leftovers::group(entries, &minted), escapes::traced(appeared, &minted))
 }
 
-fn appeared(watched: &[(String, Vec<CString>)]) -> Vec<String> {
-    let in_root = |(root, before): &(String, Vec<CString>)| {
-        let now = TempRoot::at(Path::new(root)).and_then(|root| root.names()).unwrap_or_default();
-        let new = now.into_iter().filter(|name| before.binary_search(name).is_err() && !folder::has_run_name(name));
-        new.map(|name| format!("{root}/{}", name.to_string_lossy())).collect::<Vec<_>>()
+fn remove(folder: &RunFolder, has_mount: bool, terminal: &Terminal) {
+    let removed = if has_mount {
+        Err(std::io::Error::other(sweep::MOUNTED))
+    } else {
+        Progress::during("removing", |progress| folder.remove(progress))
     };
-    watched.iter().flat_map(in_root).collect()
-}
-
-fn escaped(mut appeared: Vec<String>, minted: &[MintedName]) -> Vec<String> {
-    let literals: Vec<_> = minted.iter().filter(|name| name.pattern.literal.is_some()).collect();
-    appeared.retain(|path| literals.iter().any(|name| name.pattern.leads_into(path)));
-    appeared
+    if let Err(error) = removed {
+        terminal.warn(&format!("cannot remove {}: {error}; `tmplint sweep` will try again", folder.path().display()));
+    }
 }

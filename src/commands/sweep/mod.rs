@@ -1,9 +1,9 @@
 //! `tmplint sweep`
 
-#[cfg(unix)]
+#[cfg(any(target_os = "linux", target_os = "macos"))]
 mod unix;
 
-#[cfg(unix)]
+#[cfg(any(target_os = "linux", target_os = "macos"))]
 pub use unix::run;
 
 use std::time::Duration;
@@ -36,7 +36,7 @@ fn parse_age(text: &str) -> Result<Duration, String> {
         .ok_or_else(|| "write a whole number and one of s, m, h, d or w, such as 36h".to_owned())
 }
 
-#[cfg(not(unix))]
+#[cfg(not(any(target_os = "linux", target_os = "macos")))]
 pub fn run(_: &Arguments, _: &super::Terminal) -> crate::error::Result<u8> {
     Err(super::unsupported("sweep"))
 }

@@ -1,1 +1,11 @@
-//! `run` and `sweep`, each test in a temp root of its own.
+//! `run` and `sweep`, with real child processes. Each test has a temp root of its own.
+#![cfg(any(target_os = "linux", target_os = "macos"))]
+
+mod checkout;
+mod lifecycle;
+mod pile;
+mod signals;
+mod support;
+mod sweep;
+mod terminal;
+mod tracing;

@@ -1,0 +1,127 @@
+//! The pile from before tmplint: decides which entries that a project's mints made may go. In doubt, they stay.
+
+use super::folder::has_run_name;
+use super::in_use::InUse;
+use super::survey::Survey;
+use super::sweep::{MOUNTED, Outcome, Swept, outcome};
+use super::{Progress, TempRoot, is_mine, mount_of, open_folder, remove};
+use crate::finding::NamePattern;
+use crate::roots::HOLE;
+use rustix::fd::AsFd;
+use rustix::fs::{AtFlags, FileType, FlockOperation};
+use std::ffi::CStr;
+use std::io;
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+const SHORTEST_PREFIX: usize = 3;
+/// A long sweep looks at the processes again, but spends no more than a fifth of its time on that.
+const IN_USE_HOLDS_FOR: Duration = Duration::from_secs(1);
+
+pub struct Pile<'a> {
+    root: &'a TempRoot,
+    mount: (u64, u64),
+    /// With the time until which it is trusted.
+    in_use: (InUse, Instant),
+    older_than: Duration,
+    delete: bool,
+    progress: Progress,
+}
+
+impl<'a> Pile<'a> {
+    pub fn new(root: &'a TempRoot, older_than: Duration, delete: bool) -> io::Result<Self> {
+        let (mount, progress) = (mount_of(root.fd.as_fd())?, Progress::new("sweeping"));
+        Ok(Self { root, mount, in_use: look_at_processes(root)?, older_than, delete, progress })
+    }
+
+    /// Whether a pattern says enough about a name in this root to delete on its word.
+    pub fn trusts(root: &TempRoot, pattern: &NamePattern) -> bool {
+        // A mint under a spelled-out root made nothing in another one.
+        let lands_here = |literal: &String| {
+            Path::new(literal).parent().is_some_and(|parent| parent.canonicalize().is_ok_and(|it| it == root.path))
+        };
+        pattern.is_exact()
+            && !pattern.is_default
+            && pattern.prefix.chars().count() >= SHORTEST_PREFIX
+            && !pattern.prefix.contains(HOLE)
+            && !pattern.suffix.contains(HOLE)
+            && pattern.literal.as_ref().is_none_or(lands_here)
+    }
+
+    /// `None` when the entry is not one that `pattern` made for this user.
+    pub fn sweep(&mut self, name: &CStr, pattern: &NamePattern) -> Option<Swept> {
+        let parent = self.root.fd.as_fd();
+        let random = pattern.random_part_of(name.to_str().ok()?)?;
+        let stat = rustix::fs::statat(parent, name, AtFlags::SYMLINK_NOFOLLOW).ok().filter(is_mine)?;
+        let is_right_kind = match FileType::from_raw_mode(stat.st_mode) {
+            FileType::Directory => pattern.is_directory != Some(false),
+            FileType::RegularFile => pattern.is_directory != Some(true),
+            _ => false,
+        };
+        if !is_right_kind || has_run_name(name) || !Self::trusts(self.root, pattern) {
+            return None;
+        }
+        // Held until the entry is gone.
+        let lock = open_folder(parent, name).ok();
+        let is_locked = lock
+            .as_ref()
+            .is_some_and(|lock| rustix::fs::flock(lock, FlockOperation::NonBlockingLockExclusive).is_err());
+        let survey = Survey::of(parent, name, self.mount, &self.progress);
+        let doubts = [
+            (is_locked || self.is_in_use(name), "a process uses it"),
+            (could_be_a_word(random), "its suffix could be a word"),
+            (survey.has_mount, MOUNTED),
+            (survey.has_foreign_owner, "it holds another user's files"),
+            (survey.is_partial, "not all of it can be read"),
+        ];
+        let outcome = match doubts.into_iter().find(|(applies, _)| *applies) {
+            _ if survey.unchanged_for() < self.older_than => Outcome::Recent,
+            Some((_, why)) => Outcome::Stays(why),
+            None if self.delete => outcome(remove::tree(parent, name, &self.progress)),
+            None => Outcome::Gone,
+        };
+        Some(Swept { path: self.root.path_of(name), size: survey.size, outcome })
+    }
+
+    fn is_in_use(&mut self, name: &CStr) -> bool {
+        if Instant::now() > self.in_use.1 {
+            let Ok(fresh) = look_at_processes(self.root) else { return true };
+            self.in_use = fresh;
+        }
+        self.in_use.0.has(name)
+    }
+}
+
+fn look_at_processes(root: &TempRoot) -> io::Result<(InUse, Instant)> {
+    let started = Instant::now();
+    let in_use = InUse::under(&root.path)?;
+    Ok((in_use, Instant::now() + IN_USE_HOLDS_FOR.max(started.elapsed() * 4)))
+}
+
+/// Whether somebody may have chosen it: letters in a way that people write them, and perhaps a counter or a year.
+fn could_be_a_word(random: &str) -> bool {
+    let (letters, digits) = random.split_at(random.trim_end_matches(|c: char| c.is_ascii_digit()).len());
+    let is_lower = |text: &str| text.chars().all(|c| c.is_ascii_lowercase() || c == '_');
+    let is_word = |text: &str| is_lower(text.strip_prefix(|c: char| c.is_ascii_uppercase()).unwrap_or(text));
+    let is_spoken = |text: &str| text.len() > 1 && is_word(text) && text.contains(|c| "aeiouyAEIOU".contains(c));
+    let is_camel_case = (1..letters.len()).any(|at| is_spoken(&letters[..at]) && is_spoken(&letters[at..]));
+    let is_year = digits.len() == 4 && (digits.starts_with("19") || digits.starts_with("20"));
+    let is_counter = digits.len() <= 2 || digits.starts_with('0') || is_year;
+    letters.is_empty()
+        || (is_counter && (is_word(letters) || is_camel_case || letters.chars().all(|c| c.is_ascii_uppercase())))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::could_be_a_word;
+
+    #[test]
+    fn what_a_person_would_type_could_be_a_word() {
+        for typed in ["output", "Backup", "README", "build2", "202412", "myData", "run001", "data2024", "my_files"] {
+            assert!(could_be_a_word(typed), "{typed}");
+        }
+        for random in ["k3j9x2", "Xy12Ab", "qWzRtP", "7bcdef", "a_c1x9zq", "xkq739"] {
+            assert!(!could_be_a_word(random), "{random}");
+        }
+    }
+}
