@@ -175,8 +175,9 @@ impl Needle {
         let Some(after) = from.strip_prefix(self.word.as_bytes()) else { return false };
         let in_specifier = matches!(before.last(), Some(b'"' | b'\'' | b'`' | b':'))
             && matches!(after.first(), Some(b'"' | b'\'' | b'`' | b'@'));
+        let is_called = after.starts_with(b"(") && !before.ends_with(b".");
         (!self.quoted || in_specifier)
-            && !self.not_after.iter().any(|text| before.ends_with(text.as_bytes()))
+            && (is_called || !self.not_after.iter().any(|text| before.ends_with(text.as_bytes())))
             && !self.not_before.iter().any(|text| after.starts_with(text.as_bytes()))
     }
 }

@@ -2,6 +2,7 @@
 
 use super::Analysis;
 use super::mints::MintCall;
+use super::resolve::Given;
 use super::trace::{Source, Step};
 use crate::catalog::{Cleanup, Role, Slot};
 use crate::ir::{Kind, NodeId};
@@ -64,13 +65,20 @@ impl<'t> Analysis<'t> {
         let named = if mapped { tree.child(call, 1)? } else { callee };
         let (subject, flag, is_method) = self.roles_of(named).into_iter().find_map(|role| {
             let Role::Defeat { of, flag } = role else { return None };
-            let applies = if *flag {
-                self.is_constant(self.argument(call, &Slot::FIRST), true)
-            } else {
-                *of != Slot::Receiver || tree.rest(call).is_empty()
+            let given = if mapped { tree.receiver(call) } else { self.argument(call, of).node() }?;
+            let is_method = *of == Slot::Receiver;
+            let (subject, arguments) = match tree.rest(call) {
+                _ if mapped || !is_method => (given, &[][..]),
+                // `TempDir::keep(dir)`
+                [first, rest @ ..] if self.names(given).iter().any(|name| self.catalog.knows(name)) => (*first, rest),
+                arguments => (given, arguments),
             };
-            let subject = if mapped { tree.receiver(call) } else { self.argument(call, of).node() };
-            Some((subject.filter(|_| applies)?, *flag, *of == Slot::Receiver))
+            let applies = match *arguments {
+                [] => !flag,
+                [value] => *flag && self.is_constant(Given::Node(value), true),
+                _ => false,
+            };
+            applies.then_some((subject, *flag, is_method))
         })?;
         let built = || self.builder_of(call).filter(|_| flag).and_then(|_| self.finished_from(call));
         let (guard, subject) = match self.guards_in(subject, !is_method).into_iter().next() {

@@ -37,9 +37,21 @@ impl Analysis<'_> {
     pub(super) fn whole_string(&self, node: NodeId) -> NodeId {
         self.tree
             .climb(node)
-            .take_while(|&(_, parent)| self.tree[parent].kind == Kind::Concat)
+            .take_while(|&(part, parent)| self.tree[parent].kind == Kind::Concat && !self.stands_alone(part, parent))
             .last()
             .map_or(node, |(_, top)| top)
+    }
+
+    /// Whether a part is a format string's argument that is a temp path by itself, as in `format!("in {}", "/tmp")`.
+    fn stands_alone(&self, part: NodeId, string: NodeId) -> bool {
+        let tree = self.tree;
+        let ends_word = |before: NodeId| {
+            tree[before].kind == Kind::Text && !tree[before].text.ends_with(|c: char| c.is_alphanumeric() || c == '.')
+        };
+        tree[part].kind == Kind::Text
+            && tree[part].span.start >= tree[string].span.end
+            && self.settings.roots.first_path(&tree[part].text).is_some()
+            && tree[string].children.iter().take_while(|&&other| other != part).last().is_none_or(|&b| ends_word(b))
     }
 
     /// Whether a node is a string, or a constant, that can hold the name of a root.
@@ -129,7 +141,10 @@ impl Analysis<'_> {
         let node = &self.tree[id];
         match node.kind {
             Kind::Text => return node.text.to_string(),
-            Kind::Concat => return node.children.iter().map(|&part| self.spell(part)).collect(),
+            Kind::Concat => {
+                let spell = |&part: &NodeId| if self.stands_alone(part, id) { HOLE.into() } else { self.spell(part) };
+                return node.children.iter().map(spell).collect();
+            }
             _ => {}
         }
         if let Some(Joined { parts, resets }) = self.joined(id) {

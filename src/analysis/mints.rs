@@ -69,10 +69,17 @@ impl<'t> Analysis<'t> {
     fn is_disposed(&self, call: NodeId) -> bool {
         let tree = self.tree;
         let is_handle = |node: NodeId| tree.leads(node, Kind::Member).is_none();
+        let takes_path = |node: NodeId| {
+            matches!(tree[node].kind, Kind::Member | Kind::Keyed)
+                && self.catalog.data.path_members.iter().any(|member| **member == *tree[node].text)
+        };
+        let is_path = |flow: &Flow| {
+            takes_path(flow.node) || flow.places.last().and_then(|&place| tree[place].parent).is_some_and(takes_path)
+        };
         let mut disposed = false;
         self.walk_where(
             vec![Flow::at(call)],
-            |next| is_handle(next.node),
+            |next| is_handle(next.node) && !is_path(next),
             |flow, event| {
                 let parent = tree[flow.node].parent.map(|parent| tree[parent].kind);
                 let is_adopted = matches!(event, Event::Call { call, .. } if self.callee_name(call) == "use");
@@ -135,9 +142,9 @@ impl<'t> Analysis<'t> {
     }
 
     pub(super) fn place_of(&self, mint: &MintCall<'t>) -> Place {
-        let prefixes = self.prefix_of(mint).map(|prefix| self.values(prefix)).unwrap_or_default();
-        let in_root = |path: &String| self.below_root(path).is_some();
-        if mint.row.prefix_is != PrefixIs::Name && prefixes.iter().any(in_root) {
+        let prefix = self.prefix_of(mint);
+        let prefixes = prefix.map(|prefix| self.values(prefix)).unwrap_or_default();
+        if mint.row.prefix_is != PrefixIs::Name && prefix.is_some_and(|prefix| self.derives_from_root(prefix)) {
             return Place::SharedRoot;
         }
         if mint.row.prefix_is == PrefixIs::Path {
@@ -165,13 +172,35 @@ impl<'t> Analysis<'t> {
             .iter()
             .any(|&null| self.tree[parent].span.covers(self.tree[null].span));
         let always_nothing = self.tree[parent].kind == Kind::Name && parents == [NOTHING];
-        if written_here || always_nothing || parents.iter().any(in_root) {
+        // `dirname(target) or "."` is the target's own directory.
+        let is_parent = |call: &NodeId| self.roles(*call).iter().any(|role| matches!(role, Role::Parent(_)));
+        if written_here || always_nothing || self.derives_from_root(parent) {
             Place::SharedRoot
+        } else if parents.len() > 1 && self.origins_of_kind(parent, Kind::Call).iter().any(is_parent) {
+            Place::Elsewhere
         } else if parents == [""] || parents.iter().any(|parent| matches!(parent.as_str(), "." | "./")) {
             Place::WorkingDirectory
         } else {
             Place::Elsewhere
         }
+    }
+
+    /// Whether a path starts in the shared root, or is written as an unknown function of one that does.
+    fn derives_from_root(&self, path: NodeId) -> bool {
+        let tree = self.tree;
+        let in_root = |path: &String| self.below_root(path.strip_prefix("file://").unwrap_or(path)).is_some();
+        if self.values(path).iter().any(in_root) {
+            return true;
+        }
+        let starts = match (tree[path].kind, self.joined(path)) {
+            (_, Some(joined)) => joined.parts.into_iter().take(1).collect(),
+            (Kind::Concat | Kind::Await, _) => tree.first(path).into_iter().collect(),
+            (Kind::Call, _) if self.roles(path).is_empty() && self.mint_at(path).is_none() => {
+                tree.receiver(path).into_iter().chain(tree.child(path, 1)).collect()
+            }
+            _ => self.converted_by(path).into_iter().collect::<Vec<_>>(),
+        };
+        starts.into_iter().any(|start| self.derives_from_root(start))
     }
 
     /// Whether a root or literal is written in a mint's own arguments, and so belongs to that mint.

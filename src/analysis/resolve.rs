@@ -93,17 +93,17 @@ impl<'t> Analysis<'t> {
         self.callee(call).map(|callee| self.roles_of(callee)).unwrap_or_default()
     }
 
-    fn is_invoked(&self, call: NodeId) -> bool {
-        let method = self.tree.first(call).filter(|&callee| self.tree[callee].kind == Kind::Member);
-        method.is_some_and(|method| {
-            self.catalog.rows(&self.tree[method].text).any(|row| matches!(row.role, Role::Invoker))
-        })
+    /// For `f.call(…)` and `f.apply(…)`, whether the arguments come as a list.
+    fn invoker(&self, call: NodeId) -> Option<bool> {
+        let method = self.tree.first(call).filter(|&callee| self.tree[callee].kind == Kind::Member)?;
+        let mut rows = self.catalog.rows(&self.tree[method].text);
+        rows.find_map(|row| if let Role::Invoker { listed } = row.role { Some(listed) } else { None })
     }
 
     /// What a call calls, seeing through `f.call(…)`. `None` for any other node.
     pub(super) fn callee(&self, call: NodeId) -> Option<NodeId> {
         let callee = self.tree.first(call).filter(|_| self.tree[call].kind == Kind::Call)?;
-        if self.is_invoked(call) { self.tree.first(callee) } else { Some(callee) }
+        if self.invoker(call).is_some() { self.tree.first(callee) } else { Some(callee) }
     }
 
     /// A callee's last name as it was imported, or else as it is written.
@@ -175,7 +175,18 @@ impl<'t> Analysis<'t> {
                 .find_map(|role| if let Role::Partial { bound, .. } = role { Some(*bound) } else { None });
             self.tree[partial].children.iter().skip(from.unwrap_or(usize::MAX))
         });
-        bound.chain(self.tree.rest(call).iter().skip(usize::from(self.is_invoked(call)))).copied().collect()
+        let own = match (self.invoker(call), self.tree.rest(call)) {
+            (Some(true), &[_, list]) if self.tree[list].kind == Kind::List => &self.tree[list].children,
+            (Some(_), [_, passed @ ..]) | (_, passed) => passed,
+        };
+        bound.chain(own).flat_map(|argument| self.unspread(argument)).copied().collect()
+    }
+
+    /// The items of `*(a, b)`, or else the argument itself.
+    fn unspread<'a>(&'a self, argument: &'a NodeId) -> &'a [NodeId] {
+        let spread = self.tree.first(*argument).filter(|_| self.tree[*argument].kind == Kind::Spread);
+        let list = spread.map(|list| &self.tree[list]).filter(|list| list.kind == Kind::List);
+        list.map_or(std::slice::from_ref(argument), |list| &list.children)
     }
 
     pub(super) fn unkeyed(&self, argument: NodeId) -> NodeId {
@@ -188,6 +199,7 @@ impl<'t> Analysis<'t> {
             Slot::Argument { position, keyword } => (*position, keyword.as_deref()),
             Slot::Option { position, field } => {
                 return match self.argument(call, &Slot::Argument { position: Some(*position), keyword: None }) {
+                    Given::Node(options) if self.is_callback(options) => Given::Absent,
                     Given::Node(options) => self.field(options, field, 0),
                     other => other,
                 };
@@ -210,9 +222,18 @@ impl<'t> Analysis<'t> {
         spread.into_iter().find(|&given| given != Given::Absent).unwrap_or(Given::Absent)
     }
 
+    /// Options may be left out before a callback, which only its name gives away when it comes from elsewhere.
+    fn is_callback(&self, argument: NodeId) -> bool {
+        let node = &self.tree[argument];
+        node.kind == Kind::Name && matches!(&*node.text, "callback" | "cb" | "done" | "next")
+    }
+
     /// A field of an options object.
     fn field(&self, options: NodeId, key: &str, spreads: usize) -> Given {
         let tree = self.tree;
+        if let Some(&stored) = self.stored_in(options, Step::Key(key)).last() {
+            return Given::Node(stored);
+        }
         let in_origin = |origin: &Origin| match origin.node().map(|node| &tree[node]) {
             Some(object) if object.kind == Kind::Object => {
                 let explicit = object
@@ -264,7 +285,10 @@ impl<'t> Analysis<'t> {
     }
 
     pub(super) fn is_constant(&self, given: Given, value: bool) -> bool {
-        let kind = given.node().and_then(|node| self.only_origin(node)).map(|origin| self.tree[origin].kind);
-        kind == Some(if value { Kind::True } else { Kind::False })
+        let origin = given.node().and_then(|node| self.only_origin(node)).map(|origin| &self.tree[origin]);
+        origin.is_some_and(|origin| match origin.kind {
+            Kind::Number => (&*origin.text != "0") == value,
+            kind => kind == if value { Kind::True } else { Kind::False },
+        })
     }
 }

@@ -3,7 +3,7 @@
 use super::Analysis;
 use super::flow::{Event, Flow};
 use super::trace::Step;
-use crate::catalog::{Role, last_part};
+use crate::catalog::{Role, TEMP_VARIABLES, last_part};
 use crate::ir::{Kind, NodeId};
 
 pub struct RootSite {
@@ -24,7 +24,13 @@ impl<'t> Analysis<'t> {
             Kind::Call => self
                 .variable_read_by(id)
                 .map(variable)
-                .or_else(|| with_role(&self.names(self.callee(id)?), |role| matches!(role, Role::Root))),
+                .or_else(|| with_role(&self.names(self.callee(id)?), |role| matches!(role, Role::Root)))
+                .or_else(|| {
+                    // `require("temp-dir")` is an import where it is stored, and a use anywhere else.
+                    let is_used = matches!(self.tree[node.parent?].kind, Kind::Concat | Kind::Call | Kind::Return);
+                    let names = (is_used && self.is_loader(id)).then(|| self.names(id))?;
+                    with_role(&names, |role| matches!(role, Role::RootConstant))
+                }),
             Kind::Keyed if node.written => {
                 self.names(id).iter().find(|name| self.is_temp_variable(name)).map(|name| variable(name))
             }
@@ -80,7 +86,12 @@ impl<'t> Analysis<'t> {
             let falls_back = roles.iter().any(|role| matches!(role, Role::Fallback | Role::EnvironmentGet { .. }));
             match tree[parent].kind {
                 Kind::Fallback => chains.push((parent, true)),
-                Kind::If => chains.push((parent, tree.first(parent) == Some(child))),
+                Kind::If => chains.push((parent, tree.first(parent) == Some(child) || self.tests_variable(parent))),
+                // `const { TMPDIR = "/tmp" } = env`
+                Kind::Assign if tree[parent].written => {
+                    chains.extend(tree.leads(parent, Kind::Keyed).map(|key| (key, true)));
+                    break;
+                }
                 Kind::Call if falls_back => chains.push((parent, true)),
                 Kind::Call if tree.first(parent) == Some(child) || self.path_built_from(child).is_some() => {}
                 Kind::Call if roles.iter().any(|role| matches!(role, Role::Wrapper(_))) => {}
@@ -96,6 +107,12 @@ impl<'t> Analysis<'t> {
             }
         }
         chains
+    }
+
+    /// Whether a branch's condition is like `"TMPDIR" in environ`.
+    fn tests_variable(&self, branch: NodeId) -> bool {
+        let operands = self.tree.first(branch).map_or(&[][..], |condition| &self.tree[condition].children);
+        operands.iter().any(|&operand| TEMP_VARIABLES.contains(&&*self.tree[operand].text))
     }
 
     /// Whether a node is the closure in `unwrap_or_else(|| …)`, or directly in it.
@@ -116,11 +133,10 @@ impl<'t> Analysis<'t> {
                 key.is_none_or(|key| key == variable)
             }
             Event::Call { call, argument } => {
-                let names_it = tree.rest(call).iter().any(|&other| self.constant_text(other) == Some(variable));
-                let sets = self.roles(call).iter().any(|role| matches!(role, Role::EnvironmentSet));
-                restored |= argument.is_some() && (names_it || sets) && !flow.places.is_empty();
-                let is_test = tree.leads(call, Kind::If).is_some() && argument.is_none();
-                names_it || sets || is_test
+                let sets = argument.is_some() && self.may_set(call, variable, flow);
+                let is_later = || self.roles(call).iter().any(|role| matches!(role, Role::Teardown { .. }));
+                restored |= sets && (!flow.places.is_empty() || is_later());
+                sets || (tree.leads(call, Kind::If).is_some() && argument.is_none())
             }
             Event::Tested(test) => tree[test]
                 .children
@@ -131,5 +147,21 @@ impl<'t> Analysis<'t> {
             Event::Invoked(_) | Event::Other(_) => false,
         });
         finished && restored
+    }
+
+    /// Whether a call that is given a saved value can put it back into the variable.
+    fn may_set(&self, call: NodeId, variable: &str, saved: &Flow<'t>) -> bool {
+        let (arguments, roles) = (self.tree.rest(call), self.roles(call));
+        let names_it = || arguments.iter().any(|&other| self.constant_text(other) == Some(variable));
+        if !roles.iter().any(|role| matches!(role, Role::EnvironmentSet)) {
+            return !roles.iter().any(|role| matches!(role, Role::Harmless)) && names_it();
+        }
+        match *arguments {
+            [key, _, ..] if saved.shape.is_empty() => self.constant_text(key).is_none_or(|key| key == variable),
+            [target, _, ..] if self.tree[target].kind != Kind::Keyed => {
+                self.roles_of(target).iter().any(|role| matches!(role, Role::Environment))
+            }
+            _ => true,
+        }
     }
 }

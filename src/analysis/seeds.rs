@@ -34,16 +34,9 @@ impl Analysis<'_> {
     /// Whether the value is an API, a module that has one, or a piece of a root or a key.
     fn is_promising(&self, id: NodeId) -> bool {
         let is_piece =
-            |text: &str| TEMP_VARIABLES.contains(&text) || self.is_root_piece(text) || self.catalog.leads_to_site(text);
-        let is_api =
-            |id| self.names(id).iter().any(|name| self.catalog.leads_to_site(name)) || self.own_mint(id).is_some();
-        let is_forwarder = || {
-            self.tree[id].kind == Kind::Member
-                && self.roles_of(id).iter().any(|role| matches!(role, Role::Partial { .. } | Role::Invoker))
-        };
-        is_api(id)
-            // `api.bind` and `api.call`
-            || (is_forwarder() && self.tree.first(id).is_some_and(is_api))
+            |text: &str| TEMP_VARIABLES.contains(&text) || self.is_root_piece(text) || self.catalog.is_site_word(text);
+        self.names(id).iter().any(|name| self.catalog.leads_to_site(name))
+            || self.own_mint(id).is_some()
             || self.constant_text(id).is_some_and(is_piece)
     }
 
@@ -61,19 +54,24 @@ impl Analysis<'_> {
             if node.written && node.binding.is_none() && !matches!(node.kind, Kind::Member | Kind::Index) {
                 pending.extend(node.children.iter().filter(|&&part| tree[part].written).map(|&part| (part, contains)));
             } else if node.written {
-                if contains || self.is_promising(id) || node.kind == Kind::Member {
+                if node.binding.is_none() {
+                    // `host.make = api` makes `host` a container.
+                    let holder = tree.first(id).filter(|&holder| self.is_own_object(holder));
+                    pending.extend(holder.iter().flat_map(|&holder| self.all_reads(holder)).map(|&read| (read, true)));
+                } else if contains || self.is_promising(id) || node.kind == Kind::Member {
                     pending.extend(self.all_reads(id).iter().map(|&read| (read, contains)));
                 }
             } else if let Some(parent) = node.parent {
                 let promising = contains || self.is_promising(id);
-                // Strings are followed as keys and pieces, but not into the data that holds them.
-                let carries = contains || (promising && self.constant_text(id).is_none());
                 match tree[parent].kind {
                     Kind::Index | Kind::Call if is_text => pending.push((parent, false)),
                     _ if !promising => {}
-                    Kind::Assign | Kind::Using => pending.extend(tree.first(parent).map(|target| (target, contains))),
-                    Kind::Keyed | Kind::Object | Kind::List | Kind::Spread => pending.push((parent, carries)),
-                    Kind::Return => pending.extend(tree[parent].function.map(|function| (function, carries))),
+                    Kind::Assign | Kind::Using | Kind::Each => {
+                        pending.extend(tree.first(parent).map(|target| (target, contains)));
+                        pending.push((parent, contains));
+                    }
+                    Kind::Keyed | Kind::Object | Kind::List | Kind::Spread => pending.push((parent, true)),
+                    Kind::Return => pending.extend(tree[parent].function.map(|function| (function, true))),
                     Kind::Await | Kind::If | Kind::Fallback | Kind::Sequence => pending.push((parent, contains)),
                     Kind::Member | Kind::Index | Kind::Call => {
                         let still_inside =
@@ -82,6 +80,8 @@ impl Analysis<'_> {
                                     matches!(tree[origin].kind, Kind::Object | Kind::List | Kind::Function)
                                 });
                         pending.push((parent, still_inside));
+                        // `api.bind(…)` and `api.call(…)`
+                        pending.extend(tree.leads(parent, Kind::Call).map(|call| (call, false)));
                         pending
                             .extend(self.parameters_given(parent).into_iter().map(|parameter| (parameter, contains)));
                     }

@@ -95,13 +95,37 @@ impl<'t> Analysis<'t> {
         }
         Some(match node.kind {
             Kind::Module => vec![Origin::new(Source::Module(&node.text))],
-            Kind::Member | Kind::Index => self.project(&self.origins(self.tree.first(id)?), self.step_of(id)),
+            Kind::Member | Kind::Index => {
+                let (object, step) = (self.tree.first(id)?, self.step_of(id));
+                let found = self.project(&self.origins(object), step);
+                let is_missing = matches!(&found[..], [only] if only.path == [step]) && !node.written;
+                let stored = if is_missing { self.stored_in(object, step) } else { Vec::new() };
+                if stored.is_empty() { found } else { self.origins_of_all(&stored) }
+            }
             Kind::Await | Kind::Assign | Kind::Using | Kind::Sequence => self.origins(*node.children.last()?).to_vec(),
             Kind::If => self.origins_of_all(self.tree.rest(id)),
             Kind::Fallback => self.origins_of_all(&node.children),
             Kind::Call => self.result_of(id)?,
             _ => return None,
         })
+    }
+
+    /// Whether a node names a variable that holds an object literal.
+    pub(super) fn is_own_object(&self, name: NodeId) -> bool {
+        self.tree[name].kind == Kind::Name && !self.origins_of_kind(name, Kind::Object).is_empty()
+    }
+
+    /// The values that `object.key = value` gives to one of the file's own objects.
+    pub(super) fn stored_in(&self, object: NodeId, step: Step) -> Vec<NodeId> {
+        let tree = self.tree;
+        if step == Step::Item || !self.is_own_object(object) {
+            return Vec::new();
+        }
+        let targets = self.all_reads(object).iter().take(256).filter_map(|&read| {
+            tree.leads(read, Kind::Member).or(tree.leads(read, Kind::Index)).filter(|&target| tree[target].written)
+        });
+        let fitting = targets.filter(|&target| self.step_of(target) == step);
+        fitting.filter_map(|target| tree.child(tree.leads(target, Kind::Assign)?, 1)).collect()
     }
 
     /// The step that a member or an index takes.

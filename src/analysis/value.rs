@@ -33,9 +33,10 @@ impl<'t> Analysis<'t> {
             return Some(Joined { parts: self.tree[node].children.clone(), resets: true });
         }
         self.roles(node).into_iter().find_map(|role| {
-            let &Role::Joiner { resets, method } = role else { return None };
+            let &Role::Joiner { resets, method, least } = role else { return None };
             let receiver = if method { Some(self.tree.receiver(node)?) } else { None };
-            Some(Joined { parts: receiver.into_iter().chain(self.arguments(node)).collect(), resets })
+            let arguments = Some(self.arguments(node)).filter(|arguments| arguments.len() >= least)?;
+            Some(Joined { parts: receiver.into_iter().chain(arguments).collect(), resets })
         })
     }
 

@@ -55,6 +55,8 @@ pub struct Catalog {
     any_member: FxHashMap<String, Vec<usize>>,
     /// Every name of a mint or root, and the modules on the way to it.
     toward_sites: FxHashSet<String>,
+    /// The parts of those names.
+    site_words: FxHashSet<String>,
     modules: FxHashSet<String>,
     words: OnceLock<Words>,
 }
@@ -103,6 +105,7 @@ impl Catalog {
                 catalog.modules.extend(prefixes(name));
                 if matches!(row.role, Role::Mint(_) | Role::Root | Role::RootConstant | Role::Defeat { .. }) {
                     catalog.toward_sites.extend(prefixes(name));
+                    catalog.site_words.extend(name.split('.').map(str::to_owned));
                 }
             }
         }
@@ -113,9 +116,10 @@ impl Catalog {
     pub fn rows(&self, name: &str) -> impl Iterator<Item = &Row> + use<'_> {
         let of_module = || name.rmatch_indices('.').find_map(|(at, _)| self.any_member.get(&name[..at]));
         let of_any = || self.any_receiver.get(last_part(name));
-        // A receiver that is merely called `fs` must not hide a mint.
-        let mint = || of_any().filter(|rows| matches!(self.data.api[rows[0]].role, Role::Mint(_)));
-        let found = self.exact.get(name).or_else(mint).or_else(of_module).or_else(of_any);
+        // `fs.*` must hide neither `fs.makeTempDirectory` nor `fs.mkdtemp.bind`.
+        let is_urgent = |role: &Role| matches!(role, Role::Mint(_) | Role::Partial { .. } | Role::Invoker { .. });
+        let urgent = || of_any().filter(|rows| is_urgent(&self.data.api[rows[0]].role));
+        let found = self.exact.get(name).or_else(urgent).or_else(of_module).or_else(of_any);
         found.into_iter().flatten().map(|&index| &self.data.api[index])
     }
 
@@ -127,6 +131,11 @@ impl Catalog {
     /// Whether what is bound to this name can lead to a finding.
     pub fn leads_to_site(&self, name: &str) -> bool {
         self.toward_sites.contains(name) || self.toward_sites.contains(&format!("*.{}", last_part(name)))
+    }
+
+    /// Whether a string, as a key or a specifier, can lead to a finding.
+    pub fn is_site_word(&self, text: &str) -> bool {
+        self.site_words.contains(text) || self.data.aliases.contains_key(text)
     }
 
     pub fn words(&self) -> &Words {

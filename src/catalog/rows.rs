@@ -87,6 +87,9 @@ pub enum Role {
         resets: bool,
         #[serde(default)]
         method: bool,
+        /// With fewer arguments than this, it is another function of the same name.
+        #[serde(default)]
+        least: usize,
     },
     Parent(Slot),
     /// Gives back a path beside the one that it was given.
@@ -100,8 +103,11 @@ pub enum Role {
         of: Slot,
         bound: usize,
     },
-    /// Calls its receiver with the arguments after the first.
-    Invoker,
+    /// Calls its receiver with the arguments after the first or, when `listed`, with the items of the second.
+    Invoker {
+        #[serde(default)]
+        listed: bool,
+    },
     /// Returns the receiver, or else its first argument or what that returns.
     Fallback,
     /// Returns the module that its first argument names.
@@ -112,7 +118,7 @@ pub enum Role {
     Mock,
     /// Returns the attribute of its first argument that the second names.
     Attribute,
-    /// Its first argument is a regular expression.
+    /// Its first argument is a regular expression or a specifier, not a path.
     Pattern,
     Creator(Creator),
     Remover(Remover),

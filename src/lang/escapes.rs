@@ -15,6 +15,7 @@ pub fn decode(raw: &str, family: Family) -> String {
             Some('x') => number(rest, 2, 16),
             Some('u') if !python && rest.starts_with('{') => braced(rest),
             Some('u') => number(rest, 4, 16),
+            Some('N') if python => rest.strip_prefix("{SOLIDUS}").map(|rest| ('/', rest)),
             Some('U') if python => number(rest, 8, 16),
             Some('0'..='7') => {
                 number(after, after.bytes().take(3).take_while(|b| (b'0'..=b'7').contains(b)).count(), 8)

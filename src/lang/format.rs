@@ -98,11 +98,21 @@ pub fn fill(
     if unplaced.len() == 1 { string } else { builder.node(Kind::Sequence, span, unplaced) }
 }
 
+/// The text of a separator with which a list is joined into a path, given its source and the list's.
+pub fn path_separator(separator: &str, list: &str) -> Option<&'static str> {
+    let has_prose = || list.split(',').any(|item| item.trim_matches(['[', ']', '(', ')']).trim().contains(' '));
+    match separator {
+        "\"/\"" | "'/'" | "path.sep" | "os.sep" | "os.path.sep" => Some("/"),
+        "\"\"" | "''" if !has_prose() => Some(""),
+        _ => None,
+    }
+}
+
 /// `["", "tmp"].join("/")`: the items with the separator between them.
 pub fn join(builder: &mut Builder, span: Span, items: Vec<NodeId>, separator: &str) -> NodeId {
     let mut parts = Vec::new();
     for item in items {
-        if !parts.is_empty() {
+        if !parts.is_empty() && !separator.is_empty() {
             parts.push(builder.leaf(Kind::Text, span, separator));
         }
         parts.push(item);

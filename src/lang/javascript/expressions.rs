@@ -39,16 +39,25 @@ impl<'a> Lower<'a> {
                 let object = self.lower(object);
                 self.builder.labelled(Kind::Member, whole, name, vec![object])
             }
+            "nested_identifier" => {
+                let (object, name) = (node.named_child(0)?, self.source(node.named_child(1)?));
+                let object = self.lower(object);
+                self.builder.labelled(Kind::Member, whole, name, vec![object])
+            }
             "subscript_expression" => self.fields(Kind::Index, node, &["object", "index"]),
             "call_expression" => self.call(node, field(node, "function")?),
             "new_expression" => self.call(node, field(node, "constructor")?),
             "await_expression" => self.all(Kind::Await, node),
             // Effect awaits with `yield*`.
             "yield_expression" => self.all(if has_token(node, "*") { Kind::Await } else { Kind::Yield }, node),
-            "assignment_expression" => self.assignment(node, field(node, "left")?, field(node, "right")?),
+            // The TypeScript grammar reads `using d = …` as an assignment.
+            "assignment_expression" => self.assignment(node, has_token(node, "using"))?,
             "augmented_assignment_expression" => {
                 let target = self.lower_field(node, "left");
-                let (earlier, added) = (self.builder.nothing(whole), self.lower_field(node, "right"));
+                // Lowering a member twice would report a site inside it twice.
+                let variable = field(node, "left").filter(|left| left.kind() == "identifier");
+                let earlier = if let Some(name) = variable { self.lower(name) } else { self.builder.nothing(whole) };
+                let added = self.lower_field(node, "right");
                 let kind = if matches!(operator(node), "??=" | "||=") { Kind::Fallback } else { Kind::Concat };
                 let value = self.builder.node(kind, whole, vec![earlier, added]);
                 self.builder.assign(whole, target, value)
@@ -63,10 +72,14 @@ impl<'a> Lower<'a> {
                 self.builder.node(kind, whole, vec![operand])
             }
             "ternary_expression" => self.fields(Kind::If, node, &["condition", "consequence", "alternative"]),
+            "sequence_expression" if node.named_child(0).is_some_and(|first| has_token(first, "using")) => {
+                let parts = children(node).into_iter().filter_map(|part| self.assignment(part, true)).collect();
+                self.builder.node(Kind::Sequence, whole, parts)
+            }
             "sequence_expression" => self.all(Kind::Sequence, node),
             "spread_element" => self.all(Kind::Spread, node),
             "array" => self.all(Kind::List, node),
-            "object" => {
+            "object" | "enum_body" => {
                 let mut fields = Vec::new();
                 children(node).into_iter().for_each(|child| self.object_field(child, &mut fields));
                 self.builder.node(Kind::Object, whole, fields)
@@ -76,13 +89,12 @@ impl<'a> Lower<'a> {
         })
     }
 
-    fn assignment(&mut self, node: Node, left: Node, right: Node) -> NodeId {
-        // The TypeScript grammar reads `using d = …` as an assignment.
-        let using = has_token(node, "using");
+    fn assignment(&mut self, node: Node, using: bool) -> Option<NodeId> {
+        let (left, right) = (field(node, "left")?, field(node, "right")?);
         let target = self.pattern(left, using.then(|| (self.builder.scope(), Declare::default())));
         let name = if left.kind() == "member_expression" { field(left, "property") } else { Some(left) };
         let value = self.named(right, name);
-        self.builder.node(if using { Kind::Using } else { Kind::Assign }, span(node), vec![target, value])
+        Some(self.builder.node(if using { Kind::Using } else { Kind::Assign }, span(node), vec![target, value]))
     }
 
     fn binary(&mut self, node: Node) -> NodeId {
@@ -115,7 +127,7 @@ impl<'a> Lower<'a> {
             Some(template) if template.kind() == "template_string" => vec![template],
             arguments => arguments.map(children).unwrap_or_default(),
         };
-        if let Some(joined) = self.joined_with_slash(whole, callee, &arguments) {
+        if let Some(joined) = self.put_together(whole, callee, &arguments) {
             return joined;
         }
         let mut parts = vec![self.lower(callee)];
@@ -127,21 +139,24 @@ impl<'a> Lower<'a> {
         prefix.map_or(call, |kind| self.builder.node(kind, span(node), vec![call]))
     }
 
-    fn joined_with_slash(&mut self, whole: Span, callee: Node, arguments: &[Node]) -> Option<NodeId> {
-        let &[separator] = arguments else { return None };
-        if separator.kind() != "string" || self.unquoted(separator) != "/" {
-            return None;
-        }
-        let list = field(callee, "object").filter(|list| list.kind() == "array")?;
-        field(callee, "property").filter(|&method| self.source(method) == "join")?;
-        let items = children(list).into_iter().map(|item| self.lower(item)).collect();
-        Some(format::join(&mut self.builder, whole, items, "/"))
+    /// `["", "tmp"].join("/")` and `"/".concat("tmp")`, as one string.
+    fn put_together(&mut self, whole: Span, callee: Node, arguments: &[Node]) -> Option<NodeId> {
+        let receiver = field(callee, "object")?;
+        let (items, separator) = match (receiver.kind(), self.source(field(callee, "property")?), arguments) {
+            ("array", "join", &[separator]) => {
+                (children(receiver), format::path_separator(self.source(separator), self.source(receiver))?)
+            }
+            ("string" | "template_string", "concat", _) => ([&[receiver], arguments].concat(), ""),
+            _ => return None,
+        };
+        let items = items.into_iter().map(|item| self.lower(item)).collect();
+        Some(format::join(&mut self.builder, whole, items, separator))
     }
 
     fn object_field(&mut self, node: Node, out: &mut Vec<NodeId>) {
         let (key, value) = match (node.kind(), field(node, "key").or_else(|| field(node, "name")), field(node, "value"))
         {
-            ("pair", Some(key), Some(value)) => (key, self.named(value, Some(key))),
+            ("pair" | "enum_assignment", Some(key), Some(value)) => (key, self.named(value, Some(key))),
             ("method_definition", Some(key), _) => (key, self.function(node, Some(self.key(key)))),
             ("shorthand_property_identifier", ..) => (node, self.lower(node)),
             _ => return out.push(self.lower(node)),
@@ -159,6 +174,9 @@ impl<'a> Lower<'a> {
     pub(super) fn key(&self, node: Node) -> String {
         match node.kind() {
             "string" => self.string_value(node),
+            "computed_property_name" if node.named_child(0).is_some_and(|inner| inner.kind() == "string") => {
+                node.named_child(0).map(|inner| self.string_value(inner)).unwrap_or_default()
+            }
             _ => self.source(node).split_whitespace().collect::<String>().replace('\'', "\""),
         }
     }

@@ -4,7 +4,7 @@ use super::{Lower, is_inert};
 use crate::ir::{Declare, Kind, NodeId, ScopeKind};
 use crate::lang::escapes;
 use crate::lang::grammar::{children, field, has_token, span};
-use crate::source::Family;
+use crate::source::{Family, Span};
 use tree_sitter::Node;
 
 /// Calls whose title is a scope. Part of the baseline format, so it never changes.
@@ -59,6 +59,9 @@ impl Lower<'_> {
         };
         let mut parts = vec![self.builder.written(parameters), body];
         parts.extend(self.decorators(node));
+        if own_name.as_deref() == Some("constructor") {
+            parts.extend(self.parameter_properties(node));
+        }
         let function = self.builder.labelled(Kind::Function, span(node), own_name.as_deref().unwrap_or(""), parts);
         self.builder.node_mut(function).is_async = has_token(node, "async");
         self.this = outer_this;
@@ -66,6 +69,24 @@ impl Lower<'_> {
         self.builder.end_title(outer_title);
         self.builder.ascend();
         function
+    }
+
+    /// `constructor(private root)` also assigns `this.root`.
+    fn parameter_properties(&mut self, constructor: Node) -> Vec<NodeId> {
+        let mut assignments = Vec::new();
+        for parameter in field(constructor, "parameters").map(children).unwrap_or_default() {
+            let is_property = has_token(parameter, "readonly")
+                || children(parameter).iter().any(|part| part.kind() == "accessibility_modifier");
+            if let Some(name) = field(parameter, "pattern").filter(|_| is_property) {
+                // It stands after the parameter, whose value it reads.
+                let (at, name) = (Span::new(parameter.end_byte(), parameter.end_byte()), self.source(name));
+                let this = self.builder.this(at, self.this);
+                let target = self.builder.labelled(Kind::Member, at, name, vec![this]);
+                let value = self.builder.name(at, name);
+                assignments.push(self.builder.assign(at, target, value));
+            }
+        }
+        assignments
     }
 
     /// The decorators of a node and of its parameters.

@@ -53,6 +53,12 @@ impl Lower<'_> {
             }
             "import_statement" if !has_token(node, "type") => self.import(node, out),
             "import_statement" => {}
+            "import_alias" => {
+                if let [name, value] = children(node)[..] {
+                    let (target, value) = (self.pattern(name, self.declaring("const", exported)), self.lower(value));
+                    out.push(self.builder.assign(span(node), target, value));
+                }
+            }
             "export_statement" => self.export(node, out),
             _ if is_inert(node) => {}
             _ => out.push(self.lower(node)),

@@ -1,7 +1,7 @@
 //! Expressions and strings.
 
 use super::Lower;
-use crate::ir::{Builder, Kind, NodeId, ScopeKind};
+use crate::ir::{Builder, Kind, NodeId, ScopeId, ScopeKind};
 use crate::lang::grammar::{children, field, operands, operator, span};
 use crate::lang::{escapes, format};
 use crate::source::{Family, Span};
@@ -53,7 +53,8 @@ impl Lower<'_> {
             "list_comprehension" | "set_comprehension" | "generator_expression" | "dictionary_comprehension" => {
                 let outer = self.builder.open(ScopeKind::Block, whole);
                 let parts = children(node);
-                let lowered = parts.split_first().map(|(&body, clauses)| self.comprehension(whole, body, clauses));
+                let lowered =
+                    parts.split_first().map(|(&body, clauses)| self.comprehension(whole, outer, body, clauses));
                 self.builder.enter(outer);
                 lowered?
             }
@@ -134,12 +135,17 @@ impl Lower<'_> {
             Some(list) if list.kind() == "argument_list" => children(list),
             other => other.into_iter().collect(),
         };
-        let method =
-            field(callee, "attribute").map(|name| self.source(name)).filter(|name| matches!(*name, "format" | "join"));
-        let receiver =
-            method.and_then(|_| field(callee, "object")).and_then(|object| Some((object, self.constant(object)?)));
-        match (method, receiver, &arguments[..]) {
-            (Some("format"), Some((template, text)), _) => {
+        let method = field(callee, "attribute").map(|name| self.source(name));
+        let receiver = |of: &str| field(callee, "object").filter(|_| method == Some(of));
+        let template = receiver("format").and_then(|template| Some((template, self.constant(template)?)));
+        let joined = receiver("join").and_then(|separator| match arguments[..] {
+            [list] if matches!(list.kind(), "list" | "tuple") => {
+                Some((list, format::path_separator(self.source(separator), self.source(list))?))
+            }
+            _ => None,
+        });
+        match (template, joined) {
+            (Some((template, text)), _) => {
                 let values = (arguments.into_iter())
                     .map(|argument| match (argument.kind(), field(argument, "name")) {
                         ("keyword_argument", Some(name)) => {
@@ -150,9 +156,13 @@ impl Lower<'_> {
                     .collect();
                 self.formatted(template, format::brace_pieces(&text), values)
             }
-            (_, Some((_, text)), &[list]) if text == "/" && matches!(list.kind(), "list" | "tuple") => {
+            (_, Some((list, separator))) => {
                 let items = children(list).into_iter().map(|item| self.lower(item)).collect();
-                format::join(&mut self.builder, span(node), items, "/")
+                format::join(&mut self.builder, span(node), items, separator)
+            }
+            _ if self.source(callee) == "dict" && arguments.iter().all(|field| field.kind() == "keyword_argument") => {
+                let fields = arguments.into_iter().map(|field| self.lower(field)).collect();
+                self.builder.node(Kind::Object, span(node), fields)
             }
             _ => {
                 let parts = [callee].into_iter().chain(arguments).map(|part| self.lower(part)).collect();
@@ -176,14 +186,18 @@ impl Lower<'_> {
         self.builder.node(Kind::Object, span(node), fields)
     }
 
-    fn comprehension(&mut self, whole: Span, body: Node, clauses: &[Node]) -> NodeId {
+    fn comprehension(&mut self, whole: Span, outer: ScopeId, body: Node, clauses: &[Node]) -> NodeId {
         let mut lowered = self.lower(body);
         for &clause in clauses.iter().rev().take(crate::limits::DEPTH) {
             lowered = match field(clause, "left") {
                 Some(left) => {
-                    let parts =
-                        vec![self.target(left, Some(self.builder.scope())), self.lower_field(clause, "right"), lowered];
-                    self.builder.node(Kind::Each, whole, parts)
+                    let inner = self.builder.scope();
+                    let target = self.target(left, Some(inner));
+                    // The first collection is evaluated outside the comprehension.
+                    self.builder.enter(if clause == clauses[0] { outer } else { inner });
+                    let collection = self.lower_field(clause, "right");
+                    self.builder.enter(inner);
+                    self.builder.node(Kind::Each, whole, vec![target, collection, lowered])
                 }
                 None => {
                     let condition = self.all(Kind::Test, clause);
@@ -234,14 +248,23 @@ impl Lower<'_> {
         let lowered = (self.parts(node).into_iter())
             .map(|part| match part {
                 Part::Text(at, text) => self.builder.leaf(Kind::Text, at, &text),
-                Part::Field(braces) => self.lower_field(braces, "expression"),
+                Part::Field(braces) => {
+                    let value = self.lower_field(braces, "expression");
+                    match field(braces, "format_specifier").filter(|specifier| specifier.named_child_count() > 0) {
+                        Some(specifier) => {
+                            let parts = vec![self.lower(specifier), value];
+                            self.builder.node(Kind::Sequence, span(braces), parts)
+                        }
+                        None => value,
+                    }
+                }
             })
             .collect();
         self.builder.concat(span(node), lowered)
     }
 }
 
-fn without_parentheses(mut node: Node) -> Node {
+pub fn without_parentheses(mut node: Node) -> Node {
     while node.kind() == "parenthesized_expression"
         && let [inner] = children(node)[..]
     {

@@ -1,5 +1,6 @@
 //! Statements, definitions, imports and targets.
 
+use super::expressions::without_parentheses;
 use super::{Context, Lower};
 use crate::ir::{Builder, Declare, Kind, NodeId, ScopeId, ScopeKind};
 use crate::lang::grammar::{children, field, has_token, span};
@@ -17,7 +18,7 @@ impl<'a> Lower<'a> {
     fn statement(&mut self, node: Node, out: &mut Vec<NodeId>) {
         match node.kind() {
             "expression_statement" => {
-                for child in children(node) {
+                for child in children(node).into_iter().map(without_parentheses) {
                     let is_string = matches!(child.kind(), "string" | "concatenated_string");
                     if !is_string || self.source(child).starts_with(['f', 'F']) {
                         out.push(self.lower(child));
@@ -113,6 +114,7 @@ impl<'a> Lower<'a> {
             return self.builder.nothing(span(node));
         }
         let kind = match node.kind() {
+            "tuple_pattern" if !has_token(node, ",") => Some(Kind::Patterns),
             "pattern_list" | "tuple_pattern" | "list_pattern" | "tuple" | "list" | "expression_list" => {
                 Some(Kind::List)
             }
@@ -229,6 +231,17 @@ impl<'a> Lower<'a> {
                 let cases = field(node, "body").map(children).unwrap_or_default();
                 let parts = [subject].into_iter().chain(cases.into_iter().map(|case| self.lower(case))).collect();
                 self.builder.node(Kind::If, whole, parts)
+            }
+            // A bare name in a pattern captures.
+            "case_pattern" | "keyword_pattern" => {
+                let mut parts = Vec::new();
+                for part in children(node).into_iter().filter(|part| part.kind() != "identifier") {
+                    parts.push(match (part.kind(), &children(part)[..]) {
+                        ("dotted_name", &[name]) => self.bind(name, false),
+                        _ => self.lower(part),
+                    });
+                }
+                self.builder.node(Kind::Opaque, whole, parts)
             }
             "for_statement" => {
                 let target = self.target(field(node, "left")?, None);

@@ -3,8 +3,14 @@
 use super::patterns::member_name;
 use super::{Lower, name, span};
 use crate::ir::{Declare, Kind, NodeId, ScopeId, ScopeKind};
+use crate::lang::format;
 use crate::source::Span;
 use syn::{BinOp, Expr, Lit, UnOp};
+
+/// `Guard`, as opposed to a function or a `CONSTANT`.
+fn is_type_name(name: &str) -> bool {
+    name.starts_with(char::is_uppercase) && (name.len() == 1 || name.contains(char::is_lowercase))
+}
 
 impl Lower {
     pub(super) fn expression(&mut self, expression: &Expr) -> NodeId {
@@ -28,7 +34,7 @@ impl Lower {
     fn value(&mut self, expression: &Expr) -> Option<NodeId> {
         Some(match expression {
             Expr::Lit(literal) => self.literal(&literal.lit),
-            Expr::Path(path) => self.path(&path.path),
+            Expr::Path(path) => self.qualified_path(path),
             Expr::Macro(call) => self.macro_call(&call.mac),
             Expr::Paren(inner) => self.expression(&inner.expr),
             Expr::Group(inner) => self.expression(&inner.expr),
@@ -49,6 +55,9 @@ impl Lower {
                 self.over(Kind::Index, index.bracket_token.span.close(), [&*index.expr, &*index.index])
             }
             Expr::MethodCall(call) => {
+                if let Some(joined) = self.put_together(call) {
+                    return Some(joined);
+                }
                 let receiver = self.expression(&call.receiver);
                 let callee = self.member(receiver, &name(&call.method), span(call.method.span()));
                 let parts =
@@ -107,7 +116,7 @@ impl Lower {
         // `Guard(path)` builds a struct whose fields are numbered.
         if let Expr::Path(callee) = &*call.func
             && let Some(ident) = callee.path.get_ident()
-            && ident.to_string().starts_with(char::is_uppercase)
+            && is_type_name(&ident.to_string())
             && !["Some", "Ok", "Err"].iter().any(|variant| ident == variant)
         {
             let fields = self.fields_named_by(&callee.path);
@@ -118,6 +127,32 @@ impl Lower {
             return self.around(Kind::Object, parentheses, parts);
         }
         self.over(Kind::Call, parentheses, [&*call.func].into_iter().chain(&call.args))
+    }
+
+    /// An array that is joined, concatenated or collected into one path.
+    fn put_together(&mut self, call: &syn::ExprMethodCall) -> Option<NodeId> {
+        let text = |value: &Expr| match value {
+            Expr::Lit(syn::ExprLit { lit: Lit::Str(text), .. }) => Some(text.value()),
+            _ => None,
+        };
+        let receiver = match &*call.receiver {
+            Expr::MethodCall(items) if items.method == "iter" || items.method == "into_iter" => &*items.receiver,
+            other => other,
+        };
+        let Expr::Array(array) = receiver else { return None };
+        let texts = || array.elems.iter().filter_map(text);
+        let separator = match (name(&call.method).as_str(), call.args.first().and_then(text).as_deref()) {
+            ("join", Some("/")) => Some("/"),
+            ("join", Some("")) | ("concat", None) if !texts().any(|item| item.contains(' ')) => Some(""),
+            ("collect", None) if array.elems.first().and_then(text).is_some_and(|first| first == "/") => None,
+            _ => return None,
+        };
+        let whole = span(array.bracket_token.span.join()).to(span(call.paren_token.span.close()));
+        let items = array.elems.iter().map(|item| self.expression(item)).collect();
+        Some(match separator {
+            Some(separator) => format::join(&mut self.builder, whole, items, separator),
+            None => self.builder.node(Kind::PathJoin, whole, items),
+        })
     }
 
     fn fields_named_by(&mut self, path: &syn::Path) -> ScopeId {

@@ -68,7 +68,17 @@ impl Lower {
         self.builder.written(lowered)
     }
 
-    pub(super) fn path(&mut self, path: &syn::Path) -> NodeId {
+    /// `<TempDir>::new` is `TempDir::new`.
+    pub(super) fn qualified_path(&mut self, path: &syn::ExprPath) -> NodeId {
+        let Some(syn::Type::Path(of)) = path.qself.as_ref().filter(|of| of.position == 0).map(|of| &*of.ty) else {
+            return self.path(&path.path);
+        };
+        let segments: Vec<_> = of.path.segments.iter().chain(&path.path.segments).map(|part| &part.ident).collect();
+        let lowered = self.path_of(&segments, of.path.leading_colon.is_some(), false);
+        lowered.unwrap_or_else(|| self.builder.nothing(Span::default()))
+    }
+
+    fn path(&mut self, path: &syn::Path) -> NodeId {
         let segments: Vec<_> = path.segments.iter().map(|segment| &segment.ident).collect();
         let lowered = self.path_of(&segments, path.leading_colon.is_some(), false);
         let lowered = lowered.unwrap_or_else(|| self.builder.nothing(Span::default()));
