@@ -4,9 +4,11 @@
 //! build a path are a fixed list, not the catalogue's.
 
 use super::Analysis;
+use super::mints::MintCall;
 use crate::catalog::TEMP_VARIABLES;
 use crate::ir::{Kind, NodeId};
 use crate::roots::HOLE;
+use crate::source::Span;
 
 const JOINING_CALLS: [&str; 9] =
     ["join", "joinpath", "resolve", "Path", "PurePath", "PosixPath", "PurePosixPath", "WindowsPath", "PureWindowsPath"];
@@ -35,7 +37,7 @@ const TRANSPARENT_CALLS: [&str; 21] = [
 ];
 const LONGEST: usize = 120;
 
-impl Analysis<'_> {
+impl<'t> Analysis<'t> {
     /// The parts that a node joins with slashes.
     fn written_parts(&self, node: NodeId) -> Option<Vec<NodeId>> {
         let tree = self.tree;
@@ -90,10 +92,14 @@ impl Analysis<'_> {
         }
     }
 
-    pub(super) fn mint_what(&self, label: &str, parts: &[NodeId], suffix: Option<NodeId>) -> String {
-        let path =
-            parts.iter().map(|&part| self.written(part)).reduce(|path, part| super::value::join(&path, &part, false));
-        let suffix = suffix.map(|suffix| self.written(suffix)).unwrap_or_default();
+    pub(super) fn mint_what(&self, mint: &MintCall<'t>, site: Span) -> String {
+        // An option that comes through a variable, or a guard made in an earlier statement, is not the site's own text.
+        let call = self.tree[mint.call].span;
+        let is_own = |&part: &NodeId| (site.covers(call) || call.covers(site)) && call.covers(self.tree[part].span);
+        let parts = self.parent_of(mint).node().into_iter().chain(self.prefix_of(mint)).filter(is_own);
+        let path = parts.map(|part| self.written(part)).reduce(|path, part| super::value::join(&path, &part, false));
+        let suffix = self.suffix_of(mint).filter(is_own).map(|suffix| self.written(suffix)).unwrap_or_default();
+        let label = &mint.label;
         format!("{label} {}", tidy(&format!("{}{HOLE}{suffix}", without_unknown_start(&path.unwrap_or_default()))))
     }
 

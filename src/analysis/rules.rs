@@ -159,14 +159,7 @@ impl<'t> Analysis<'t> {
         message: &dyn Fn(&str) -> String,
     ) -> Site {
         let place = self.place_of(mint);
-        let parts: Vec<_> = self.parent_of(mint).node().into_iter().chain(self.prefix_of(mint)).collect();
-        // A guard's path expression is the site's own only when both are written in one expression.
-        let is_own =
-            self.tree[node].span.to(span).covers(self.tree[mint.call].span) || self.tree[mint.call].span.covers(span);
-        let what = match is_own {
-            true => self.mint_what(&mint.label, &parts, self.suffix_of(mint)),
-            false => self.mint_what(&mint.label, &[], None),
-        };
+        let what = self.mint_what(mint, self.tree[node].span.to(span));
         self.site(place.rule(), node, span, what, message(place.phrase()), outcome)
     }
 

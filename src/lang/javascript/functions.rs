@@ -18,6 +18,7 @@ impl Lower<'_> {
             name.filter(|name| name.kind().ends_with("identifier") || name.kind() == "string")
                 .map(|name| self.key(name))
         };
+        let value = without_parentheses(value);
         match value.kind() {
             "arrow_function" | "function_expression" | "generator_function" => {
                 let title = field(value, "name").map(|own| self.key(own)).or_else(name);
@@ -131,7 +132,7 @@ impl Lower<'_> {
         };
         let name = self.key(key);
         let title = Some(class.map_or_else(|| name.clone(), |class| format!("{class}.{name}")));
-        let value = match field(node, "value") {
+        let value = match field(node, "value").map(without_parentheses) {
             _ if node.kind() == "method_definition" => Some(self.function(node, title)),
             Some(value) if matches!(value.kind(), "arrow_function" | "function_expression") => {
                 Some(self.function(value, title))
@@ -152,21 +153,49 @@ impl Lower<'_> {
 
     /// The title of `it("…", callback)` and its kin, in a form that no formatter changes.
     pub(super) fn test_title(&self, callee: Node, arguments: &[Node]) -> Option<String> {
-        let (&title, rest) =
-            arguments.split_first().filter(|(title, _)| matches!(title.kind(), "string" | "template_string"))?;
-        rest.iter().find(|argument| argument.kind().contains("function") || argument.kind() == "call_expression")?;
+        let (&title, rest) = arguments.split_first()?;
+        let title = without_parentheses(title);
+        let is_callback = |kind: &str| match title.kind() {
+            "string" | "template_string" => kind.contains("function") || kind == "call_expression",
+            "binary_expression" | "identifier" | "member_expression" => kind.contains("function"),
+            _ => false,
+        };
+        rest.iter().find(|&&argument| is_callback(without_parentheses(argument).kind()))?;
         let mut links =
             std::iter::successors(Some(callee), |&link| field(link, "object").or_else(|| field(link, "function")));
         links.find(|&link| TITLED_CALLS.contains(&self.source(field(link, "property").unwrap_or(link))))?;
-        let text = match title.kind() {
-            "string" => self.string_value(title),
-            _ => (self.template_pieces(title).into_iter())
-                .map(|(piece, substitution)| {
-                    let hole = substitution.map(|value| format!("${{{}}}", self.key(value))).unwrap_or_default();
-                    escapes::decode(piece.of(self.text), Family::JavaScript) + &hole
-                })
-                .collect(),
-        };
+        let text = self.title_text(title);
         Some(text.split_whitespace().collect::<Vec<_>>().join(" ")).filter(|title| !title.is_empty())
     }
+
+    /// A sum reads as the template that it could have been.
+    fn title_text(&self, title: Node) -> String {
+        let hole = |value: Node| format!("${{{}}}", self.key(value));
+        let (mut text, mut pending) = (String::new(), vec![title]);
+        while let Some(part) = pending.pop().map(without_parentheses) {
+            match part.kind() {
+                "string" => text += &self.string_value(part),
+                "template_string" => self.template_pieces(part).into_iter().for_each(|(piece, substitution)| {
+                    text += &escapes::decode(piece.of(self.text), Family::JavaScript);
+                    text.extend(substitution.map(hole));
+                }),
+                "binary_expression" if has_token(part, "+") => {
+                    pending.extend(["right", "left"].into_iter().filter_map(|side| field(part, side)))
+                }
+                _ if part == title => text += &self.key(part),
+                _ => text += &hole(part),
+            }
+        }
+        text
+    }
+}
+
+/// Formatters drop them, so no title may depend on them.
+fn without_parentheses(mut node: Node) -> Node {
+    while node.kind() == "parenthesized_expression"
+        && let [inner] = children(node)[..]
+    {
+        node = inner;
+    }
+    node
 }
