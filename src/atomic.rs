@@ -19,6 +19,12 @@ pub fn replace(path: &Path, content: &[u8]) -> Result<()> {
         };
         let staged = stage(&target, content)?;
         if let Ok(old) = fs::metadata(&target) {
+            // Root, as in a container, must not take the file from its owner. No one else may give it away.
+            #[cfg(unix)]
+            {
+                use std::os::unix::fs::{MetadataExt, fchown};
+                _ = fchown(staged.as_file(), Some(old.uid()), Some(old.gid()));
+            }
             staged.as_file().set_permissions(old.permissions())?;
         }
         staged.persist(&target)?;
@@ -39,6 +45,13 @@ pub fn create(path: &Path, content: &[u8]) -> Result<()> {
 fn stage(target: &Path, content: &[u8]) -> io::Result<NamedTempFile> {
     let folder = target.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
     fs::create_dir_all(folder)?;
+    // Past a limit on file size, the write should fail and be cleared away, not end the process.
+    #[cfg(unix)]
+    {
+        static CAUGHT: std::sync::Once = std::sync::Once::new();
+        let unread = std::sync::Arc::new(std::sync::atomic::AtomicBool::new(false));
+        CAUGHT.call_once(|| _ = signal_hook::flag::register(signal_hook::consts::SIGXFSZ, unread));
+    }
     // Opened as any other new file is, so that the umask decides its mode.
     let mut staged = tempfile::Builder::new().prefix(".tmplint-").make_in(folder, |path| fs::File::create_new(path))?;
     staged.as_file_mut().write_all(content)?;

@@ -105,16 +105,26 @@ impl Git {
         Ok(files)
     }
 
+    /// Whether a commit has any of these paths, which are from the top level.
+    pub fn has_any_at(&self, commit: &str, paths: &[String]) -> Result<bool> {
+        let command = ["ls-tree", "--name-only", commit, "--"].into_iter().chain(paths.iter().map(String::as_str));
+        Ok(!paths.is_empty() && !self.run(command)?.is_empty())
+    }
+
     pub fn file_at(&self, commit: &str, path: &str) -> Result<Vec<u8>> {
         self.contents_at(commit, &[path])?.pop().ok_or_else(|| missing(commit, path))
     }
 
     /// The contents of files that a commit has. A symlink gives what it points to.
     pub fn contents_at(&self, commit: &str, paths: &[&str]) -> Result<Vec<Vec<u8>>> {
-        let requests: String = paths.iter().map(|path| format!("{commit}:{}{path}\0", self.prefix)).collect();
+        // `-z` came with git 2.38, so only a name with a line break asks for it.
+        let needs_nul = paths.iter().chain([&&*self.prefix]).any(|path| path.contains(['\n', '\r']));
+        let end = if needs_nul { '\0' } else { '\n' };
+        let requests: String = paths.iter().map(|path| format!("{commit}:{}{path}{end}", self.prefix)).collect();
         let mut command = self.command();
         command
-            .args(["cat-file", "--batch", "--follow-symlinks", "-z"])
+            .args(["cat-file", "--batch", "--follow-symlinks"])
+            .args(needs_nul.then_some("-z"))
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
             .stderr(Stdio::null());

@@ -1,15 +1,16 @@
 //! `check --base`: what was grandfathered, suppressed or configured away since another commit.
 
-use super::{Audit, Scopes};
+use super::{Audit, Scopes, controls};
 use crate::baseline::{self, Baseline};
 use crate::config::{self, Config, weaker};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::finding::{Identity, Note, NoteKind};
-use crate::git::Git;
+use crate::git::{Git, slashed};
 use crate::project::Project;
 use crate::scan::Scanner;
 use crate::source::{Dialect, decode, normalize};
 use crate::suppress::Suppression;
+use crate::walk::with_folders;
 use rustc_hash::FxHashMap;
 
 pub struct Base<'a> {
@@ -45,21 +46,29 @@ impl Base<'_> {
         let had = |path: &str| files.binary_search_by(|file| file.as_str().cmp(path)).is_ok();
         let read = |path: &str| had(path).then(|| self.git.file_at(&self.commit, path)).transpose();
         let label = |path: &str| format!("{}:{path}", self.name);
-        let saved =
-            read(config::FILE_NAME)?.map(|bytes| Config::parse(&bytes, &label(config::FILE_NAME))).transpose()?;
+        let unreadable = |error: Error| {
+            let remedy =
+                "that file is broken at the base; compare with another commit, or merge its repair without `--base`";
+            Error::new(format!("cannot read the base: {}", error.cause), remedy)
+        };
+        let saved = read(config::FILE_NAME)?.map(|bytes| Config::parse(&bytes, &label(config::FILE_NAME)));
+        let saved = saved.transpose().map_err(unreadable)?;
         let had_config = saved.is_some();
         let config = saved.unwrap_or_default();
-        let baseline =
-            read(&config.baseline)?.map(|bytes| Baseline::parse(&bytes, &label(&config.baseline))).transpose()?;
-        if !had_config && baseline.is_none() {
-            return Ok(Growth::default());
-        }
-        let mut notes = self.gained_entries(project, audit, &baseline.clone().unwrap_or_default())?;
+        let baseline = read(&config.baseline)?.map(|bytes| Baseline::parse(&bytes, &label(&config.baseline)));
+        let baseline = baseline.transpose().map_err(unreadable)?;
         let since = |change: &str| format!("compared with {}, {change}", self.name);
+        let displaced = self.displaced_config(project, audit, had_config, &had)?;
+        let mut notes =
+            Vec::from_iter(displaced.map(|change| self.growth(config::FILE_NAME, since(&change), "undo that")));
+        if !had_config && baseline.is_none() {
+            return Ok(Growth { notes, entries_then: None });
+        }
+        notes.extend(self.gained_entries(project, audit, baseline.as_ref().unwrap_or(&Baseline::default()))?);
         if had_config && !project.has_config {
             notes.push(self.growth(config::FILE_NAME, since("tmplint.toml was deleted"), "restore it"));
         } else {
-            let changes = weaker::compare(&config, &project.config, &files);
+            let changes = self.config_changes(project, &config, &files)?;
             let weaker = |change: &String| {
                 self.growth(
                     config::FILE_NAME,
@@ -76,18 +85,49 @@ impl Base<'_> {
         Ok(Growth { notes, entries_then: baseline.map(|baseline| baseline.entries.len()) })
     }
 
+    /// At the base, the same command may have found its configuration in another folder, and so another root.
+    fn displaced_config(
+        &self,
+        project: &Project,
+        audit: &Audit,
+        had_config: bool,
+        had: &dyn Fn(&str) -> bool,
+    ) -> Result<Option<String>> {
+        let config_in = |folder: &str| format!("{folder}/{}", config::FILE_NAME);
+        let here = project.working_directory.strip_prefix(&project.root).map(slashed).unwrap_or_default();
+        let start = audit.first_path.as_deref().unwrap_or(&here);
+        if let Some(deleted) =
+            with_folders(start).map(config_in).find(|path| had(path) && !project.root.join(path).exists())
+        {
+            return Ok(Some(format!("{deleted} was deleted")));
+        }
+        let above = with_folders(&self.git.prefix).skip(2).map(config_in).chain([config::FILE_NAME.into()]);
+        let is_nested = !had_config && !self.git.prefix.is_empty();
+        let shadows = is_nested && self.git.has_any_at(&self.commit, &above.collect::<Vec<_>>())?;
+        Ok(shadows.then(|| "a new tmplint.toml takes this folder from the one above it".into()))
+    }
+
+    fn config_changes(&self, project: &Project, then: &Config, files_then: &[String]) -> Result<weaker::Changes> {
+        if serde_json::to_value(then).ok() == serde_json::to_value(&project.config).ok() {
+            return Ok(weaker::Changes::default());
+        }
+        let now: Vec<_> = self.git.tracked(&[])?.iter().map(|path| slashed(path)).collect();
+        let controls = controls::find(project)?;
+        let unmarked: Vec<_> =
+            controls.iter().filter(|file| !controls::has_marks(file)).map(|file| &*file.path).collect();
+        let files = weaker::Files { then: files_then, now: &now, unmarked_controls: &unmarked };
+        Ok(weaker::compare(then, &project.config, &files))
+    }
+
     fn gained_entries(&self, project: &Project, audit: &Audit, then: &Baseline) -> Result<Vec<Note>> {
         let now = if audit.uses_baseline { &audit.baseline } else { &super::load_baseline(project)? };
-        let identities =
-            |baseline: &'_ Baseline| baseline.entries.iter().map(|(entry, _)| entry.clone()).collect::<Vec<Identity>>();
-        let (old, new) = (identities(then), identities(now));
+        let (old, new): (Vec<_>, Vec<_>) = (then.identities().collect(), now.identities().collect());
         let mut scopes = Scopes::new(project);
-        let matches = baseline::compare(&old.iter().collect::<Vec<_>>(), &new.iter().collect::<Vec<_>>(), |index| {
-            scopes.is_gone(&old[index])
-        });
+        let matches = baseline::compare(&old, &new, |index| scopes.is_gone(old[index]));
         let gained = now.entries.iter().zip(matches.entry_of).filter(|(_, matched)| matched.is_none());
         let note = |(entry, line): &(Identity, usize)| {
-            let message = format!("compared with {}, the baseline gained {entry} of {}", self.name, entry.path);
+            let message =
+                format!("compared with {}, the baseline gained an entry for {}: {entry}", self.name, entry.path);
             self.growth(&project.config.baseline, message, "fix the finding and remove this line").at(*line)
         };
         Ok(gained.map(|(entry, _)| note(entry)).collect())

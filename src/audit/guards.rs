@@ -2,9 +2,10 @@
 
 use super::{Audit, Fate};
 use crate::config::{self, FloorKey};
-use crate::finding::{Note, NoteKind};
+use crate::finding::{Identity, Note, NoteKind, Verdict};
 use crate::project::Project;
 use crate::scan::{Outline, Scan};
+use crate::walk::SourceFile;
 use crate::words::count_of;
 use std::collections::BTreeMap;
 
@@ -12,12 +13,12 @@ fn vacuous(message: impl Into<String>, remedy: impl Into<String>) -> Note {
     Note::new(NoteKind::Vacuous, config::FILE_NAME, message, remedy)
 }
 
-pub fn something_was_checked(project: &Project, scan: &Scan, is_whole: bool) -> Vec<Note> {
+pub fn something_was_checked(project: &Project, scan: &Scan, controls: &[SourceFile], is_whole: bool) -> Vec<Note> {
     let config = &project.config;
     let mut notes = Vec::new();
     if is_whole {
-        let unmatched =
-            config.include.each().filter(|(_, alone)| !scan.files.iter().any(|file| alone.matches(&file.path)));
+        let files = || scan.files.iter().chain(controls);
+        let unmatched = config.include.each().filter(|(_, alone)| !files().any(|file| alone.matches(&file.path)));
         notes.extend(unmatched.map(|(pattern, _)| {
             vacuous(
                 format!("the `include` pattern `{}` matches no scanned file", pattern.as_str()),
@@ -36,7 +37,7 @@ pub fn something_was_checked(project: &Project, scan: &Scan, is_whole: bool) -> 
         && config.r#override.iter().all(|changes| changes.rules.as_ref().is_none_or(Vec::is_empty));
     let sees_nothing = |path: &str| {
         let policy = config.policy(path);
-        policy.rules.is_empty() || crate::finding::Verdict::ALL.iter().all(|verdict| policy.allow.contains(verdict))
+        policy.rules.is_empty() || Verdict::ALL.iter().all(|verdict| policy.allow.contains(verdict))
     };
     if none_anywhere || (is_whole && !scan.files.is_empty() && scan.files.iter().all(|file| sees_nothing(&file.path))) {
         notes.push(vacuous(
@@ -57,15 +58,12 @@ pub fn helpers_exist(project: &Project) -> Vec<Note> {
             ));
         }
         let name = helper.name.as_ref()?;
-        let problem = match Outline::of(&project.root, path) {
+        let (problem, remedy) = match Outline::of(&project.root, path) {
             Some(outline) if outline.defined.contains(name.last_word()) => return None,
-            Some(_) => "does not define",
-            None => "cannot be parsed to find",
+            Some(_) => ("does not define", "correct `name` in its `[[helper]]`, or define a function of that name"),
+            None => ("cannot be parsed to find", "make `path` in its `[[helper]]` a source file that parses"),
         };
-        Some(vacuous(
-            format!("the helper {path} {problem} `{}`", &**name),
-            "correct `name` in its `[[helper]]`, or restore the function",
-        ))
+        Some(vacuous(format!("the helper {path} {problem} `{}`", &**name), remedy))
     };
     project.config.helper.iter().filter_map(check).collect()
 }
@@ -73,7 +71,7 @@ pub fn helpers_exist(project: &Project) -> Vec<Note> {
 impl Audit {
     /// Entries whose files are still there, but are not looked at for their rule.
     pub fn unscanned_entries(&self, project: &Project) -> Vec<Note> {
-        let mut groups: BTreeMap<Option<&str>, Vec<&(crate::finding::Identity, usize)>> = BTreeMap::new();
+        let mut groups: BTreeMap<Option<&str>, Vec<&(Identity, usize)>> = BTreeMap::new();
         for (entry, fate) in self.baseline.entries.iter().zip(&self.fates) {
             match fate {
                 Fate::Unscanned => groups.entry(None).or_default().push(entry),
@@ -88,7 +86,7 @@ impl Audit {
             let (count, paths) = (count_of(entries.len(), "baseline entry"), paths[..paths.len().min(3)].join(", "));
             let message = match rule {
                 Some(rule) => format!("`{rule}` is off for {count}: {paths}{more}"),
-                None => format!("the files of {count} still exist but are no longer scanned: {paths}{more}"),
+                None => format!("files that still exist are no longer scanned, which hides {count}: {paths}{more}"),
             };
             let remedy =
                 "undo the change that hid them or, if it was meant, run `tmplint ratchet --update --forget-unscanned`";
@@ -101,7 +99,7 @@ impl Audit {
     pub fn count(&self, key: FloorKey) -> Option<usize> {
         match key {
             FloorKey::Baseline => self.uses_baseline.then_some(self.baseline.entries.len()),
-            _ if !self.is_whole => None,
+            _ if self.first_path.is_some() => None,
             FloorKey::Files(language) => Some(self.scan.count(language)),
             FloorKey::HelperCalls => Some(self.scan.helper_calls),
         }
@@ -119,9 +117,9 @@ pub fn floor(project: &Project, key: FloorKey, count: usize, after_update: bool)
         FloorKey::Baseline if after_update => {
             (format!("the update would leave {}", count_of(count, "baseline entry")), "the scan has gone blind")
         }
-        FloorKey::Baseline => (count_of(count, "baseline entry"), "the baseline lost lines"),
+        FloorKey::Baseline => (format!("the baseline has {}", count_of(count, "entry")), "it lost lines"),
         FloorKey::HelperCalls => (
-            format!("{} of the helper", count_of(count, "call")),
+            format!("{} of the helper found", count_of(count, "call")),
             "the helper was renamed or its callers are not scanned",
         ),
     };

@@ -52,7 +52,8 @@ pub struct Audit {
     /// Sorted.
     pub untracked: Vec<String>,
     pub git_failure: Option<Error>,
-    is_whole: bool,
+    /// Of a run on some paths.
+    first_path: Option<String>,
     uses_baseline: bool,
 }
 
@@ -133,14 +134,18 @@ impl Audit {
                 return Ok(Vec::new());
             }
             let mut notes = guards::helpers_exist(project);
-            notes.extend(dialects.iter().filter_map(|&dialect| controls::built_in(scanner, dialect)));
-            let elsewhere = if is_whole && !selection.only_tracked { None } else { Some(controls::find(project)?) };
-            notes.extend(controls::of_team(scanner, config, elsewhere.as_ref().unwrap_or(&controls)));
+            notes.extend(controls::built_in(scanner, config, &dialects)?);
+            let has_all = is_whole && !selection.only_tracked && config.include.is_empty() && config.exclude.is_empty();
+            let all = if has_all { controls.clone() } else { controls::find(project)? };
+            notes.extend(controls::of_team(scanner, config, &all));
             Ok(notes)
         };
         let (proof, mut scan) = parallel::join(prove, || scan::scan(scanner, config, files));
-        let mut blind =
-            if given_a_source { guards::something_was_checked(project, &scan, is_whole) } else { Vec::new() };
+        let mut blind = if given_a_source {
+            guards::something_was_checked(project, &scan, &controls, is_whole)
+        } else {
+            Vec::new()
+        };
         blind.extend(proof?);
         blind.dedup();
         scan.unchecked.extend(listing.unreadable);
@@ -154,7 +159,7 @@ impl Audit {
             blind,
             untracked,
             git_failure,
-            is_whole,
+            first_path: selection.paths.first().cloned(),
             uses_baseline,
         })
     }
@@ -167,8 +172,10 @@ impl Audit {
                 || (!unchecked.is_empty() && with_folders(path).chain([""]).any(|part| unchecked.contains(part)))
             {
                 Fate::NotJudged
+            } else if !project.config.policy(path).rules.contains(&entry.rule) {
+                Fate::RuleOff
             } else if self.scan.has(path) {
-                if project.config.policy(path).rules.contains(&entry.rule) { Fate::Fixed } else { Fate::RuleOff }
+                Fate::Fixed
             } else if self.untracked.binary_search(&entry.path).is_ok() && selection.only_tracked {
                 Fate::NotJudged
             } else if exists(project, path) {
@@ -177,9 +184,11 @@ impl Audit {
                 Fate::Fixed
             }
         };
-        let entries: Vec<_> = self.baseline.entries.iter().map(|(entry, _)| entry).collect();
+        let entries: Vec<_> = self.baseline.identities().collect();
         let findings: Vec<_> = self.scan.findings.iter().map(|finding| &finding.identity).collect();
-        let may_have_moved = |entry: &Identity| unless_found(entry) == Fate::Fixed || !selection.covers(&entry.path);
+        let may_have_moved = |entry: &Identity| {
+            matches!(unless_found(entry), Fate::Fixed | Fate::RuleOff) || !selection.covers(&entry.path)
+        };
         let matches = baseline::compare(&entries, &findings, |index| {
             may_have_moved(entries[index]) && scopes.is_gone(entries[index])
         });

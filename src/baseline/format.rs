@@ -118,6 +118,10 @@ impl Baseline {
         Ok(baseline)
     }
 
+    pub fn identities(&self) -> impl Iterator<Item = &Identity> {
+        self.entries.iter().map(|(identity, _)| identity)
+    }
+
     /// The file with other entries. Comments and line ends stay.
     pub fn render(&self, entries: &[&Identity]) -> String {
         // Sorted as text, so that the order is the one that `sort` gives.
@@ -168,11 +172,7 @@ fn parse_entry(line: &str) -> std::result::Result<Identity, &'static str> {
     let (bare, quoted) = line.split_at(line.find('"').ok_or(MANGLED)?);
     let (path, rule) = bare.trim_end_matches([' ', '\t']).rsplit_once([' ', '\t']).ok_or(MANGLED)?;
     let path = path.trim_end_matches([' ', '\t']);
-    let path = if path.contains('\\') {
-        serde_json::from_str(&format!("\"{path}\"")).map_err(|_| MANGLED)?
-    } else {
-        path.to_owned()
-    };
+    let path: String = serde_json::from_str(&format!("\"{path}\"")).map_err(|_| MANGLED)?;
     let strings: Vec<String> = serde_json::Deserializer::from_str(quoted)
         .into_iter()
         .collect::<serde_json::Result<_>>()

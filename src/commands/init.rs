@@ -2,7 +2,7 @@
 
 use super::Terminal;
 use crate::atomic;
-use crate::audit::{Audit, State};
+use crate::audit::{self, Audit, State};
 use crate::baseline::Baseline;
 use crate::config::{self, FloorKey};
 use crate::error::{Error, Result};
@@ -103,6 +103,11 @@ pub fn run(arguments: &Arguments, terminal: &Terminal) -> Result<u8> {
     out += "\nCommit what was written, and run `tmplint check` in CI or a hook. `tmplint report` shows what to fix first.\n";
     terminal.print(&out)?;
     super::warn_of_untracked_entries(&audit, &entries, terminal);
+    // A configuration that was already there may have floors from other days.
+    let count = |key| if key == FloorKey::Baseline { Some(entries.len()) } else { audit.count(key) };
+    for tripped in FloorKey::all().filter_map(|key| audit::floor(&project, key, count(key)?, false)) {
+        terminal.warn(&tripped.with_remedy());
+    }
     Ok(results.status())
 }
 

@@ -77,7 +77,7 @@ pub fn run(arguments: &Arguments, terminal: &Terminal) -> Result<u8> {
     terminal.print(&report)?;
     if !results.findings.is_empty() {
         terminal.help(&format!(
-            "{} not in the baseline: fix them or, if the team agrees, run `tmplint ratchet --update --accept-new`",
+            "an update never adds to the baseline; fix the {} or, if the team agrees, run `tmplint ratchet --update --accept-new`",
             count_of(results.findings.len(), "new finding")
         ));
     }

@@ -3,6 +3,7 @@
 use super::{Config, FloorKey, Stale};
 use crate::finding::{Rule, Verdict};
 use crate::source::Dialect;
+use std::collections::BTreeSet;
 
 #[derive(Default)]
 pub struct Changes {
@@ -10,10 +11,18 @@ pub struct Changes {
     pub notices: Vec<String>,
 }
 
-/// `old_files` are the project's files as of the old configuration, sorted.
-pub fn compare(old: &Config, new: &Config, old_files: &[String]) -> Changes {
+pub struct Files<'a> {
+    /// As of the old configuration, sorted.
+    pub then: &'a [String],
+    pub now: &'a [String],
+    /// Today's control files that expect nothing.
+    pub unmarked_controls: &'a [&'a str],
+}
+
+pub fn compare(old: &Config, new: &Config, files: &Files) -> Changes {
     let mut changes = Changes::default();
-    compare_paths(old, new, old_files, &mut changes.weaker);
+    compare_paths(old, new, files, &mut changes.weaker);
+    compare_controls(old, new, files, &mut changes.weaker);
     let Changes { weaker, notices } = &mut changes;
     if (old.stale, new.stale) == (Stale::Fail, Stale::Warn) {
         weaker.push("`stale` only warns now".into());
@@ -36,7 +45,7 @@ pub fn compare(old: &Config, new: &Config, old_files: &[String]) -> Changes {
         };
         let widened =
             helper.only.as_ref().map_or(!was_approved(None), |only| !only.iter().all(|name| was_approved(Some(name))));
-        if before.is_empty() && old_files.binary_search_by(|file| file.as_str().cmp(path)).is_err() {
+        if before.is_empty() && files.then.binary_search_by(|file| file.as_str().cmp(path)).is_err() {
             notices.push(format!("`{path}` is a new helper"));
         } else if before.is_empty() {
             weaker.push(format!("the existing file `{path}` became a `[[helper]]`"));
@@ -52,23 +61,33 @@ pub fn compare(old: &Config, new: &Config, old_files: &[String]) -> Changes {
     changes
 }
 
-/// Patterns are compared by what they do: to the files that exist, and to made-up ones that each pattern matches.
-fn compare_paths(old: &Config, new: &Config, old_files: &[String], weaker: &mut Vec<String>) {
-    let lists = [old, new].into_iter().flat_map(|config| {
+/// Made-up source paths that the patterns match, alone and inside each included folder.
+fn samples(configs: [&Config; 2]) -> BTreeSet<String> {
+    let lists = configs.into_iter().flat_map(|config| {
         [&config.include, &config.exclude].into_iter().chain(config.r#override.iter().map(|changes| &changes.paths))
     });
-    let samples: Vec<_> = lists
-        .flat_map(|patterns| &patterns.list)
-        .flat_map(|pattern| pattern.samples())
-        .chain(["x.py".into()])
-        .collect();
-    let real = || old_files.iter().filter(|path| Dialect::of(path).is_some());
+    let alone = lists.flat_map(|patterns| &patterns.list).flat_map(|pattern| pattern.samples()).chain(["x.py".into()]);
+    let included = configs.into_iter().flat_map(|config| &config.include.list).map(|pattern| pattern.base() + "/");
+    let folders: BTreeSet<_> =
+        included.map(|folder| folder.trim_start_matches('/').to_owned()).chain([String::new()]).collect();
+    let in_each_language = |sample: String| match sample.strip_suffix(".py") {
+        Some(stem) => ["py", "js", "ts", "rs"].map(|extension| format!("{stem}.{extension}")).into(),
+        None => vec![sample],
+    };
+    let alone = alone.flat_map(in_each_language).filter(|sample| Dialect::of(sample).is_some());
+    alone.flat_map(|sample| folders.iter().map(move |folder| format!("{folder}{sample}"))).collect()
+}
+
+/// Patterns are compared by what they do: to real files, and to made-up ones that could be added later.
+fn compare_paths(old: &Config, new: &Config, files: &Files, weaker: &mut Vec<String>) {
+    let samples = samples([old, new]);
+    let real: BTreeSet<_> = files.then.iter().chain(files.now).filter(|path| Dialect::of(path).is_some()).collect();
     let mut lost = |what: &str, applies: &dyn Fn(&str) -> bool| {
-        let example = real().find(|path| applies(path)).map(|path| format!(", such as `{path}`"));
-        let future = || samples.iter().any(|path| Dialect::of(path).is_some() && applies(path)).then(String::new);
+        let example = real.iter().find(|path| applies(path)).map(|path| format!(", such as `{path}`"));
+        let future = || samples.iter().any(|path| applies(path)).then(String::new);
         weaker.extend(example.or_else(future).map(|example| format!("{what}{example}")));
     };
-    lost("`exclude` hides more files", &|path| old.scans(path) && new.exclude.matches(path));
+    lost("`exclude` hides more files", &|path| new.exclude.matches(path) && !old.exclude.matches(path));
     lost("`include` takes in fewer files", &|path| old.scans(path) && !new.scans(path) && !new.exclude.matches(path));
     let seen = |path: &str| old.scans(path) && new.scans(path);
     for rule in Rule::ALL {
@@ -83,9 +102,21 @@ fn compare_paths(old: &Config, new: &Config, old_files: &[String], weaker: &mut 
         };
         lost(&format!("`allow` gained `{}` for some files", verdict.name()), &is_gained);
     }
-    // A control file never counts as findings, so making one of an existing file hides them.
-    let hidden = real().find(|path| new.controls.matches(path) && !old.controls.matches(path) && seen(path));
-    weaker.extend(hidden.map(|path| format!("`controls` now covers the existing file `{path}`")));
-    let dropped = real().find(|path| old.controls.matches(path) && !new.controls.matches(path));
-    weaker.extend(dropped.map(|path| format!("`controls` no longer covers `{path}`")));
+}
+
+/// A control file never counts as findings, so making one of any other file hides them.
+fn compare_controls(old: &Config, new: &Config, files: &Files, weaker: &mut Vec<String>) {
+    let sources = || files.then.iter().filter(|path| Dialect::of(path).is_some());
+    let is_gained = |path: &str| new.controls.matches(path) && !old.controls.matches(path) && old.scans(path);
+    if let Some(path) = sources().find(|path| is_gained(path)) {
+        weaker.push(format!("`controls` now covers the existing file `{path}`"));
+    } else if let Some(path) = files.unmarked_controls.iter().find(|path| is_gained(path)) {
+        weaker.push(format!("`controls` now covers `{path}`, which expects nothing"));
+    }
+    // Controls that moved, along with their pattern, are not lost.
+    let is_shorter = new.controls.each().count() < old.controls.each().count();
+    let is_dropped = |path: &&String| {
+        old.controls.matches(path) && !new.controls.matches(path) && (is_shorter || files.now.contains(path))
+    };
+    weaker.extend(sources().find(is_dropped).map(|path| format!("`controls` no longer covers `{path}`")));
 }

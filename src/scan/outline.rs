@@ -1,7 +1,7 @@
 //! What a file defines, for telling whether a scope is gone and whether a helper is there.
 
 use super::{scanner::guarded, text_of};
-use crate::ir::Kind;
+use crate::ir::{Kind, NodeId};
 use crate::lang;
 use crate::source::Dialect;
 use crate::walk::SourceFile;
@@ -37,7 +37,14 @@ impl Outline {
             let value = assignment
                 .and_then(|assignment| tree.child(assignment, 1))
                 .or(tree.first(id).filter(|_| node.kind == Kind::Keyed));
-            if value.is_some() || matches!(node.kind, Kind::Export | Kind::Function) {
+            // A local variable, a keyword argument or a mention of an undeclared name is nothing to call.
+            let is_offered = |value: NodeId| match (node.kind, tree[value].kind) {
+                (_, Kind::Function | Kind::Class) => true,
+                (_, Kind::Name) if tree[value].binding.is_none() => false,
+                (Kind::Keyed, _) => node.parent.is_some_and(|parent| tree[parent].kind == Kind::Object),
+                (kind, _) => kind == Kind::Member || node.function.is_none(),
+            };
+            if value.is_some_and(is_offered) || matches!(node.kind, Kind::Export | Kind::Function) {
                 outline.defined.insert(node.text.to_string());
             }
             if value.is_some_and(|value| tree[value].is_async) {
@@ -54,6 +61,11 @@ impl Outline {
                     name.filter(|name| !name.is_empty()).map(|name| name.to_string()).or(outline.default_export);
             }
         }
+        // The tree keeps a macro's body, but not its name.
+        let macros = text.lines().filter_map(|line| line.trim_start().strip_prefix("macro_rules!"));
+        outline
+            .defined
+            .extend(macros.filter_map(|rest| rest.trim_start().split([' ', '{', '(']).next()).map(String::from));
         Some(outline)
     }
 }
