@@ -45,6 +45,7 @@ fn of_syntax(message: &str, line: &str) -> (String, String) {
     let remedy = match message {
         _ if message.contains("duplicate") => "write each key once, and put all of its values in one list",
         _ if line.contains(['“', '”', '‘', '’']) => "use straight quotes (\"), not curly ones",
+        _ if line.contains('\u{a0}') => "replace the no-break space (U+00A0) in it with a plain one",
         _ if line.contains('\\') => "write paths with `/`, or put a string with backslashes in single quotes",
         _ => "write the line as TOML, such as `exclude = [\"vendor/**\"]`",
     };

@@ -7,12 +7,21 @@ enum Wide {
 }
 
 fn wide_encoding(bytes: &[u8]) -> Option<Wide> {
+    // Without a mark, source still starts in ASCII, so zeros stand between its letters. They stand beside its
+    // line ends too, which tells it from a narrow file with a NUL or two at its start.
+    let has_wide_line_ends = || {
+        let mut ends = memchr::memchr_iter(b'\n', bytes).peekable();
+        ends.peek().is_none() || ends.any(|at| bytes[..at].last() == Some(&0) || bytes.get(at + 1) == Some(&0))
+    };
     match bytes {
-        [0xFF, 0xFE, 0, 0, ..] | [1..=255, 0, 0, 0, 1..=255, 0, 0, 0, ..] => Some(Wide::Utf32(u32::from_le_bytes)),
-        [0, 0, 0xFE, 0xFF, ..] | [0, 0, 0, 1..=255, 0, 0, 0, 1..=255, ..] => Some(Wide::Utf32(u32::from_be_bytes)),
-        // Without a mark, source still starts in ASCII, so every other byte is zero.
-        [0xFF, 0xFE, ..] | [1..=255, 0, 1..=255, 0, ..] => Some(Wide::Utf16(u16::from_le_bytes)),
-        [0xFE, 0xFF, ..] | [0, 1..=255, 0, 1..=255, ..] => Some(Wide::Utf16(u16::from_be_bytes)),
+        [0xFF, 0xFE, 0, 0, ..] => Some(Wide::Utf32(u32::from_le_bytes)),
+        [0, 0, 0xFE, 0xFF, ..] => Some(Wide::Utf32(u32::from_be_bytes)),
+        [0xFF, 0xFE, ..] => Some(Wide::Utf16(u16::from_le_bytes)),
+        [0xFE, 0xFF, ..] => Some(Wide::Utf16(u16::from_be_bytes)),
+        [1..=255, 0, 0, 0, 1..=255, 0, 0, 0, ..] if has_wide_line_ends() => Some(Wide::Utf32(u32::from_le_bytes)),
+        [0, 0, 0, 1..=255, 0, 0, 0, 1..=255, ..] if has_wide_line_ends() => Some(Wide::Utf32(u32::from_be_bytes)),
+        [1..=255, 0, 1..=255, 0, ..] if has_wide_line_ends() => Some(Wide::Utf16(u16::from_le_bytes)),
+        [0, 1..=255, 0, 1..=255, ..] if has_wide_line_ends() => Some(Wide::Utf16(u16::from_be_bytes)),
         _ => None,
     }
 }

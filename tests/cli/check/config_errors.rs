@@ -100,6 +100,7 @@ fn bad_syntax_shows_its_line() {
     refuses(&[
         ("\nrules", "2: invalid TOML in `rules`", "as TOML"),
         ("rules = []\nrules = []", "2: invalid TOML in `rules = []`: duplicate key", "each key once"),
+        ("rules\u{a0}= []", "1: invalid TOML", "no-break space"),
         ("exclude = [“a”]", "1: invalid TOML", "straight quotes"),
         (r#"extra-roots = ["C:\Scratch"]"#, "1: invalid TOML", "single quotes"),
         ("\n<<<<<<< ours\nrules = []\n=======\n>>>>>>> theirs", "2: this is a merge conflict marker", "resolve"),

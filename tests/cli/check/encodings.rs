@@ -87,6 +87,11 @@ fn a_shebang_is_a_line_like_any_other() {
 }
 
 #[test]
+fn nuls_at_the_start_do_not_make_a_file_utf_16() {
+    assert_eq!(Project::new().with("a.py", format!("#\0 \0x\n{MINT}")).findings(), ["a.py:3 raw-mint"]);
+}
+
+#[test]
 fn columns_count_code_points() {
     let project = Project::new();
     for (name, source) in [

@@ -4,20 +4,22 @@ use super::{BROKEN, CLEAN, FORMATS, MINT};
 use crate::project::{Outcome, Project};
 use std::fs::File;
 use std::io::Read;
-use std::os::fd::FromRawFd;
+use std::os::{fd::AsRawFd, unix::fs::OpenOptionsExt};
 use std::process::{Command, Stdio};
-use std::ptr::{null, null_mut};
 
 const ESCAPE: &str = "\x1b[";
 
 /// What a command writes to a terminal. It must be less than the terminal's buffer.
 fn on_terminal(command: &mut Command) -> String {
-    let (mut ours, mut theirs) = (0, 0);
-    // SAFETY: openpty opens both descriptors, and nothing else owns them.
-    let [mut ours, theirs] = unsafe {
-        assert_eq!(libc::openpty(&mut ours, &mut theirs, null_mut(), null(), null()), 0);
-        [ours, theirs].map(|descriptor| File::from_raw_fd(descriptor))
-    };
+    // Not `openpty`, whose descriptors the children of other tests would inherit and hold open.
+    let open = |path: &str| File::options().read(true).write(true).custom_flags(libc::O_NOCTTY).open(path).unwrap();
+    let (mut ours, mut number) = (open("/dev/ptmx"), 0_u32);
+    // SAFETY: the descriptor is open, and TIOCGPTN writes one unsigned int.
+    unsafe {
+        assert_eq!(libc::unlockpt(ours.as_raw_fd()), 0);
+        assert_eq!(libc::ioctl(ours.as_raw_fd(), libc::TIOCGPTN, &raw mut number), 0);
+    }
+    let theirs = open(&format!("/dev/pts/{number}"));
     command.env("TERM", "xterm").stdout(theirs).stderr(Stdio::null()).status().unwrap();
     command.stdout(Stdio::null());
     // Once its other end is closed, a terminal gives what it has and then an error.
