@@ -3,6 +3,7 @@
 mod config;
 mod config_errors;
 mod discovery;
+mod docs;
 mod encodings;
 #[cfg(unix)]
 mod escaping;
