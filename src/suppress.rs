@@ -21,7 +21,7 @@ pub struct Suppression {
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct BadSuppression {
-    line: usize,
+    pub line: usize,
     cause: String,
     remedy: String,
     excerpt: Excerpt,
