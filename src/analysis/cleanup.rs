@@ -163,11 +163,13 @@ impl<'t> Analysis<'t> {
             flows.iter().find(|flow| flow.removal.map_or(flow.depth <= subject.own_depth, |removal| !removal.doubtful));
         if exported && calls.is_empty() && flows.iter().all(Flow::is_path) && self.only_lends(function, subject) {
             return Outcome::LEAKS;
-        } else if exported {
-            let returned = handed_out.and_then(|flow| self.tree[flow.node].parent);
-            return returned.map_or(Outcome::LEAKS, |at| {
-                Outcome::unknown(at, "returned here, to callers that this file does not show")
-            });
+        }
+        let out_of_sight = |flow: &Flow| {
+            let at = self.tree[flow.node].parent.unwrap_or(flow.node);
+            Outcome::unknown(at, "returned here, to callers that this file does not show")
+        };
+        if let Some(flow) = handed_out.filter(|_| exported) {
+            return out_of_sight(flow);
         }
         let mut worst: Option<Outcome> = None;
         for call in calls.into_iter().filter(|&call| !self.skips_default(call, function, subject.anchor)) {
@@ -183,7 +185,11 @@ impl<'t> Analysis<'t> {
                 break;
             }
         }
-        worst.unwrap_or(Outcome::LEAKS)
+        match worst {
+            // Only a path inside it is returned. The callers here find their way back up, so others may too.
+            Some(worst) if exported && worst.verdict != Verdict::Leaks => out_of_sight(&flows[0]),
+            worst => worst.filter(|_| !exported).unwrap_or(Outcome::LEAKS),
+        }
     }
 
     /// Something happens to a function that removes the path.

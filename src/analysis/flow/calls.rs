@@ -95,7 +95,7 @@ impl<'t> Analysis<'t> {
             }
             // `addCleanup(remove, path)` calls an earlier argument with the later ones.
             let earlier = tree.rest(call).iter().take_while(|&&other| other != argument).enumerate().take(3);
-            for (index, &site) in earlier.filter(|_| !understood) {
+            for (index, &site) in earlier.filter(|_| !understood && flow.removal.is_none()) {
                 for function in self.origins_of_kind(site, Kind::Function) {
                     self.enter_function(
                         Frame { function, site, handed_over: true },
@@ -106,7 +106,10 @@ impl<'t> Analysis<'t> {
                 }
             }
         }
-        if understood || events.len() > before {
+        // `retry(rmSync, dir)` removes it, though the file's own `retry` shows only a parameter being called.
+        let is_remover = |&other: &NodeId| self.roles_of(other).iter().any(|role| matches!(role, Role::Remover(_)));
+        let comes_with_remover = understood && tree.rest(call).iter().take(4).any(is_remover);
+        if !comes_with_remover && (understood || events.len() > before) {
             return;
         }
         let converts =
