@@ -46,6 +46,10 @@ impl<'t> Analysis<'t> {
                     Source::Node(node) if inside && matches!(tree[node].kind, Kind::Object | Kind::List) => {
                         pending.extend(tree[node].children.iter().map(|&part| self.unkeyed(part)));
                     }
+                    // `Home::Owned(guard)`
+                    Source::Node(node) if inside && self.callee_name(node).starts_with(char::is_uppercase) => {
+                        pending.extend(tree.rest(node));
+                    }
                     Source::Node(node) => {
                         guards.extend(self.mint_at(node).filter(|mint| mint.row.cleanup == Cleanup::Guard))
                     }

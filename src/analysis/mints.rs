@@ -154,10 +154,9 @@ impl<'t> Analysis<'t> {
             };
             return if prefixes.iter().any(is_local) { Place::WorkingDirectory } else { Place::Elsewhere };
         }
-        if mint.row.prefix_is == PrefixIs::Joined
-            && !prefixes.is_empty()
-            && prefixes.iter().all(|prefix| is_absolute(prefix))
-        {
+        let has_folder =
+            |prefix: &String| is_absolute(prefix) || (prefix.starts_with(HOLE) && prefix.contains(is_slash));
+        if mint.row.prefix_is == PrefixIs::Joined && !prefixes.is_empty() && prefixes.iter().all(has_folder) {
             return Place::Elsewhere;
         }
         let parent = match self.parent_of(mint) {

@@ -96,7 +96,7 @@ impl<'t> Analysis<'t> {
                 Kind::Call if tree.first(parent) == Some(child) || self.path_built_from(child).is_some() => {}
                 Kind::Call if roles.iter().any(|role| matches!(role, Role::Wrapper(_))) => {}
                 Kind::Test => in_test = true,
-                Kind::Assign if tree.leads(parent, Kind::If).is_some() => {}
+                Kind::Assign if tree.leads(parent, Kind::If).or(tree.leads(parent, Kind::Test)).is_some() => {}
                 Kind::Member | Kind::Sequence | Kind::Await | Kind::Keyed => {}
                 Kind::Return | Kind::Block | Kind::Function if self.is_in_default(parent) => {}
                 _ => break,

@@ -200,7 +200,10 @@ impl<'t> Analysis<'t> {
                 Kind::Each => found.extend(follow(self.project(&value(), Step::Item), &steps)),
                 Kind::Keyed => steps.push(self.step_of(parent)),
                 Kind::List => {
-                    steps.extend(tree[parent].children.iter().position(|&item| item == child).map(Step::Position))
+                    let earlier = tree[parent].children.iter().take_while(|&&item| item != child);
+                    let after_rest = earlier.clone().any(|&item| tree[item].kind == Kind::Spread);
+                    let is_parameter = tree.leads(parent, Kind::Function).is_some();
+                    steps.push(if after_rest && !is_parameter { Step::Item } else { Step::Position(earlier.count()) })
                 }
                 Kind::Function => {
                     if let Some(Step::Position(position)) = steps.pop() {

@@ -119,7 +119,15 @@ impl<'a> Lower<'a> {
         if prefix.is_some() {
             callee = children(callee).pop().unwrap_or(callee);
         }
-        let whole = if prefix.is_some() { Span::new(callee.start_byte(), node.end_byte()) } else { span(node) };
+        let mut whole = if prefix.is_some() { Span::new(callee.start_byte(), node.end_byte()) } else { span(node) };
+        // The JavaScript grammar reads `await (a).b()` as a call of a function named `await`.
+        let after_await = whole.of(self.text).strip_prefix("await").map(str::trim_start);
+        if let Some(operand) = after_await.filter(|operand| operand.starts_with('(')) {
+            whole.start = whole.end - operand.len();
+            if let Some(operands) = field(node, "arguments").filter(|_| callee.kind() == "identifier") {
+                return self.all(Kind::Sequence, operands);
+            }
+        }
         let arguments = match field(node, "arguments") {
             Some(template) if template.kind() == "template_string" && self.source(callee) == "String.raw" => {
                 return self.template(template, whole, true);

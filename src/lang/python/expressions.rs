@@ -160,7 +160,9 @@ impl Lower<'_> {
                 let items = children(list).into_iter().map(|item| self.lower(item)).collect();
                 format::join(&mut self.builder, span(node), items, separator)
             }
-            _ if self.source(callee) == "dict" && arguments.iter().all(|field| field.kind() == "keyword_argument") => {
+            _ if matches!(self.source(callee), "dict" | "SimpleNamespace" | "types.SimpleNamespace")
+                && arguments.iter().all(|field| field.kind() == "keyword_argument") =>
+            {
                 let fields = arguments.into_iter().map(|field| self.lower(field)).collect();
                 self.builder.node(Kind::Object, span(node), fields)
             }
