@@ -77,3 +77,9 @@ fn output_is_the_same_at_every_thread_count() {
     let on = |threads| Outcome::of(project.command("check").env("TMPLINT_THREADS", threads)).exits(1).stdout;
     assert_eq!(on("1"), on("7"));
 }
+
+#[test]
+fn a_line_separator_ends_a_comment_in_javascript() {
+    let project = Project::new().with("a.js", "// a note\u{2028}require('os').tmpdir();\n");
+    assert_eq!(project.findings(), ["a.js:1 temp-root"]);
+}

@@ -54,7 +54,16 @@ fn code(lexed: &mut Lexed, byte: u8, jsx: bool) -> Option<Mode> {
 /// Takes a comment, if one starts here.
 fn comment(lexed: &mut Lexed) -> Option<bool> {
     match lexed.peek(1) {
-        b'/' => lexed.line_comment(),
+        b'/' => {
+            let start = lexed.at;
+            lexed.line_comment();
+            // U+2028 and U+2029 end a line too. They are so rare that such a file is left to the parser.
+            let comment = &lexed.bytes[start..lexed.at];
+            if !comment.is_ascii() && comment.windows(3).any(|bytes| matches!(bytes, [0xE2, 0x80, 0xA8 | 0xA9])) {
+                lexed.comments.pop();
+                return None;
+            }
+        }
         b'*' => lexed.comment(lexed.at + 4 + memchr::memmem::find(&lexed.bytes[lexed.at + 2..], b"*/")?),
         _ => return Some(false),
     }
