@@ -76,20 +76,24 @@ impl<'t> Analysis<'t> {
         let is_path = |flow: &Flow| {
             takes_path(flow.node) || flow.places.last().and_then(|&place| tree[place].parent).is_some_and(takes_path)
         };
-        let mut disposed = false;
-        self.walk_where(
-            vec![Flow::at(call)],
-            |next| is_handle(next.node) && !is_path(next),
-            |flow, event| {
-                let parent = tree[flow.node].parent.map(|parent| tree[parent].kind);
-                let is_adopted = matches!(event, Event::Call { call, .. } if self.callee_name(call) == "use");
-                disposed |= is_handle(flow.node)
-                    && flow.shape.is_empty()
-                    && (matches!(parent, Some(Kind::Using | Kind::Return)) || is_adopted);
-                !disposed
-            },
-        );
-        disposed || tree[call].parent.is_some_and(|parent| tree[parent].kind == Kind::Using)
+        let is_handed_over = |flow: &Flow| {
+            let parent = tree[flow.node].parent.map(|parent| tree[parent].kind);
+            flow.shape.is_empty() && matches!(parent, Some(Kind::Using | Kind::Return))
+        };
+        let follows = |next: &Flow| is_handle(next.node) && !is_path(next);
+        let mut disposed = is_handed_over(&Flow::at(call));
+        self.walk_where(vec![Flow::at(call)], follows, |flow, event| {
+            disposed |= match event {
+                Event::Next(next) => follows(&next) && is_handed_over(&next),
+                // `stack.use(dir)`
+                Event::Call { call, argument } => {
+                    argument.is_some() && flow.shape.is_empty() && self.callee_name(call) == "use"
+                }
+                _ => false,
+            };
+            !disposed
+        });
+        disposed
     }
 
     /// Whether the file calls `switch`, and has not turned it off again before `mint`.
