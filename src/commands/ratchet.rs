@@ -13,6 +13,9 @@ use crate::walk::Selection;
 use crate::words::{count_of, grouped};
 use std::fmt::Write;
 
+/// After an update, the baseline's diff has the rest.
+const MOST_LISTED: usize = 50;
+
 #[derive(clap::Args)]
 pub struct Arguments {
     /// Rewrite the baseline: remove fixed entries, follow moves and resolve conflict markers
@@ -71,7 +74,7 @@ pub fn run(arguments: &Arguments, terminal: &Terminal) -> Result<u8> {
     let mut results = super::results(&project, &audit, audit.notes_on_files());
     results.findings.retain(|shown| shown.is_new && !arguments.accept_new);
     report = text::full(&results, terminal.color())
-        + &listing(&project, &changes)
+        + &listing(&project, &changes, if arguments.update { MOST_LISTED } else { usize::MAX })
         + &report
         + &progress(&audit, &changes, entries.len(), arguments.update);
     terminal.print(&report)?;
@@ -128,14 +131,16 @@ fn changes(audit: &Audit, accept_new: bool) -> Vec<Change<'_>> {
         State::New if accept_new => Some(Change::Added(&finding.identity)),
         _ => None,
     });
-    fixed.chain(forgotten).chain(found).collect()
+    let mut changes: Vec<_> = forgotten.chain(fixed).chain(found).collect();
+    // What needs a reviewer goes first, as the list may be cut short.
+    changes.sort_by_key(|change| !matches!(change, Change::Added(_)));
+    changes
 }
 
-fn listing(project: &Project, changes: &[Change]) -> String {
-    const MOST: usize = 50;
+fn listing(project: &Project, changes: &[Change], most: usize) -> String {
     let describe = |entry: &Identity| format!("{}: {entry}", project.shown(&entry.path));
     let mut text = String::new();
-    for change in changes.iter().take(MOST) {
+    for change in changes.iter().take(most) {
         let line = match change {
             Change::Fixed(entry) => format!("fixed   {}", describe(entry)),
             Change::Forgotten(entry) => format!("forgot  {}", describe(entry)),
@@ -147,8 +152,8 @@ fn listing(project: &Project, changes: &[Change]) -> String {
         };
         _ = writeln!(text, "{}", escape::line(&line));
     }
-    if changes.len() > MOST {
-        _ = writeln!(text, "… and {} more", grouped(changes.len() - MOST));
+    if changes.len() > most {
+        _ = writeln!(text, "… and {} more", grouped(changes.len() - most));
     }
     text
 }
@@ -168,6 +173,7 @@ fn progress(audit: &Audit, changes: &[Change], left: usize, updated: bool) -> St
     let lead = match (changes.is_empty(), audit.baseline.conflict.is_some(), updated) {
         (_, true, true) => "Resolved the conflict in the baseline",
         (_, true, false) => "An update would resolve the conflict in the baseline",
+        (true, ..) if audit.states.contains(&State::New) => "The baseline is unchanged",
         (true, ..) => "The baseline is up to date",
         (.., true) => "Updated the baseline",
         (.., false) => "An update would change the baseline",

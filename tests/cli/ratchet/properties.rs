@@ -145,7 +145,7 @@ fn reformatting_changes_no_identity() {
         let findings = json["findings"].as_array().unwrap();
         let files = findings.chunk_by(|a, b| a["path"] == b["path"]);
         let identity =
-            |finding| ["rule", "scope", "what"].map(|key| text(&serde_json::Value::get(finding, key).unwrap()));
+            |finding| ["rule", "scope", "what"].map(|key| text(serde_json::Value::get(finding, key).unwrap()));
         let forms: BTreeSet<Vec<_>> = files.map(|file| file.iter().map(identity).collect()).collect();
         assert_eq!(forms.len(), 1, "{forms:#?}");
         assert!(findings.len() >= 4 * 40, "{forms:#?}");

@@ -14,6 +14,15 @@ fn without_update_it_only_shows() {
 }
 
 #[test]
+fn a_long_list_is_whole_in_a_preview_and_never_hides_an_addition() {
+    let project = Project::new().with(CONFIG, "").with("a.js", "use(\"/tmp/old\");\n".repeat(60));
+    project.run("init").exits(0);
+    project.write("a.js", "use(\"/tmp/new\");\n");
+    assert_eq!(project.run("ratchet").exits(1).stdout.matches("fixed   a.js").count(), 60);
+    project.run("ratchet --update --accept-new").exits(0).says("added   a.js").says("and 11 more");
+}
+
+#[test]
 fn an_update_from_a_subfolder_scans_the_whole_project() {
     let project = adopted();
     project.remove("test/b.test.js");
