@@ -18,19 +18,19 @@ impl<'t> Analysis<'t> {
         let mut defeated = Vec::new();
         for defeat in candidates.iter().filter_map(|&node| self.defeat_at(node)) {
             defeated.push(defeat.guard.call);
-            add(defeat.span, self.minted_by(&defeat.guard, false));
+            add(defeat.span, self.minted_by(&defeat.guard, Verdict::Unknown));
         }
         for name in candidates.iter().filter_map(|&node| self.static_declared_by(node)) {
             for guard in self.guards_stored_in(name) {
                 defeated.push(guard.call);
-                add(self.tree[guard.call].span, self.minted_by(&guard, false));
+                add(self.tree[guard.call].span, self.minted_by(&guard, Verdict::Leaks));
             }
         }
         for mint in
             candidates.iter().filter_map(|&node| self.mint_at(node)).filter(|mint| !defeated.contains(&mint.call))
         {
-            let is_cleaned = self.cleans_itself(&mint) || self.mint_site(&mint).verdict == Verdict::Cleaned;
-            add(self.tree[mint.call].span, self.minted_by(&mint, is_cleaned));
+            let verdict = if self.cleans_itself(&mint) { Verdict::Cleaned } else { self.mint_site(&mint).verdict };
+            add(self.tree[mint.call].span, self.minted_by(&mint, verdict));
         }
         for reach in self.reaches_among(candidates) {
             let (node, mut paths) = (reach.node(), Vec::new());
@@ -54,7 +54,7 @@ impl<'t> Analysis<'t> {
         names
     }
 
-    fn minted_by(&self, mint: &MintCall<'t>, is_cleaned: bool) -> Vec<NamePattern> {
+    fn minted_by(&self, mint: &MintCall<'t>, verdict: Verdict) -> Vec<NamePattern> {
         let values = |node: Option<NodeId>| {
             node.map(|node| self.values(node))
                 .into_iter()
@@ -86,7 +86,7 @@ impl<'t> Analysis<'t> {
             _ => NamePattern {
                 is_default: is_default || is_default_prefix(&pattern.prefix),
                 is_directory: mint.row.directory,
-                is_cleaned,
+                verdict,
                 ..pattern
             },
         };
@@ -110,7 +110,7 @@ impl<'t> Analysis<'t> {
             is_default: false,
             literal,
             is_directory: None,
-            is_cleaned: false,
+            verdict: Verdict::Unknown,
         })
     }
 }

@@ -1,5 +1,6 @@
 //! The names that a line of source gives to entries in the temp root.
 
+use super::Verdict;
 use crate::roots::HOLE;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -13,8 +14,8 @@ pub struct NamePattern {
     /// The whole path, when it is spelled out so that `TMPDIR` does not move it.
     pub literal: Option<String>,
     pub is_directory: Option<bool>,
-    /// The line's own file always removes what it makes.
-    pub is_cleaned: bool,
+    /// Whether the line's own file removes what it makes.
+    pub verdict: Verdict,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]

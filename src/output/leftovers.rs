@@ -7,7 +7,7 @@ use crate::runtime::escapes::Escape;
 use crate::runtime::leftovers::Group;
 use crate::words::{count_of, grouped};
 use serde_json::json;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::fmt::Write;
 use std::path::Path;
 
@@ -32,10 +32,23 @@ fn bytes(size: Size) -> String {
     })
 }
 
-fn places(context: &dyn Context, sites: &BTreeSet<(String, usize)>) -> Vec<String> {
-    let shown = |(path, line): &(String, usize)| format!("{}:{line}", escape::line(&context.shown(path)));
-    let more = sites.len().checked_sub(MOST_SITES + 1).map(|_| format!("and {} more", sites.len() - MOST_SITES));
-    sites.iter().take(MOST_SITES).map(shown).chain(more).collect()
+fn place(context: &dyn Context, (path, line): &(String, usize)) -> String {
+    format!("{}:{line}", escape::line(&context.shown(path)))
+}
+
+fn first_few(mut places: Vec<String>) -> Vec<String> {
+    if places.len() > MOST_SITES {
+        let rest = places.split_off(MOST_SITES);
+        places.push(format!("and {} more", grouped(rest.len())));
+    }
+    places
+}
+
+/// Where many lines mint one name, the few that never remove it must not be lost among the rest.
+fn likeliest_first(context: &dyn Context, group: &Group) -> Vec<String> {
+    let mark = if group.sure_leaks.len() < group.sites.len() { " (never removed)" } else { "" };
+    let sure = group.sure_leaks.iter().map(|site| place(context, site) + mark);
+    first_few(sure.chain(group.sites.difference(&group.sure_leaks).map(|site| place(context, site))).collect())
 }
 
 pub fn table(context: &dyn Context, groups: &[&Group], most_rows: usize) -> String {
@@ -46,7 +59,8 @@ pub fn table(context: &dyn Context, groups: &[&Group], most_rows: usize) -> Stri
     };
     let mut text = row(["entries", "inodes", "size", "name", "minted at"]);
     for group in shown {
-        let places = if group.sites.is_empty() { vec!["not traced".to_owned()] } else { places(context, &group.sites) };
+        let places =
+            if group.sites.is_empty() { vec!["not traced".to_owned()] } else { likeliest_first(context, group) };
         let (count, inodes, name) = (grouped(group.count), grouped(group.size.inodes), escape::line(&group.pattern));
         text += &row([&count, &inodes, &bytes(group.size), &name, &places[0]]);
         places[1..].iter().for_each(|place| text += &row(["", "", "", "", &escape::leading_path(place)]));
@@ -71,7 +85,8 @@ impl RunReport<'_> {
     pub fn text(&self, context: &dyn Context) -> String {
         let mut text = String::new();
         if !self.escaped.is_empty() {
-            let line = |escape: &Escape| format!("{} ({})", escape.path, places(context, &escape.sites).join(", "));
+            let places = |escape: &Escape| first_few(escape.sites.iter().map(|site| place(context, site)).collect());
+            let line = |escape: &Escape| format!("{} ({})", escape.path, places(escape).join(", "));
             text += "tmplint: written to a fixed path, outside the private temp root (not removed):\n";
             text += &list(&self.escaped.iter().map(line).collect::<Vec<_>>(), MOST_ROWS);
         }

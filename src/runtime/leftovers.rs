@@ -2,6 +2,7 @@
 
 use super::Size;
 use super::fold::fold_all;
+use crate::finding::Verdict;
 use crate::roots::HOLE;
 use crate::scan::{MintedName, best_matches};
 use rustc_hash::FxHashMap;
@@ -32,6 +33,8 @@ pub struct Group {
     pub count: usize,
     pub size: Size,
     pub sites: BTreeSet<(String, usize)>,
+    /// Those of the sites whose files never remove what they make.
+    pub sure_leaks: BTreeSet<(String, usize)>,
     pub is_tool_cache: bool,
 }
 
@@ -43,7 +46,9 @@ impl Group {
     pub fn add(&mut self, size: Size, minters: &[&MintedName]) {
         self.count += 1;
         self.size += size;
-        self.sites.extend(minters.iter().map(|name| (name.path.clone(), name.line)));
+        let site = |name: &&MintedName| (name.path.clone(), name.line);
+        self.sites.extend(minters.iter().map(site));
+        self.sure_leaks.extend(minters.iter().filter(|name| name.pattern.verdict == Verdict::Leaks).map(site));
     }
 }
 

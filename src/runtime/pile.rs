@@ -103,7 +103,8 @@ fn could_be_a_word(random: &str) -> bool {
     let (letters, digits) = random.split_at(random.trim_end_matches(|c: char| c.is_ascii_digit()).len());
     let is_lower = |text: &str| text.chars().all(|c| c.is_ascii_lowercase() || c == '_');
     let is_word = |text: &str| is_lower(text.strip_prefix(|c: char| c.is_ascii_uppercase()).unwrap_or(text));
-    let is_spoken = |text: &str| text.len() > 1 && is_word(text) && text.contains(|c| "aeiouyAEIOU".contains(c));
+    let consonants = |text: &str| text.split(|c| "aeiouyAEIOU".contains(c)).map(str::len).max().unwrap_or(0);
+    let is_spoken = |text: &str| text.len() > 1 && is_word(text) && consonants(text) < text.len().min(3);
     let is_camel_case = (1..letters.len()).any(|at| is_spoken(&letters[..at]) && is_spoken(&letters[at..]));
     let is_year = digits.len() == 4 && (digits.starts_with("19") || digits.starts_with("20"));
     let is_counter = digits.len() <= 2 || digits.starts_with('0') || is_year;
@@ -120,7 +121,7 @@ mod tests {
         for typed in ["output", "Backup", "README", "build2", "202412", "myData", "run001", "data2024", "my_files"] {
             assert!(could_be_a_word(typed), "{typed}");
         }
-        for random in ["k3j9x2", "Xy12Ab", "qWzRtP", "7bcdef", "a_c1x9zq", "xkq739"] {
+        for random in ["k3j9x2", "Xy12Ab", "qWzRtP", "ubvkOu", "7bcdef", "a_c1x9zq", "xkq739"] {
             assert!(!could_be_a_word(random), "{random}");
         }
     }

@@ -4,7 +4,7 @@ use super::{Scanner, read};
 use crate::catalog::is_default_prefix;
 use crate::config::Helper;
 use crate::error::Result;
-use crate::finding::{NamePattern, RandomPart};
+use crate::finding::{NamePattern, RandomPart, Verdict};
 use crate::parallel;
 use crate::project::Project;
 use crate::roots::HOLE;
@@ -59,6 +59,8 @@ fn follow_into(helper: &Helper, names: &mut Vec<MintedName>) {
         };
         for pattern in &mut patterns {
             pattern.is_default |= is_default_prefix(&pattern.prefix);
+            // The caller may remove what the helper leaves.
+            pattern.verdict = Verdict::Unknown;
         }
         names.extend(patterns.into_iter().map(|pattern| MintedName { path: path.clone(), line, pattern }));
     }
@@ -70,8 +72,8 @@ pub fn best_matches<'a>(names: impl IntoIterator<Item = &'a MintedName>, entry: 
         names.into_iter().filter(|name| name.pattern.constant_len() > 0 && name.pattern.matches(entry)).collect();
     let most = matching.iter().map(|name| name.pattern.constant_len()).max();
     matching.retain(|name| Some(name.pattern.constant_len()) == most);
-    if matching.iter().any(|name| !name.pattern.is_cleaned) {
-        matching.retain(|name| !name.pattern.is_cleaned);
+    if matching.iter().any(|name| name.pattern.verdict != Verdict::Cleaned) {
+        matching.retain(|name| name.pattern.verdict != Verdict::Cleaned);
     }
     matching.dedup_by(|a, b| (&a.path, a.line) == (&b.path, b.line));
     matching

@@ -9,7 +9,14 @@ pub use unix::run;
 use std::ffi::OsString;
 use std::path::PathBuf;
 
+const EXIT_STATUSES: &str = "\
+Exit status:
+  the command's, if that is not 0 (128 + a signal; 127 if it is not found)
+  1  the command passed but left something in its temp root
+  2  bad arguments or configuration, or the run's folder or the report cannot be written";
+
 #[derive(clap::Args)]
+#[command(override_usage = "tmplint run [OPTIONS] -- <COMMAND>...", after_help = EXIT_STATUSES)]
 pub struct Arguments {
     /// When to keep the run's folder
     #[arg(long, value_enum, value_name = "WHEN", default_value = "failure")]

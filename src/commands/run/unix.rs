@@ -16,7 +16,7 @@ use crate::runtime::reap::{self, Reaper};
 use crate::runtime::sweep::{self, Outcome};
 use crate::runtime::{Progress, Size, TempRoot, child};
 use crate::{roots, scan};
-use std::ffi::CString;
+use std::ffi::{CStr, CString, OsStr};
 use std::fmt::Display;
 use std::io::ErrorKind;
 use std::path::Path;
@@ -99,7 +99,7 @@ fn sweep_dead_runs(root: &TempRoot, terminal: &Terminal) -> Option<Vec<CString>>
 
 /// The command's status or, if it could not be started, the one that a shell would give.
 fn start(arguments: &Arguments, folder: &RunFolder, terminal: &Terminal) -> std::result::Result<u8, u8> {
-    let inner = |name: &std::ffi::CStr| folder.path().join(&*name.to_string_lossy());
+    let inner = |name: &CStr| folder.path().join(&*name.to_string_lossy());
     let temp = inner(folder::TEMP);
     if temp.as_os_str().len() > LONGEST_FOR_SOCKETS {
         terminal.warn("the temp root's path is long, so a Unix socket in it may not fit; a shorter TMPDIR helps");
@@ -112,12 +112,22 @@ fn start(arguments: &Arguments, folder: &RunFolder, terminal: &Terminal) -> std:
         ["CACHE", "CONFIG", "DATA", "STATE"].iter().for_each(|kind| _ = command.env_remove(format!("XDG_{kind}_HOME")));
     }
     child::run(&mut command, folder.lock()).map_err(|error| {
+        // One folder on PATH that cannot be read turns "not found" into "permission denied".
+        let is_missing = error.kind() == ErrorKind::NotFound
+            || (error.kind() == ErrorKind::PermissionDenied && is_not_on_path(program));
+        let (status, cause) = if is_missing { (127, "not found".to_owned()) } else { (126, error.to_string()) };
         terminal.error(&Error::new(
-            format!("cannot run {}: {error}", program.display()),
+            format!("cannot run {}: {cause}", program.display()),
             "check the command's name, and that it is on PATH and executable",
         ));
-        if error.kind() == ErrorKind::NotFound { 127 } else { 126 }
+        status
     })
+}
+
+fn is_not_on_path(program: &OsStr) -> bool {
+    let folders = std::env::var_os("PATH").unwrap_or_default();
+    !program.as_encoded_bytes().contains(&b'/')
+        && !std::env::split_paths(&folders).any(|folder| folder.join(program).exists())
 }
 
 /// Joins what was left, and what appeared in the shared roots, to the source. That is read only if need be.

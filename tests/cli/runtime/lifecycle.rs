@@ -105,6 +105,13 @@ fn a_command_that_cannot_start_has_a_shells_status_and_leaves_no_folder() {
 }
 
 #[test]
+fn a_closed_folder_on_path_does_not_hide_that_a_command_is_missing() {
+    let user = Unprivileged::new(Project::new());
+    user.shell("mkdir -m 0 closed");
+    Outcome::of(user.script("", "true").env("PATH", user.project.path("closed"))).exits(127).says("sh: not found");
+}
+
+#[test]
 fn bad_settings_stop_the_run_before_the_command() {
     let project = Project::new();
     let missing = project.temp_root.join("missing");

@@ -57,6 +57,16 @@ fn the_longest_prefix_wins_and_a_line_that_cleans_up_is_not_blamed() {
 }
 
 #[test]
+fn of_many_lines_with_one_prefix_the_one_that_never_removes_it_comes_first() {
+    let mint = "const dir = fs.mkdtempSync(path.join(os.tmpdir(), 'job-')); work();";
+    let usually_tidy = format!("test('a', () => {{ {mint} fs.rmSync(dir, {{ recursive: true }}); }});\n").repeat(8);
+    let project = Project::new().with("a.mjs", format!("{IMPORTS}{usually_tidy}test('b', () => {{ {mint} }});\n"));
+    let (outcome, report) = project.reported("", r#"mkdir "$TMPDIR/job-k3j9x2""#);
+    outcome.exits(1).says("job-*  a.mjs:10 (never removed)\n").says("a.mjs:2\n").says("and 4 more");
+    assert_eq!(report["leftovers"][0]["sites"].as_array().unwrap().len(), 9);
+}
+
+#[test]
 fn suppressed_and_allowed_lines_are_traced_too() {
     let source = "import tempfile\ntempfile.mkdtemp(prefix='kept-')  # tmplint: allow(raw-mint) -- on purpose\n";
     let project = Project::new().with("a.py", source).with("tmplint.toml", "rules = ['tmp-literal']");
