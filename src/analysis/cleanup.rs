@@ -66,7 +66,7 @@ impl<'t> Analysis<'t> {
         returning: &mut Vec<NodeId>,
         budget: &Cell<usize>,
     ) -> Outcome {
-        let mut best = Outcome::LEAKS;
+        let (mut best, mut defeated) = (Outcome::LEAKS, None);
         let mut returned: Vec<(NodeId, Vec<Flow>)> = Vec::new();
         let mut queue = Queue::default();
         starts.into_iter().for_each(|start| queue.push(start));
@@ -100,6 +100,7 @@ impl<'t> Analysis<'t> {
                 };
                 match timing {
                     Timing::Settled(outcome) => best.improve(outcome),
+                    Timing::Defeated(outcome) => defeated = Some(outcome),
                     Timing::Follow(next) => queue.push(next),
                     Timing::Never => {}
                 }
@@ -112,7 +113,7 @@ impl<'t> Analysis<'t> {
                 returning.pop();
             }
         }
-        best
+        defeated.filter(|_| matches!(best.verdict, Verdict::Leaks | Verdict::Unknown)).unwrap_or(best)
     }
 
     /// Whether `using` is given an object whose `[Symbol.dispose]` method removes the path.
@@ -281,9 +282,14 @@ impl<'t> Analysis<'t> {
                 && sounds_like_cleanup(&tree[other].text)
         });
         let runs_arguments = roles.iter().any(|role| matches!(role, Role::Runner { .. } | Role::Partial { .. }));
-        if roles.iter().any(is_known) {
+        // `addCleanup(os.chdir, dir)` has a known effect.
+        let runs_harmless = tree.child(call, 1).is_some_and(|function| {
+            tree[function].kind == Kind::Member && matches!(self.roles_of(function)[..], [Role::Harmless])
+        });
+        let is_hook = roles.iter().any(|role| matches!(role, Role::Teardown { event: None, .. }));
+        if roles.iter().any(is_known) || (is_hook && runs_harmless) {
             Timing::Never
-        } else if argument.is_some() && roles.iter().any(|role| matches!(role, Role::Teardown { event: None, .. })) {
+        } else if argument.is_some() && is_hook {
             maybe("handed to unknown code in a teardown here")
         } else if (sounds_like_cleanup(name) && (argument.is_some() || flow.is_path()))
             || (runs_arguments && hands_to_cleanup)
@@ -293,7 +299,7 @@ impl<'t> Analysis<'t> {
             maybe("this command may remove it")
         } else if argument.is_none() && !runs_arguments {
             Timing::Never
-        } else if name.starts_with(char::is_uppercase)
+        } else if (name.starts_with(char::is_uppercase) || name == "new")
             && tree[call].parent.is_some_and(|parent| matches!(tree[parent].kind, Kind::Return | Kind::Yield))
         {
             // A constructor keeps what it is given.

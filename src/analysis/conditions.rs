@@ -1,9 +1,10 @@
-//! What can keep a removal from the path: a condition on it, or a variable that holds another path by then.
+//! What can keep a removal from the path: a condition, a variable that holds another path by then, or a guard that
+//! is never dropped.
 
 use super::Analysis;
 use super::cleanup::Subject;
-use super::flow::Flow;
-use crate::catalog::{Period, Role};
+use super::flow::{BUDGET, Event, Flow, Queue};
+use crate::catalog::{Period, Role, Slot};
 use crate::ir::{Kind, NodeId, Question};
 use crate::source::Span;
 
@@ -83,6 +84,52 @@ impl<'t> Analysis<'t> {
                     && tree.child(parent, 2) == Some(child)
                     && !span.covers(scope)
                     && !span.covers(tree[removal].span)
+            })
+    }
+
+    /// Whether a struct that was given the path is forgotten, or ends up in a static.
+    pub(super) fn is_never_dropped(&self, flow: &Flow<'t>) -> bool {
+        let tree = self.tree;
+        let fields = flow.places.iter().filter(|&&place| tree[place].kind == Kind::Keyed);
+        let structs =
+            fields.filter_map(|&field| tree[field].parent).filter(|_| self.catalog.data.static_keyword.is_some());
+        let mut queue = Queue::default();
+        structs.for_each(|built| queue.push(Flow::at(built)));
+        for _ in 0..BUDGET {
+            let Some(flow) = queue.pop() else { break };
+            if self.is_kept_for_ever(flow.node) {
+                return true;
+            }
+            for event in self.events(&flow) {
+                match event {
+                    Event::Next(next) if next.shape.is_empty() && next.depth == 0 => queue.push(next),
+                    Event::Return(function) => {
+                        let callers = self.callers(function);
+                        // `LazyLock::new(Guard::new)` names the function without calling it.
+                        let named_in = callers
+                            .escapes
+                            .filter(|&name| tree.leads(name, Kind::Call).is_none())
+                            .and_then(|name| tree[name].parent);
+                        let named_in = named_in.filter(|&call| tree[call].kind == Kind::Call);
+                        callers.calls.iter().copied().chain(named_in).for_each(|call| queue.push(flow.to(call)));
+                    }
+                    _ => {}
+                }
+            }
+        }
+        false
+    }
+
+    fn is_kept_for_ever(&self, value: NodeId) -> bool {
+        let tree = self.tree;
+        let is_static = |name: NodeId| tree[name].binding.is_some_and(|binding| tree[binding].is_static);
+        let forgets = |role: &&Role| matches!(role, Role::Defeat { of: Slot::Argument { .. }, .. });
+        let is_static_cell = |call: NodeId| tree[call].kind == Kind::Call && tree.receiver(call).is_some_and(is_static);
+        is_static_cell(value)
+            || tree[value].parent.filter(|&parent| tree.first(parent) != Some(value)).is_some_and(|parent| {
+                (tree[parent].kind == Kind::Assign && tree.first(parent).is_some_and(is_static))
+                    || is_static_cell(parent)
+                    || self.roles(parent).iter().any(forgets)
             })
     }
 

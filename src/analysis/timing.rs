@@ -10,6 +10,8 @@ use crate::source::Span;
 
 pub enum Timing<'t> {
     Settled(Outcome),
+    /// The path's owner is never dropped, which settles what would otherwise be unknown.
+    Defeated(Outcome),
     /// It depends on what becomes of this value.
     Follow(Flow<'t>),
     Never,
@@ -75,6 +77,14 @@ impl<'t> Analysis<'t> {
                 settle(removal, true)
             }
             _ if self.holds_subject(function, subject) => settle(removal, always),
+            Some(Role::TeardownMethod(_)) if self.is_never_dropped(&flow) => match removal.doubtful {
+                true => Timing::Never,
+                false => Timing::Defeated(Outcome::new(
+                    Verdict::Leaks,
+                    removal.at,
+                    "this never runs for a value that is forgotten, or kept in a static",
+                )),
+            },
             Some(Role::TeardownMethod(per)) => self.in_teardown(function, *per, &flow, removal),
             Some(Role::Setup(_)) => in_vain(removal, "this runs before a test, so the last one stays"),
             _ if always || self.is_test_function(function) => settle(removal, always),
@@ -96,7 +106,7 @@ impl<'t> Analysis<'t> {
             self.when_run(call, flow.clone(), subject)
         } else if roles.iter().any(|role| matches!(role, Role::Setup(_))) {
             in_vain(removal, "this runs before a test, so the last one stays")
-        } else if self.test_period(call).is_some() {
+        } else if self.test_period(call).is_some() || call == subject.anchor {
             settle(removal, false)
         } else if removal.doubtful || roles.iter().any(|role| matches!(role, Role::Harmless)) && !flow.shape.is_empty()
         {
@@ -134,7 +144,7 @@ impl<'t> Analysis<'t> {
             }
             _ => None,
         })?;
-        if per == Period::Exit && removal.asynchronous {
+        if per == Period::Exit && (removal.asynchronous || self.comes_after_await(removal.at)) {
             return Some(in_vain(removal, "the process ends before this asynchronous removal can run"));
         }
         if let Some(runner) = not_with {
@@ -162,6 +172,15 @@ impl<'t> Analysis<'t> {
         } else {
             settle(removal, true)
         }
+    }
+
+    fn comes_after_await(&self, node: NodeId) -> bool {
+        let tree = self.tree;
+        tree[node].function.filter(|&function| tree[function].is_async).is_some_and(|function| {
+            self.ask(Question::Mentions("await", tree[function].span));
+            tree.descend(function)
+                .any(|inner| tree[inner].kind == Kind::Await && tree[inner].span.end <= tree[node].span.start)
+        })
     }
 
     fn is_beforehand(&self, removal: NodeId, subject: &Subject) -> bool {
