@@ -140,7 +140,11 @@ impl<'t> Analysis<'t> {
         let tree = self.tree;
         if let Some(joined) = self.joined(path) {
             let &[root, name] = &joined.parts[..] else { return Err(NOT_IN_ROOT) };
-            let prefix = Prefix::LastArgument { value: tree[name].span, call: tree[path].span };
+            let prefix = match tree.rest(path) == [root, name] {
+                true => Prefix::LastArgument { value: tree[name].span, call: tree[path].span },
+                false if tree[path].span.covers(tree[name].span) => Prefix::Expression(tree[name].span),
+                false => return Err(TOO_INTRICATE),
+            };
             return match self.is_the_root(root) {
                 true if tree[name].kind == Kind::Spread => Err(TOO_INTRICATE),
                 true => Ok((self.values(name), prefix)),

@@ -100,7 +100,12 @@ fn call_of(rewrite: &Rewrite, helper: &Helper, text: &str, comments: &[Span]) ->
         return Err("a comment inside the call would be lost");
     }
     let argument = match prefix {
-        Prefix::Default(prefix) => format!("\"{}\"", if prefix.is_empty() { "tmp" } else { prefix }),
+        Prefix::Default(prefix) => {
+            // Before Python 3.12, an f-string cannot hold its own quote.
+            let before = text[..replaced.start].rsplit(['\n', '\r']).next().unwrap_or_default();
+            let quote = if before.matches('"').count() % 2 == 1 { '\'' } else { '"' };
+            format!("{quote}{}{quote}", if prefix.is_empty() { "tmp" } else { prefix })
+        }
         Prefix::Expression(span) => span.of(text).to_owned(),
         Prefix::LastArgument { value, call } => {
             let start = text[..value.start].rfind(',').map_or(value.start, |comma| comma + 1);

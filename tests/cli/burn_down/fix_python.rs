@@ -44,6 +44,16 @@ three = scratch_dir("c-")
 }
 
 #[test]
+fn a_default_prefix_does_not_end_the_f_string_around_it() {
+    assert_fixes(
+        &project(),
+        "tests/test_a.py",
+        "import tempfile\nlog = f\"{tempfile.mkdtemp()}/log\"\n",
+        "from scratch import scratch_dir\nlog = f\"{scratch_dir('tmp')}/log\"\n",
+    );
+}
+
+#[test]
 fn an_import_that_is_still_used_stays() {
     assert_fixes(
         &project(),
