@@ -67,6 +67,8 @@ pub struct Analysis<'t> {
     questions: RefCell<Vec<Question<'t>>>,
     /// Questions whose answers can only improve a verdict, so that `cleaned` does not need them.
     hopes: RefCell<Vec<Question<'t>>>,
+    /// The path of a glob import is being resolved.
+    in_glob: Cell<bool>,
     depth: Cell<usize>,
     too_deep: Cell<bool>,
 }
@@ -86,6 +88,7 @@ impl<'t> Analysis<'t> {
             by_text: OnceCell::new(),
             questions: RefCell::default(),
             hopes: RefCell::default(),
+            in_glob: Cell::new(false),
             depth: Cell::new(0),
             too_deep: Cell::new(false),
         }

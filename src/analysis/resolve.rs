@@ -74,10 +74,11 @@ impl<'t> Analysis<'t> {
     fn global(&self, node: NodeId) -> String {
         let (name, at) = (&*self.tree[node].text, self.tree[node].span);
         // A glob's own path is not looked up in globs, which could go round in a circle.
-        let in_glob = self.tree.globs.iter().any(|&(_, module)| self.tree[module].span.covers(at));
+        let in_glob = self.in_glob.replace(true);
         let globs = self.tree.globs.iter().filter(|(scope, _)| scope.covers(at) && !in_glob);
-        let modules = globs.take(64).flat_map(|&(_, module)| self.names(module).to_vec());
-        let mut imported = modules.map(|module| format!("{module}.{name}"));
+        let modules: Vec<_> = globs.take(64).map(|&(_, module)| self.names(module)).collect();
+        self.in_glob.set(in_glob);
+        let mut imported = modules.iter().flat_map(|names| names.iter()).map(|module| format!("{module}.{name}"));
         let known = imported.find(|name| self.catalog.knows(name) || self.own_mint_named(name).is_some());
         self.catalog.canonical(
             known.or_else(|| self.catalog.data.unbound.get(name).cloned()).unwrap_or_else(|| name.to_owned()),
