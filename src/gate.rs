@@ -96,7 +96,7 @@ impl Gate {
         defeats.sort_by(|a, b| a.word.cmp(&b.word));
         defeats.dedup_by(|a, b| a.word == b.word);
 
-        let root_names: Vec<_> = roots.last_names().map(|(name, exact)| (name.to_owned(), exact)).collect();
+        let root_names = roots.last_names().to_vec();
         let is_stem = |name: &str| STEMS.split('|').any(|stem| stem == name);
         let mut patterns: Vec<String> = STEMS.split('|').flat_map(every_case).collect();
         patterns.extend(needles.iter().filter(|needle| !has_stem(&needle.word)).map(|needle| needle.word.clone()));

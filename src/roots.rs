@@ -13,6 +13,7 @@ const WINDOWS: [&str; 3] = [":/temp", ":/tmp", ":/windows/temp"];
 pub struct Roots {
     unix: Vec<String>,
     windows: Vec<String>,
+    last_names: Vec<(String, bool)>,
 }
 
 /// A temp path in a string.
@@ -48,26 +49,30 @@ pub fn is_absolute(path: &str) -> bool {
 
 impl Roots {
     pub fn new(extra: &[String]) -> Self {
-        let mut roots = Self { unix: UNIX.map(String::from).into(), windows: WINDOWS.map(String::from).into() };
+        let (mut unix, mut windows) = (UNIX.map(String::from).to_vec(), WINDOWS.map(String::from).to_vec());
         for root in extra.iter().map(|root| root.trim_end_matches(is_slash)) {
             if has_drive(root) {
-                roots.windows.push(root[1..].replace('\\', "/").to_ascii_lowercase());
+                windows.push(root[1..].replace('\\', "/").to_ascii_lowercase());
             } else {
-                roots.unix.push(root.to_owned());
+                unix.push(root.to_owned());
             }
         }
-        roots
+        let roots = unix.iter().map(|root| (root, true)).chain(windows.iter().map(|root| (root, false)));
+        let mut last_names: Vec<_> =
+            roots.filter_map(|(root, exact)| Some((root.rsplit(is_slash).next()?.to_owned(), exact))).collect();
+        last_names.sort_unstable();
+        last_names.dedup();
+        Self { unix, windows, last_names }
     }
 
     /// The last name of each root, which a file must spell to name it, and whether case matters.
-    pub fn last_names(&self) -> impl Iterator<Item = (&str, bool)> {
-        let roots = self.unix.iter().map(|root| (root, true)).chain(self.windows.iter().map(|root| (root, false)));
-        roots.filter_map(|(root, exact)| Some((root.rsplit(is_slash).next()?, exact)))
+    pub fn last_names(&self) -> &[(String, bool)] {
+        &self.last_names
     }
 
     /// Whether a string could be the piece that completes a root.
     pub fn may_complete(&self, text: &str) -> bool {
-        let is_last_name = |word: &str| self.last_names().any(|(name, _)| name.eq_ignore_ascii_case(word));
+        let is_last_name = |word: &str| self.last_names.iter().any(|(name, _)| name.eq_ignore_ascii_case(word));
         text.split(|c| is_slash(c) || ends_path(c)).any(is_last_name)
     }
 

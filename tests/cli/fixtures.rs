@@ -4,6 +4,7 @@ use crate::project::{Outcome, Project, fixtures, text};
 use serde_json::Value;
 use std::collections::BTreeMap;
 
+const EVERY_RULE: &str = r#"rules = ["raw-mint", "temp-root", "tmp-literal", "placed-mint"]"#;
 const FOLDERS: [&str; 2] = ["cases", "catalog"];
 
 /// By `path:line rule`, the verdict of each finding there. An empty one stands for any.
@@ -19,16 +20,23 @@ fn check(project: &Project, shortcuts_off: &str) -> Value {
     Outcome::of(project.command("check --format json").env("TMPLINT_NO_SHORTCUTS", shortcuts_off)).exits(1).json()
 }
 
+/// Every line of every file, with its place as `path:line`.
+fn lines(project: &Project) -> impl Iterator<Item = (String, String)> {
+    let files = ignore::Walk::new(&project.root).map(Result::unwrap).filter(|entry| entry.path().is_file());
+    files.flat_map(|entry| {
+        let path = entry.path().strip_prefix(&project.root).unwrap().to_str().unwrap();
+        let text = project.read(path);
+        text.lines().zip(1..).map(|(line, number)| (format!("{path}:{number}"), line.to_owned())).collect::<Vec<_>>()
+    })
+}
+
 fn marks(project: &Project) -> Sites {
     let mut sites = Sites::new();
-    for entry in ignore::Walk::new(&project.root).map(Result::unwrap).filter(|entry| entry.path().is_file()) {
-        let path = entry.path().strip_prefix(&project.root).unwrap().to_str().unwrap();
-        for (index, line) in project.read(path).lines().enumerate() {
-            let marks = line.split_once("// expect: ").or(line.split_once("# expect: "));
-            for mark in marks.into_iter().flat_map(|(_, marks)| marks.split(',')).map(str::trim) {
-                let (rule, verdict) = mark.split_once(" verdict=").unwrap_or((mark, ""));
-                sites.entry(format!("{path}:{} {rule}", index + 1)).or_default().push(verdict.to_owned());
-            }
+    for (place, line) in lines(project) {
+        let marks = line.split_once("// expect: ").or(line.split_once("# expect: "));
+        for mark in marks.into_iter().flat_map(|(_, marks)| marks.split(',')).map(str::trim) {
+            let (rule, verdict) = mark.split_once(" verdict=").unwrap_or((mark, ""));
+            sites.entry(format!("{place} {rule}")).or_default().push(verdict.to_owned());
         }
     }
     sites
@@ -58,9 +66,19 @@ fn marked_lines_are_reported_and_no_others() {
 }
 
 #[test]
+fn lines_that_end_in_placed_mint_are_reported_once_that_rule_is_on() {
+    let project = project().with("tmplint.toml", EVERY_RULE);
+    let found = project.findings();
+    let is_marked = |line: &str| line.ends_with("// placed-mint") || line.ends_with("# placed-mint");
+    let marked: Vec<_> = lines(&project).filter(|(_, line)| is_marked(line)).map(|(place, _)| place).collect();
+    assert!(marked.len() > 10, "the fixtures were not read");
+    let missed: Vec<_> = marked.iter().filter(|place| !found.contains(&format!("{place} placed-mint"))).collect();
+    assert!(missed.is_empty(), "{missed:#?}");
+}
+
+#[test]
 fn no_shortcut_changes_a_finding_or_a_verdict() {
-    let every_rule = r#"rules = ["raw-mint", "temp-root", "tmp-literal", "placed-mint"]"#;
-    let project = project().with("tmplint.toml", every_rule);
+    let project = project().with("tmplint.toml", EVERY_RULE);
     let fast = check(&project, "");
     for shortcut in ["hollow", "gate"] {
         let slow = check(&project, shortcut);
