@@ -5,6 +5,8 @@ mod atomic;
 mod audit;
 mod baseline;
 mod catalog;
+#[cfg(any(target_os = "linux", target_os = "macos"))]
+mod checkout;
 mod cli;
 mod commands;
 mod config;
@@ -17,6 +19,8 @@ mod gate;
 mod git;
 mod ir;
 mod lang;
+#[cfg(any(target_os = "linux", target_os = "macos"))]
+mod leftovers;
 mod limits;
 mod output;
 mod parallel;

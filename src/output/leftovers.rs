@@ -1,10 +1,10 @@
 //! What a run left, as text and as JSON.
 
 use super::{Context, escape, to_json};
+use crate::checkout::{Kind, Pollution};
+use crate::leftovers::Group;
+use crate::leftovers::escapes::Escape;
 use crate::runtime::Size;
-use crate::runtime::checkout::{Kind, Pollution};
-use crate::runtime::escapes::Escape;
-use crate::runtime::leftovers::Group;
 use crate::words::{count_of, grouped};
 use serde_json::json;
 use std::collections::BTreeMap;

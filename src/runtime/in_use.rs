@@ -2,7 +2,7 @@
 //!
 //! Node and Python do not pass the lock on to their children, so a free lock does not prove that a run is dead.
 
-use crate::catalog::TEMP_VARIABLES;
+use super::TempRoot;
 use rustc_hash::FxHashSet;
 use std::ffi::{CStr, OsStr};
 use std::io;
@@ -11,15 +11,20 @@ use std::path::{Path, PathBuf};
 
 pub struct InUse {
     root: PathBuf,
+    variables: &'static [&'static str],
     names: FxHashSet<Vec<u8>>,
     variables_seen: FxHashSet<PathBuf>,
 }
 
 impl InUse {
     /// Fails when processes cannot be inspected at all; then everything must stay.
-    pub fn under(root: &Path) -> io::Result<Self> {
-        let mut in_use =
-            Self { root: root.to_owned(), names: FxHashSet::default(), variables_seen: FxHashSet::default() };
+    pub fn under(root: &TempRoot) -> io::Result<Self> {
+        let mut in_use = Self {
+            root: root.path.clone(),
+            variables: root.variables,
+            names: FxHashSet::default(),
+            variables_seen: FxHashSet::default(),
+        };
         in_use.inspect().map_err(|error| io::Error::other(format!("cannot tell which processes use it: {error}")))?;
         Ok(in_use)
     }
@@ -35,7 +40,8 @@ impl InUse {
 
     /// A relative value is taken from `working_directory`.
     fn note_variable(&mut self, assignment: &[u8], working_directory: &Path) {
-        let mut values = TEMP_VARIABLES
+        let mut values = self
+            .variables
             .iter()
             .chain(&["HOME"])
             .filter_map(|name| assignment.strip_prefix(name.as_bytes())?.strip_prefix(b"="));

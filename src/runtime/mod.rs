@@ -1,18 +1,17 @@
 //! `run` and `sweep`: a private temp root, its lock, and its removal. Only `remove` deletes files.
+//!
+//! It knows nothing of source code, settings or git, so that what deletes can be read on its own.
 
-pub mod checkout;
 pub mod child;
-pub mod escapes;
-mod fold;
 pub mod folder;
 mod in_use;
-pub mod leftovers;
+pub mod new_files;
 pub mod pile;
 mod progress;
-pub mod reap;
 mod remove;
 mod survey;
 pub mod sweep;
+pub mod watch;
 
 pub use progress::Progress;
 pub use survey::Size;
@@ -30,18 +29,24 @@ pub struct TempRoot {
     pub path: PathBuf,
     /// As the environment has it, symlinks and all.
     spelled: PathBuf,
+    /// Those that name a temp root.
+    variables: &'static [&'static str],
     fd: OwnedFd,
 }
 
 impl TempRoot {
-    pub fn open() -> Result<Self> {
-        let mut set = crate::catalog::TEMP_VARIABLES
+    pub fn open(variables: &'static [&'static str]) -> Result<Self> {
+        let mut set = variables
             .iter()
             .filter_map(|name| Some((*name, std::env::var_os(name).filter(|value| !value.is_empty())?)));
         // tmplint: allow(tmp-literal) -- this is the root that `run` and `sweep` manage
         let (variable, named) = set.next().unwrap_or(("TMPDIR", "/tmp".into()));
         let named = PathBuf::from(named);
-        Self::at(&named).map_err(|error| {
+        let open = || {
+            let path = std::fs::canonicalize(&named)?;
+            Ok(Self { fd: open_path(&path)?, path, spelled: named.clone(), variables })
+        };
+        open().map_err(|error: io::Error| {
             Error::new(
                 format!("cannot open the temp root {}: {error}", named.display()),
                 format!("point {variable} at a folder that exists"),
@@ -49,27 +54,29 @@ impl TempRoot {
         })
     }
 
-    fn at(spelled: &Path) -> io::Result<Self> {
-        // A root that cannot be listed, as with mode 1733, can still hold a run.
-        #[cfg(target_os = "linux")]
-        let access = OFlags::PATH;
-        #[cfg(not(target_os = "linux"))]
-        let access = OFlags::RDONLY;
-        let path = std::fs::canonicalize(spelled)?;
-        let fd = rustix::fs::open(&path, access | OFlags::DIRECTORY | OFlags::CLOEXEC, Mode::empty())?;
-        Ok(Self { path, spelled: spelled.to_owned(), fd })
-    }
-
     /// Sorted.
     pub fn names(&self) -> io::Result<Vec<CString>> {
-        let mut names: Vec<_> = entries(self.fd.as_fd())?.into_iter().map(|(name, _)| name).collect();
-        names.sort_unstable();
-        Ok(names)
+        sorted_names(self.fd.as_fd())
     }
 
     pub fn path_of(&self, name: &CStr) -> PathBuf {
         self.path.join(OsStr::from_bytes(name.to_bytes()))
     }
+}
+
+/// Follows symlinks. A folder that cannot be listed, as with mode 1733, can still hold a run.
+fn open_path(path: &Path) -> io::Result<OwnedFd> {
+    #[cfg(target_os = "linux")]
+    let access = OFlags::PATH;
+    #[cfg(not(target_os = "linux"))]
+    let access = OFlags::RDONLY;
+    Ok(rustix::fs::open(path, access | OFlags::DIRECTORY | OFlags::CLOEXEC, Mode::empty())?)
+}
+
+fn sorted_names(folder: BorrowedFd) -> io::Result<Vec<CString>> {
+    let mut names: Vec<_> = entries(folder)?.into_iter().map(|(name, _)| name).collect();
+    names.sort_unstable();
+    Ok(names)
 }
 
 /// Opens a directory itself, never what a symlink points to.

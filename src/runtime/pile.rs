@@ -5,16 +5,12 @@ use super::in_use::InUse;
 use super::survey::Survey;
 use super::sweep::{MOUNTED, Outcome, Swept, outcome};
 use super::{Progress, TempRoot, is_mine, mount_of, open_folder, remove};
-use crate::finding::NamePattern;
-use crate::roots::HOLE;
 use rustix::fd::AsFd;
 use rustix::fs::{AtFlags, FileType, FlockOperation};
 use std::ffi::CStr;
 use std::io;
-use std::path::Path;
 use std::time::{Duration, Instant};
 
-const SHORTEST_PREFIX: usize = 3;
 /// A long sweep looks at the processes again, but spends no more than a fifth of its time on that.
 const IN_USE_HOLDS_FOR: Duration = Duration::from_secs(1);
 
@@ -34,31 +30,16 @@ impl<'a> Pile<'a> {
         Ok(Self { root, mount, in_use: look_at_processes(root)?, older_than, delete, progress })
     }
 
-    /// Whether a pattern says enough about a name in this root to delete on its word.
-    pub fn trusts(root: &TempRoot, pattern: &NamePattern) -> bool {
-        // A mint under a spelled-out root made nothing in another one.
-        let lands_here = |literal: &String| {
-            Path::new(literal).parent().is_some_and(|parent| parent.canonicalize().is_ok_and(|it| it == root.path))
-        };
-        pattern.is_exact()
-            && !pattern.is_default
-            && pattern.prefix.chars().count() >= SHORTEST_PREFIX
-            && !pattern.prefix.contains(HOLE)
-            && !pattern.suffix.contains(HOLE)
-            && pattern.literal.as_ref().is_none_or(lands_here)
-    }
-
-    /// `None` when the entry is not one that `pattern` made for this user.
-    pub fn sweep(&mut self, name: &CStr, pattern: &NamePattern) -> Option<Swept> {
+    /// For a name that a mint gives, with its `random` part. `None` when the entry is of another kind or user.
+    pub fn sweep(&mut self, name: &CStr, random: &str, is_directory: Option<bool>) -> Option<Swept> {
         let parent = self.root.fd.as_fd();
-        let random = pattern.random_part_of(name.to_str().ok()?)?;
         let stat = rustix::fs::statat(parent, name, AtFlags::SYMLINK_NOFOLLOW).ok().filter(is_mine)?;
         let is_right_kind = match FileType::from_raw_mode(stat.st_mode) {
-            FileType::Directory => pattern.is_directory != Some(false),
-            FileType::RegularFile => pattern.is_directory != Some(true),
+            FileType::Directory => is_directory != Some(false),
+            FileType::RegularFile => is_directory != Some(true),
             _ => false,
         };
-        if !is_right_kind || has_run_name(name) || !Self::trusts(self.root, pattern) {
+        if !is_right_kind || has_run_name(name) {
             return None;
         }
         // Held until the entry is gone.
@@ -94,7 +75,7 @@ impl<'a> Pile<'a> {
 
 fn look_at_processes(root: &TempRoot) -> io::Result<(InUse, Instant)> {
     let started = Instant::now();
-    let in_use = InUse::under(&root.path)?;
+    let in_use = InUse::under(root)?;
     Ok((in_use, Instant::now() + IN_USE_HOLDS_FOR.max(started.elapsed() * 4)))
 }
 

@@ -54,7 +54,7 @@ pub fn runs(root: &TempRoot, names: &[CString], dry_run: bool) -> Vec<Swept> {
             continue;
         }
         // Processes are looked at once the locks are held, so that none can join in between.
-        let in_use = InUse::under(&root.path);
+        let in_use = InUse::under(root);
         for folder in claimed.drain(..) {
             let mut size = Size::default();
             let outcome = match &in_use {

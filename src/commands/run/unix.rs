@@ -3,17 +3,18 @@
 use super::{Arguments, Keep};
 use crate::atomic;
 use crate::catalog::TEMP_VARIABLES;
+use crate::checkout::Checkout;
+use crate::checkout::reap::{self, Reaper};
 use crate::commands::Terminal;
 use crate::config::Reap;
 use crate::error::{Error, Result};
+use crate::leftovers::escapes::{self, Escape};
+use crate::leftovers::{self, Group};
 use crate::output::leftovers::RunReport;
 use crate::project::Project;
-use crate::runtime::checkout::Checkout;
-use crate::runtime::escapes::{self, Escape, Watch};
 use crate::runtime::folder::{self, RunFolder};
-use crate::runtime::leftovers::{self, Group};
-use crate::runtime::reap::{self, Reaper};
 use crate::runtime::sweep::{self, Outcome};
+use crate::runtime::watch::Watch;
 use crate::runtime::{Progress, Size, TempRoot, child};
 use crate::{roots, scan};
 use std::ffi::{CStr, CString, OsStr};
@@ -27,7 +28,7 @@ const LONGEST_FOR_SOCKETS: usize = if cfg!(target_os = "linux") { 107 - 32 } els
 
 pub fn run(arguments: &Arguments, terminal: &Terminal) -> Result<u8> {
     let project = Project::current()?;
-    let root = TempRoot::open()?;
+    let root = TempRoot::open(&TEMP_VARIABLES)?;
     let other_roots = roots::UNIX.into_iter().chain(project.config.extra_roots.iter().map(|root| &**root));
     let watch = Watch::new(&root, sweep_dead_runs(&root, terminal), other_roots);
     let warn_of_git =

@@ -1,12 +1,14 @@
 //! `tmplint sweep`, where it is supported.
 
 use super::Arguments;
+use crate::catalog::TEMP_VARIABLES;
 use crate::commands::Terminal;
 use crate::error::{Error, Result};
+use crate::finding::NamePattern;
+use crate::leftovers::{Group, Index, is_conclusive};
 use crate::output::leftovers::table;
 use crate::output::swept::SweepReport;
 use crate::project::Project;
-use crate::runtime::leftovers::{Group, Index};
 use crate::runtime::pile::Pile;
 use crate::runtime::sweep::{self, Outcome, Swept};
 use crate::runtime::{Progress, TempRoot};
@@ -15,7 +17,7 @@ use std::collections::BTreeMap;
 use std::ffi::CString;
 
 pub fn run(arguments: &Arguments, terminal: &Terminal) -> Result<u8> {
-    let root = TempRoot::open()?;
+    let root = TempRoot::open(&TEMP_VARIABLES)?;
     let names = root.names().map_err(|error| Error::io("list", &root.path, &error))?;
     let removes = !arguments.dry_run && (arguments.delete || !arguments.leftovers);
     let (table, swept) = if arguments.leftovers {
@@ -36,15 +38,15 @@ pub fn run(arguments: &Arguments, terminal: &Terminal) -> Result<u8> {
 fn leftovers(arguments: &Arguments, root: &TempRoot, names: &[CString], removes: bool) -> Result<(String, Vec<Swept>)> {
     let project = Project::current()?;
     let minted = Progress::during("reading the source", |_| scan::minted_names(&project))?;
-    let index = Index::new(minted.iter().filter(|name| Pile::trusts(root, &name.pattern)));
+    let index = Index::new(minted.iter().filter(|name| is_conclusive(&name.pattern, &root.path)));
     let mut pile =
         Pile::new(root, arguments.older_than, removes).map_err(|error| Error::io("sweep", &root.path, &error))?;
     let (mut groups, mut all) = (BTreeMap::<String, Group>::new(), Vec::new());
     for name in names {
-        let minters = index.minters_of(&name.to_string_lossy());
-        let Some((minter, swept)) =
-            minters.iter().find_map(|minter| Some((minter, pile.sweep(name, &minter.pattern)?)))
-        else {
+        let Ok(text) = name.to_str() else { continue };
+        let minters = index.minters_of(text);
+        let mut sweep = |by: &NamePattern| pile.sweep(name, by.random_part_of(text)?, by.is_directory);
+        let Some((minter, swept)) = minters.iter().find_map(|minter| Some((minter, sweep(&minter.pattern)?))) else {
             continue;
         };
         if matches!(swept.outcome, Outcome::Gone) {

@@ -1,22 +1,17 @@
-//! What a run wrote past its private folder, by a path that the source spells out. Nothing here removes.
+//! What appears in the shared roots during a run. Nothing here removes.
 
-use super::TempRoot;
 use super::folder::has_run_name;
-use crate::scan::MintedName;
-use std::collections::{BTreeMap, BTreeSet};
+use super::{TempRoot, open_path, sorted_names};
+use rustix::fd::AsFd;
+use std::collections::BTreeMap;
 use std::ffi::CString;
 use std::path::{Path, PathBuf};
 
 /// The names in each shared root, before the run.
 pub struct Watch(BTreeMap<PathBuf, Vec<CString>>);
 
-pub struct Escape {
-    pub path: String,
-    pub sites: BTreeSet<(String, usize)>,
-}
-
 fn names_in(root: &Path) -> Option<Vec<CString>> {
-    TempRoot::at(root).and_then(|root| root.names()).ok()
+    open_path(root).and_then(|root| sorted_names(root.as_fd())).ok()
 }
 
 impl Watch {
@@ -40,14 +35,4 @@ impl Watch {
         };
         self.0.iter().flat_map(in_root).collect()
     }
-}
-
-/// The new paths that one of the project's literals leads to.
-pub fn traced(appeared: Vec<String>, minted: &[MintedName]) -> Vec<Escape> {
-    let literals: Vec<_> = minted.iter().filter(|name| name.pattern.literal.is_some()).collect();
-    let trace = |path: String| {
-        let spelling = literals.iter().filter(|name| name.pattern.leads_into(&path));
-        Escape { sites: spelling.map(|name| (name.path.clone(), name.line)).collect(), path }
-    };
-    appeared.into_iter().map(trace).filter(|escape| !escape.sites.is_empty()).collect()
 }

@@ -1,8 +1,10 @@
 //! What is in the git checkout, and what a run added to it.
 
-use super::reap::Reaper;
+pub mod reap;
+
 use crate::error::Result;
 use crate::git::{Git, path_from_bytes, records};
+use reap::Reaper;
 use serde::Serialize;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -29,21 +31,21 @@ pub struct Pollution {
 }
 
 #[derive(Default)]
-pub(super) struct Worktree {
-    pub commit: String,
-    pub branch: Option<String>,
+struct Worktree {
+    commit: String,
+    branch: Option<String>,
 }
 
 pub struct Checkout<'a> {
-    pub(super) git: &'a Git,
+    git: &'a Git,
     /// The project's.
-    pub(super) root: &'a Path,
+    root: &'a Path,
     /// From the top level, ignored ones too, and whether git tracks each. A repository inside the checkout is one
     /// name that ends in `/`.
-    pub(super) files: BTreeMap<Vec<u8>, bool>,
+    files: BTreeMap<Vec<u8>, bool>,
     /// With their commits.
-    pub(super) branches: BTreeMap<String, String>,
-    pub(super) worktrees: BTreeMap<PathBuf, Worktree>,
+    branches: BTreeMap<String, String>,
+    worktrees: BTreeMap<PathBuf, Worktree>,
 }
 
 impl<'a> Checkout<'a> {

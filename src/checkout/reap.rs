@@ -1,11 +1,10 @@
 //! Decides what `[run] reap` may take from the checkout: only what it names and this run made.
 
-use super::checkout::{Checkout, Worktree};
-use super::{Progress, TempRoot, open_folder, remove};
+use super::{Checkout, Worktree};
 use crate::config::{Patterns, Reap};
 use crate::git::path_from_bytes;
-use rustix::fd::AsFd;
-use std::ffi::{CString, OsStr};
+use crate::runtime::{Progress, new_files};
+use std::ffi::OsStr;
 use std::io;
 use std::path::Path;
 use std::time::{Duration, SystemTime};
@@ -90,7 +89,7 @@ impl Reaper<'_> {
             }
             if is_repository { self.all_is_new(&path) } else { self.is_new(&path) }?;
             self.progress.tick();
-            self.remove_with_new_folders(now.root, in_project).map_err(|error| error.to_string())
+            new_files::remove(now.root, in_project, self.started, self.progress).map_err(|error| error.to_string())
         })
     }
 
@@ -109,29 +108,6 @@ impl Reaper<'_> {
             let is_new = self.is_new(entry.map_err(|error| error.to_string())?.path());
             is_new.map_err(|_| "it holds something older than this run".to_owned())
         })
-    }
-
-    /// Removes a file, and then each folder above it that this run made and that is now empty.
-    fn remove_with_new_folders(&self, root: &Path, file: &[u8]) -> io::Result<()> {
-        let names = file.split(|&byte| byte == b'/').filter(|name| !name.is_empty()).map(CString::new);
-        let names = names.collect::<Result<Vec<_>, _>>()?;
-        let Some((last, above)) = names.split_last() else { return Ok(()) };
-        let mut folders = vec![TempRoot::at(root)?.fd];
-        for (depth, name) in above.iter().enumerate() {
-            folders.push(open_folder(folders[depth].as_fd(), name)?);
-        }
-        let parent = folders[above.len()].as_fd();
-        if file.ends_with(b"/") { remove::tree(parent, last, self.progress) } else { remove::file(parent, last) }?;
-        let path = root.join(path_from_bytes(file));
-        for (depth, folder) in (0..above.len()).rev().zip(path.ancestors().skip(1)) {
-            // Not its time of change, which the run has just renewed.
-            let born = folder.symlink_metadata().and_then(|found| found.created());
-            let is_new = born.is_ok_and(|born| born >= self.started);
-            if !is_new || remove::empty_folder(folders[depth].as_fd(), &above[depth]).is_err() {
-                break;
-            }
-        }
-        Ok(())
     }
 }
 

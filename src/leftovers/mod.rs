@@ -1,12 +1,18 @@
 //! Groups what a run left by name, with the random part folded, and joins each group to the lines that mint it.
 
-use super::Size;
-use super::fold::fold_all;
-use crate::finding::Verdict;
+pub mod escapes;
+mod fold;
+
+use crate::finding::{NamePattern, Verdict};
 use crate::roots::HOLE;
+use crate::runtime::Size;
 use crate::scan::{MintedName, best_matches};
+use fold::fold_all;
 use rustc_hash::FxHashMap;
 use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
+
+const SHORTEST_PREFIX: usize = 3;
 
 /// What tools leave on purpose; `*` stands for anything, and a final `#` for a user id.
 const TOOL_CACHES: &[&str] = &[
@@ -58,6 +64,20 @@ pub fn is_tool_cache(name: &str) -> bool {
         (_, Some(start)) => name.strip_prefix(start).is_some_and(|id| id.parse::<u32>().is_ok()),
         _ => name == *cache,
     })
+}
+
+/// Whether a pattern says enough about a name in this temp root to delete on its word.
+pub fn is_conclusive(pattern: &NamePattern, root: &Path) -> bool {
+    // A mint under a spelled-out root made nothing in another one.
+    let lands_here = |literal: &String| {
+        Path::new(literal).parent().is_some_and(|parent| parent.canonicalize().is_ok_and(|it| it == root))
+    };
+    pattern.is_exact()
+        && !pattern.is_default
+        && pattern.prefix.chars().count() >= SHORTEST_PREFIX
+        && !pattern.prefix.contains(HOLE)
+        && !pattern.suffix.contains(HOLE)
+        && pattern.literal.as_ref().is_none_or(lands_here)
 }
 
 /// The project's patterns by their first two bytes, so that a large pile is not held against all of them.
