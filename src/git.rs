@@ -1,10 +1,12 @@
 //! What tmplint asks git.
 
 use crate::error::{Error, Result};
+use rustc_hash::FxHashSet;
 use std::ffi::OsStr;
 use std::io::{BufRead, Read, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::sync::OnceLock;
 
 /// A checkout, as seen from a project root inside it. Paths are relative to that root.
 #[derive(Debug, Clone)]
@@ -14,6 +16,7 @@ pub struct Git {
     pub prefix: String,
     /// The process was started in this checkout, so git's variables from a hook are about it.
     is_current: bool,
+    sparse: OnceLock<FxHashSet<String>>,
 }
 
 /// Found by looking for `.git`: in a hook of a linked worktree, git itself takes any folder for the top level.
@@ -43,7 +46,13 @@ impl Git {
         let top = top_level(root)?;
         let prefix = slashed(root.strip_prefix(top).ok()?);
         let prefix = if prefix.is_empty() { prefix } else { prefix + "/" };
-        Some(Self { top: top.to_owned(), prefix, is_current: top_level(working_directory) == Some(top) })
+        let is_current = top_level(working_directory) == Some(top);
+        Some(Self { top: top.to_owned(), prefix, is_current, sparse: OnceLock::new() })
+    }
+
+    /// The same checkout, as seen from another folder.
+    pub fn with_prefix(&self, prefix: &str) -> Self {
+        Self { top: self.top.clone(), prefix: prefix.to_owned(), is_current: self.is_current, sparse: OnceLock::new() }
     }
 
     fn command(&self) -> Command {
@@ -82,18 +91,32 @@ impl Git {
         Ok(tracked)
     }
 
+    /// Whether git does not expect a tracked file on disk, as outside a sparse checkout.
+    pub fn leaves_out(&self, path: &str) -> bool {
+        let list = || {
+            let output = self.run(["ls-files", "-z", "-t"]).unwrap_or_default();
+            let paths =
+                records(&output).filter_map(|record| record.strip_prefix(b"S ")?.strip_prefix(self.prefix.as_bytes()));
+            paths.map(|path| String::from_utf8_lossy(path).into_owned()).collect()
+        };
+        self.sparse.get_or_init(list).contains(path)
+    }
+
     /// The commit that a revision names.
     pub fn resolve(&self, revision: &str) -> Result<String> {
-        let output = self
-            .run(["rev-parse", "--verify", "--end-of-options", &format!("{revision}^{{commit}}")])
-            .map_err(|error| {
-                let remedy = format!(
-                    "check the name; in a shallow clone, fetch it first with `git fetch --depth=1 origin {}`",
-                    revision.trim_start_matches("origin/")
-                );
-                Error::new(format!("cannot read the base `{revision}`: {}", error.cause), remedy)
-            })?;
-        Ok(String::from_utf8_lossy(&output).trim().to_owned())
+        let unreadable =
+            |cause: &str, remedy| Error::new(format!("cannot read the base `{revision}`: {cause}"), remedy);
+        if let Ok(output) = self.run(["rev-parse", "--verify", "--end-of-options", &format!("{revision}^{{commit}}")]) {
+            return Ok(String::from_utf8_lossy(&output).trim().to_owned());
+        }
+        let shallow = self.run(["rev-parse", "--is-shallow-repository"]);
+        let is_shallow = shallow.map_err(|error| unreadable(&error.cause, error.remedy))?.starts_with(b"true");
+        Err(unreadable("this checkout has no such commit", how_to_get(revision, is_shallow)))
+    }
+
+    /// Whether a commit has history that HEAD lacks. A shallow clone may not know, which counts as no.
+    pub fn is_behind(&self, commit: &str) -> bool {
+        self.run(["merge-base", commit, "HEAD"]).is_ok_and(|fork| fork.trim_ascii() != commit.as_bytes())
     }
 
     /// Sorted.
@@ -147,13 +170,14 @@ impl Git {
         paths.iter().map(|path| next().ok_or_else(|| missing(commit, path))).collect()
     }
 
-    /// Pairs of an old and a new path, between a commit and the working tree.
-    pub fn renames_since(&self, commit: &str) -> Result<Vec<(String, String)>> {
+    /// Pairs of an old and a new path, between a commit and the working tree. The old ones start at `old_prefix`.
+    pub fn renames_since(&self, commit: &str, old_prefix: &str) -> Result<Vec<(String, String)>> {
         let output =
             self.run(["diff", "-z", "--name-status", "-M", "--diff-filter=R", "--no-relative", commit, "--"])?;
         let fields: Vec<_> = records(&output).map(String::from_utf8_lossy).collect();
-        let relative = |path: &str| path.strip_prefix(&self.prefix).map(str::to_owned);
-        Ok(fields.as_chunks().0.iter().filter_map(|[_, old, new]| relative(old).zip(relative(new))).collect())
+        let relative = |path: &str, prefix: &str| path.strip_prefix(prefix).map(str::to_owned);
+        let pairs = fields.as_chunks().0.iter();
+        Ok(pairs.filter_map(|[_, old, new]| relative(old, old_prefix).zip(relative(new, &self.prefix))).collect())
     }
 
     /// The latest commits that changed a file, newest first.
@@ -162,6 +186,26 @@ impl Git {
             self.run(["rev-list", &format!("--max-count={most}"), "HEAD", "--", &format!("{}{path}", self.prefix)]);
         String::from_utf8_lossy(&output.unwrap_or_default()).lines().map(str::to_owned).collect()
     }
+}
+
+/// The remedy for a revision that is not there. A clone of one branch names another only if the fetch says so.
+fn how_to_get(revision: &str, is_shallow: bool) -> String {
+    let is_name = !revision.is_empty()
+        && revision != "HEAD"
+        && !revision.starts_with('-')
+        && revision.chars().all(|c| c.is_alphanumeric() || "/-_.".contains(c));
+    let wanted = match revision.strip_prefix("origin/") {
+        _ if is_shallow && revision.contains(['~', '^']) => {
+            return "this clone is shallow: fetch its history with `git fetch --unshallow`".into();
+        }
+        _ if !is_name => return "name a branch, a tag or a commit that `git log` can show".into(),
+        Some(branch) => format!("{branch}:refs/remotes/{revision}"),
+        None if revision.len() >= 7 && revision.chars().all(|c| c.is_ascii_hexdigit()) => revision.to_owned(),
+        None => format!("{revision}:{revision}"),
+    };
+    // `--depth` would cut the history of a full clone.
+    let depth = if is_shallow { "--depth=1 " } else { "" };
+    format!("check the name, or fetch it first with `git fetch {depth}origin {wanted}`")
 }
 
 fn cannot_run(error: std::io::Error) -> Error {

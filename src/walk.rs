@@ -54,13 +54,40 @@ pub struct Listing {
     pub git_failure: Option<Error>,
 }
 
-/// Installed packages, and checkouts of other repositories, are not the project's code.
-fn is_foreign(folder: &Path, skips_checkouts: bool) -> bool {
+/// The file that makes its folder a virtual environment.
+pub const VENV_MARKER: &str = "pyvenv.cfg";
+
+fn is_venv(folder: &Path) -> bool {
+    folder.join(VENV_MARKER).exists()
+}
+
+fn holds_packages(folder: &Path) -> bool {
+    let is_environment = |above: &Path| is_venv(above) || above.join("conda-meta").is_dir();
     folder.file_name().is_some_and(|name| name == "node_modules" || name == ".git")
-        || folder.join("pyvenv.cfg").exists()
-        || (skips_checkouts && folder.join(".git").exists())
-        || (folder.ends_with("site-packages")
-            && folder.ancestors().take(4).any(|above| above.join("conda-meta").is_dir()))
+        || (folder.ends_with("site-packages") && folder.ancestors().take(4).any(is_environment))
+}
+
+/// Installed packages, and checkouts of other repositories, are not the project's code.
+fn is_foreign(folder: &Path, in_git: bool) -> bool {
+    holds_packages(folder) || is_venv(folder) || (in_git && folder.join(".git").exists())
+}
+
+/// Why a source file of the project is not scanned, in words that follow "because".
+pub fn why_left_out(project: &Project, path: &str) -> &'static str {
+    let (config, file) = (&project.config, project.root.join(path));
+    let any_on_the_way = |is: &dyn Fn(&Path) -> bool| with_folders(path).any(|part| is(&project.root.join(part)));
+    match () {
+        () if config.exclude.matches(path) => "`exclude` matches them",
+        () if !config.scans(path) => "`include` does not match them",
+        () if config.controls.matches(path) => "`controls` matches them",
+        () if any_on_the_way(&Path::is_symlink) => "symlinks are not followed",
+        () if any_on_the_way(&is_venv) => "a pyvenv.cfg makes their folder a virtual environment",
+        () if any_on_the_way(&|folder| is_foreign(folder, true)) => {
+            "they are in another checkout or installed packages"
+        }
+        () if Dialect::of(path).is_none() || !file.is_file() => "they are not source files",
+        () => "an ignore rule matches them, and git does not list them as tracked",
+    }
 }
 
 fn source_file(project: &Project, relative: &Path) -> Option<SourceFile> {
@@ -70,18 +97,21 @@ fn source_file(project: &Project, relative: &Path) -> Option<SourceFile> {
 }
 
 /// For a file that the walk did not come to: a regular file, and no link or foreign folder on the way to it.
-fn is_reachable(project: &Project, file: &Path, is_tracked: bool) -> bool {
+fn is_reachable(project: &Project, file: &Path, is_skipped: &dyn Fn(&Path) -> bool) -> bool {
     let is_plain = std::fs::symlink_metadata(file)
         .map_or_else(|error| error.kind() == std::io::ErrorKind::PermissionDenied, |found| found.is_file());
-    // What this checkout tracks is its own, even if someone has run `git init` in its folder.
-    is_plain && is_inside(project, file.parent().unwrap_or(file), project.git.is_some() && !is_tracked)
+    is_plain && is_inside(project, file.parent().unwrap_or(file), is_skipped)
 }
 
-fn is_inside(project: &Project, folder: &Path, skips_checkouts: bool) -> bool {
-    !folder
-        .ancestors()
-        .take_while(|&above| above != project.root)
-        .any(|above| above.is_symlink() || is_foreign(above, skips_checkouts))
+fn is_inside(project: &Project, folder: &Path, is_skipped: &dyn Fn(&Path) -> bool) -> bool {
+    !folder.ancestors().take_while(|&above| above != project.root).any(|above| above.is_symlink() || is_skipped(above))
+}
+
+/// The markers of the virtual environments that the given paths are in.
+fn venvs_around(project: &Project, selection: &Selection) -> Vec<String> {
+    let folders: FxHashSet<_> = selection.paths.iter().flat_map(|path| with_folders(path).skip(1)).collect();
+    let venvs = folders.into_iter().filter(|folder| is_venv(&project.root.join(folder)));
+    venvs.map(|folder| format!("{folder}/{VENV_MARKER}")).collect()
 }
 
 /// Whether a path may stand for a name that is not UTF-8.
@@ -104,8 +134,10 @@ pub fn list(project: &Project, selection: &Selection) -> Result<Listing> {
     let (folders, named): (Vec<_>, Vec<_>) =
         selection.paths.iter().flat_map(|path| on_disk(&project.root, path)).partition(|path| path.is_dir());
     let folders = if selection.is_whole() { vec![project.root.clone()] } else { folders };
-    let git = project.git.as_ref().filter(|_| selection.only_tracked || !folders.is_empty());
-    let under = if selection.paths.iter().any(|path| is_lossy(path)) { &[] } else { &selection.paths[..] };
+    let venvs = venvs_around(project, selection);
+    let git = project.git.as_ref().filter(|_| selection.only_tracked || !folders.is_empty() || !venvs.is_empty());
+    let under = [selection.paths.clone(), venvs].concat();
+    let under = if under.iter().any(|path| is_lossy(path)) { &[] } else { &under[..] };
     let (tracked, mut listing) = match git {
         Some(git) => parallel::join(|| Some(git.tracked(under)), || walk(project, &folders)),
         None if selection.only_tracked => {
@@ -114,7 +146,8 @@ pub fn list(project: &Project, selection: &Selection) -> Result<Listing> {
         None => (None, walk(project, &folders)),
     };
     let named = named.iter().filter_map(|file| source_file(project, file.strip_prefix(&project.root).ok()?));
-    listing.files.extend(named.filter(|file| is_reachable(project, &file.on_disk, false)));
+    let is_skipped = |folder: &Path| is_foreign(folder, project.git.is_some());
+    listing.files.extend(named.filter(|file| is_reachable(project, &file.on_disk, &is_skipped)));
     match tracked {
         Some(Err(error)) if selection.only_tracked => return Err(error),
         Some(Err(error)) => listing.git_failure = Some(error),
@@ -147,9 +180,14 @@ fn reconcile(project: &Project, selection: &Selection, tracked: &[PathBuf], list
         .iter()
         .filter(|path| unseen.contains(path.as_os_str().as_encoded_bytes()))
         .filter_map(|path| source_file(project, path));
-    listing
-        .files
-        .extend(hidden.filter(|file| selection.covers(&file.path) && is_reachable(project, &file.on_disk, true)));
+    // What this checkout tracks is its own, even if someone has run `git init` or `python -m venv .` in its folder.
+    let is_skipped = |folder: &Path| {
+        let marker = format!("{}/{VENV_MARKER}", slashed(folder.strip_prefix(&project.root).unwrap_or(folder)));
+        holds_packages(folder) || (all.contains(marker.as_bytes()) && is_venv(folder))
+    };
+    let is_wanted =
+        |file: &SourceFile| selection.covers(&file.path) && is_reachable(project, &file.on_disk, &is_skipped);
+    listing.files.extend(hidden.filter(is_wanted));
     if selection.only_tracked {
         listing.unreadable.clear();
     }
@@ -161,7 +199,7 @@ fn walk(project: &Project, folders: &[PathBuf]) -> Listing {
     let starts = if in_git || folders.is_empty() { folders } else { std::slice::from_ref(&project.root) };
     let is_wanted =
         |path: &Path| in_git || folders.iter().any(|folder| path.starts_with(folder) || folder.starts_with(path));
-    let mut starts = starts.iter().filter(|folder| is_inside(project, folder, in_git));
+    let mut starts = starts.iter().filter(|folder| is_inside(project, folder, &|above| is_foreign(above, in_git)));
     let Some(first) = starts.next() else { return Listing::default() };
     let mut builder = WalkBuilder::new(first);
     starts.for_each(|folder| _ = builder.add(folder));

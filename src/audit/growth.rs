@@ -10,7 +10,7 @@ use crate::project::Project;
 use crate::scan::Scanner;
 use crate::source::{Dialect, decode, normalize};
 use crate::suppress::Suppression;
-use crate::walk::with_folders;
+use crate::walk::{VENV_MARKER, with_folders};
 use rustc_hash::FxHashMap;
 
 pub struct Base<'a> {
@@ -62,13 +62,21 @@ impl Base<'_> {
         let mut notes =
             Vec::from_iter(displaced.map(|change| self.growth(config::FILE_NAME, since(&change), "undo that")));
         if !had_config && baseline.is_none() {
-            return Ok(Growth { notes, entries_then: None });
+            return match self.former_place()?.filter(|_| notes.is_empty()) {
+                Some(git) => Base { git: &git, commit: self.commit.clone(), ..*self }.compare(project, scanner, audit),
+                None => Ok(Growth { notes, entries_then: None }),
+            };
+        }
+        let now: Vec<_> = self.today(project).tracked(&[])?.iter().map(|path| slashed(path)).collect();
+        for (marker, hidden) in new_venvs(&config, &files, &now) {
+            let change = format!("{marker} makes its folder a virtual environment, which hides {hidden}");
+            notes.push(self.growth(marker, since(&change), "take it out of git"));
         }
         notes.extend(self.gained_entries(project, audit, baseline.as_ref().unwrap_or(&Baseline::default()))?);
         if had_config && !project.has_config {
             notes.push(self.growth(config::FILE_NAME, since("tmplint.toml was deleted"), "restore it"));
         } else {
-            let changes = self.config_changes(project, &config, &files)?;
+            let changes = config_changes(project, &config, &files, &now)?;
             let weaker = |change: &String| {
                 self.growth(
                     config::FILE_NAME,
@@ -81,8 +89,27 @@ impl Base<'_> {
                 changes.notices.iter().map(|change| Note::new(NoteKind::Notice, config::FILE_NAME, since(change), "")),
             );
         }
-        notes.extend(self.gained_suppressions(scanner, audit, &had)?);
+        notes.extend(self.gained_suppressions(project, scanner, audit, &files)?);
         Ok(Growth { notes, entries_then: baseline.map(|baseline| baseline.entries.len()) })
+    }
+
+    /// The checkout as seen from today's project root, which may not be where the project was at the base.
+    fn today<'a>(&'a self, project: &'a Project) -> &'a Git {
+        project.git.as_ref().unwrap_or(self.git)
+    }
+
+    /// Where the project was, if its folder has been renamed: its configuration is gone from there, and its code is here.
+    fn former_place(&self) -> Result<Option<Git>> {
+        let files = self.git.with_prefix("").files_at(&self.commit)?;
+        let is_folder = |prefix: &&str| prefix.is_empty() || prefix.ends_with('/');
+        let configured = files.iter().filter_map(|path| path.strip_suffix(config::FILE_NAME)).filter(is_folder);
+        for prefix in configured.filter(|prefix| !self.git.top.join(prefix).join(config::FILE_NAME).exists()) {
+            let renames = self.git.renames_since(&self.commit, prefix)?;
+            if renames.iter().any(|(old, new)| old == new && Dialect::of(new).is_some()) {
+                return Ok(Some(self.git.with_prefix(prefix)));
+            }
+        }
+        Ok(None)
     }
 
     /// At the base, the same command may have found its configuration in another folder, and so another root.
@@ -107,18 +134,6 @@ impl Base<'_> {
         Ok(shadows.then(|| "a new tmplint.toml takes this folder from the one above it".into()))
     }
 
-    fn config_changes(&self, project: &Project, then: &Config, files_then: &[String]) -> Result<weaker::Changes> {
-        if serde_json::to_value(then).ok() == serde_json::to_value(&project.config).ok() {
-            return Ok(weaker::Changes::default());
-        }
-        let now: Vec<_> = self.git.tracked(&[])?.iter().map(|path| slashed(path)).collect();
-        let controls = controls::find(project)?;
-        let unmarked: Vec<_> =
-            controls.iter().filter(|file| !controls::has_marks(file)).map(|file| &*file.path).collect();
-        let files = weaker::Files { then: files_then, now: &now, unmarked_controls: &unmarked };
-        Ok(weaker::compare(then, &project.config, &files))
-    }
-
     fn gained_entries(&self, project: &Project, audit: &Audit, then: &Baseline) -> Result<Vec<Note>> {
         let now = if audit.uses_baseline { &audit.baseline } else { &super::load_baseline(project)? };
         let (old, new): (Vec<_>, Vec<_>) = (then.identities().collect(), now.identities().collect());
@@ -133,13 +148,44 @@ impl Base<'_> {
         Ok(gained.map(|(entry, _)| note(entry)).collect())
     }
 
-    fn gained_suppressions(&self, scanner: &Scanner, audit: &Audit, had: &dyn Fn(&str) -> bool) -> Result<Vec<Note>> {
+    /// The old names of the files that were renamed. git does not look at an untracked file, so that goes by its content.
+    fn old_names(&self, project: &Project, audit: &Audit, then: &[String]) -> Result<FxHashMap<String, String>> {
+        let new: Vec<_> = audit.scan.suppressions.keys().filter(|path| then.binary_search(path).is_err()).collect();
+        if new.is_empty() {
+            return Ok(FxHashMap::default());
+        }
+        let renames = self.today(project).renames_since(&self.commit, &self.git.prefix)?;
+        let mut old_names: FxHashMap<_, _> = renames.iter().map(|(old, new)| (new.clone(), old.clone())).collect();
+        let untracked: Vec<_> = new.into_iter().filter(|path| audit.untracked.binary_search(path).is_ok()).collect();
+        let is_lost = |path: &&str| {
+            !untracked.is_empty()
+                && Dialect::of(path).is_some()
+                && !super::exists(project, path)
+                && !renames.iter().any(|(old, _)| old == path)
+        };
+        let lost: Vec<_> = then.iter().map(String::as_str).filter(is_lost).collect();
+        let mut lost: Vec<_> = lost.iter().zip(self.git.contents_at(&self.commit, &lost).unwrap_or_default()).collect();
+        for path in untracked {
+            let content = std::fs::read(project.root.join(path)).ok();
+            if let Some(index) = lost.iter().position(|(_, old)| Some(old) == content.as_ref()) {
+                old_names.insert(path.clone(), lost.remove(index).0.to_string());
+            }
+        }
+        Ok(old_names)
+    }
+
+    fn gained_suppressions(
+        &self,
+        project: &Project,
+        scanner: &Scanner,
+        audit: &Audit,
+        files: &[String],
+    ) -> Result<Vec<Note>> {
         let suppressing = &audit.scan.suppressions;
-        let renames =
-            if suppressing.keys().all(|path| had(path)) { Vec::new() } else { self.git.renames_since(&self.commit)? };
-        let renamed_from: FxHashMap<_, _> = renames.iter().map(|(old, new)| (new.as_str(), old.as_str())).collect();
-        let old_path = |path: &'_ str| renamed_from.get(path).map_or_else(|| path.to_owned(), |old| (*old).to_owned());
-        let old_paths: Vec<_> = suppressing.keys().map(|path| old_path(path)).filter(|path| had(path)).collect();
+        let old_names = self.old_names(project, audit, files)?;
+        let old_path = |path: &String| old_names.get(path).unwrap_or(path).clone();
+        let had = |path: &String| files.binary_search(path).is_ok();
+        let old_paths: Vec<_> = suppressing.keys().map(old_path).filter(had).collect();
         let contents = self.git.contents_at(&self.commit, &old_paths.iter().map(String::as_str).collect::<Vec<_>>())?;
         let contents: FxHashMap<_, _> = old_paths.into_iter().zip(contents).collect();
         let mut notes = Vec::new();
@@ -170,4 +216,26 @@ impl Base<'_> {
         }
         Ok(notes)
     }
+}
+
+fn config_changes(project: &Project, old: &Config, then: &[String], now: &[String]) -> Result<weaker::Changes> {
+    if serde_json::to_value(old).ok() == serde_json::to_value(&project.config).ok() {
+        return Ok(weaker::Changes::default());
+    }
+    let controls = controls::find(project)?;
+    let (marked, unmarked): (Vec<_>, Vec<_>) = controls.iter().partition(|file| controls::has_marks(file));
+    let [marked, unmarked] = [marked, unmarked].map(|files| Vec::from_iter(files.into_iter().map(|file| &*file.path)));
+    let files = weaker::Files { then, now, marked_controls: &marked, unmarked_controls: &unmarked };
+    Ok(weaker::compare(old, &project.config, &files))
+}
+
+/// Each newly tracked marker of a virtual environment that hides a source file of the base, with that file.
+fn new_venvs<'a>(old: &Config, then: &'a [String], now: &'a [String]) -> Vec<(&'a str, &'a str)> {
+    let hides = |marker: &'a String| {
+        let folder = marker.strip_suffix(VENV_MARKER).filter(|folder| folder.ends_with('/'))?;
+        then.binary_search(marker).err()?;
+        let is_hidden = |path: &&String| path.starts_with(folder) && Dialect::of(path).is_some() && old.scans(path);
+        Some((marker.as_str(), then.iter().find(is_hidden)?.as_str()))
+    };
+    now.iter().filter_map(hides).collect()
 }

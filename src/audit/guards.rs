@@ -1,11 +1,12 @@
 //! Anti-vacuity guards: the ways in which a green check could mean "did not look".
 
-use super::{Audit, Fate};
+use super::{Audit, Fate, is_outside_sparse_checkout};
 use crate::config::{self, FloorKey};
 use crate::finding::{Identity, Note, NoteKind, Verdict};
 use crate::project::Project;
 use crate::scan::{Outline, Scan};
-use crate::walk::SourceFile;
+use crate::source::{Dialect, Family};
+use crate::walk::{self, SourceFile};
 use crate::words::count_of;
 use std::collections::BTreeMap;
 
@@ -13,7 +14,13 @@ fn vacuous(message: impl Into<String>, remedy: impl Into<String>) -> Note {
     Note::new(NoteKind::Vacuous, config::FILE_NAME, message, remedy)
 }
 
-pub fn something_was_checked(project: &Project, scan: &Scan, controls: &[SourceFile], is_whole: bool) -> Vec<Note> {
+pub fn something_was_checked(
+    project: &Project,
+    scan: &Scan,
+    controls: &[SourceFile],
+    is_whole: bool,
+    untracked: &[String],
+) -> Vec<Note> {
     let config = &project.config;
     let mut notes = Vec::new();
     if is_whole {
@@ -28,10 +35,11 @@ pub fn something_was_checked(project: &Project, scan: &Scan, controls: &[SourceF
     }
     if is_whole && scan.files.is_empty() && notes.is_empty() {
         let message = format!("no JavaScript, TypeScript, Python or Rust file was found in {}", project.root.display());
-        notes.push(vacuous(
-            message,
-            "run tmplint in the project's folder, and check `include`, `exclude` and the ignore rules",
-        ));
+        let remedy = match untracked.len() > controls.len() {
+            true => "git tracks none of the source files there: `git add` them, or leave out `--tracked`",
+            false => "run tmplint in the project's folder, and check `include`, `exclude` and the ignore rules",
+        };
+        notes.push(vacuous(message, remedy));
     }
     let none_anywhere = config.rules.is_empty()
         && config.r#override.iter().all(|changes| changes.rules.as_ref().is_none_or(Vec::is_empty));
@@ -52,14 +60,19 @@ pub fn helpers_exist(project: &Project) -> Vec<Note> {
     let check = |helper: &config::Helper| {
         let path = &*helper.path;
         if !project.root.join(path).is_file() {
+            let problem = if project.root.join(path).exists() { "is not a file" } else { "does not exist" };
             return Some(vacuous(
-                format!("the helper {path} does not exist"),
+                format!("the helper {path} {problem}"),
                 "correct `path` in its `[[helper]]`, or remove the table",
             ));
         }
         let name = helper.name.as_ref()?;
         let (problem, remedy) = match Outline::of(&project.root, path) {
             Some(outline) if outline.defined.contains(name.last_word()) => return None,
+            Some(_) if Dialect::of(path).is_some_and(|dialect| dialect.family() == Family::JavaScript) => (
+                "does not define",
+                "correct `name` in its `[[helper]]`, or give the function that name, even if it is the default export",
+            ),
             Some(_) => ("does not define", "correct `name` in its `[[helper]]`, or define a function of that name"),
             None => ("cannot be parsed to find", "make `path` in its `[[helper]]` a source file that parses"),
         };
@@ -68,28 +81,48 @@ pub fn helpers_exist(project: &Project) -> Vec<Note> {
     project.config.helper.iter().filter_map(check).collect()
 }
 
+/// What hides a baseline entry.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+enum Hidden {
+    LeftOut { because: &'static str },
+    SparseCheckout,
+    RuleOff { rule: &'static str },
+}
+
 impl Audit {
     /// Entries whose files are still there, but are not looked at for their rule.
     pub fn unscanned_entries(&self, project: &Project) -> Vec<Note> {
-        let mut groups: BTreeMap<Option<&str>, Vec<&(Identity, usize)>> = BTreeMap::new();
+        let mut groups: BTreeMap<Hidden, Vec<&(Identity, usize)>> = BTreeMap::new();
         for (entry, fate) in self.baseline.entries.iter().zip(&self.fates) {
-            match fate {
-                Fate::Unscanned => groups.entry(None).or_default().push(entry),
-                Fate::RuleOff => groups.entry(Some(entry.0.rule.name())).or_default().push(entry),
-                _ => {}
-            }
+            let Identity { path, rule, .. } = &entry.0;
+            let hidden = match fate {
+                Fate::Unscanned if project.config.scans(path) && is_outside_sparse_checkout(project, path) => {
+                    Hidden::SparseCheckout
+                }
+                Fate::Unscanned => Hidden::LeftOut { because: walk::why_left_out(project, path) },
+                Fate::RuleOff => Hidden::RuleOff { rule: rule.name() },
+                _ => continue,
+            };
+            groups.entry(hidden).or_default().push(entry);
         }
-        let notes = groups.into_iter().map(|(rule, entries)| {
+        let notes = groups.into_iter().map(|(hidden, entries)| {
             let mut paths: Vec<_> = entries.iter().map(|(entry, _)| entry.path.as_str()).collect();
             paths.dedup();
             let more = if paths.len() > 3 { format!(" and {} more", paths.len() - 3) } else { String::new() };
             let (count, paths) = (count_of(entries.len(), "baseline entry"), paths[..paths.len().min(3)].join(", "));
-            let message = match rule {
-                Some(rule) => format!("`{rule}` is off for {count}: {paths}{more}"),
-                None => format!("files that still exist are no longer scanned, which hides {count}: {paths}{more}"),
+            let undo = "undo that or, if it was meant, run `tmplint ratchet --update --forget-unscanned`";
+            let (message, remedy) = match hidden {
+                Hidden::LeftOut { because } => (
+                    format!("files that still exist are no longer scanned, which hides {count}"),
+                    format!("{because}; {undo}"),
+                ),
+                Hidden::SparseCheckout => (
+                    format!("this sparse checkout lacks the files of {count}"),
+                    "run `git sparse-checkout disable`, or pass `tmplint check` only the folders that are here".into(),
+                ),
+                Hidden::RuleOff { rule } => (format!("`{rule}` is off for {count}"), undo.into()),
             };
-            let remedy =
-                "undo the change that hid them or, if it was meant, run `tmplint ratchet --update --forget-unscanned`";
+            let message = format!("{message}: {paths}{more}");
             Note::new(NoteKind::Vacuous, &project.config.baseline, message, remedy).at(entries[0].1)
         });
         notes.collect()
@@ -117,7 +150,9 @@ pub fn floor(project: &Project, key: FloorKey, count: usize, after_update: bool)
         FloorKey::Baseline if after_update => {
             (format!("the update would leave {}", count_of(count, "baseline entry")), "the scan has gone blind")
         }
-        FloorKey::Baseline => (format!("the baseline has {}", count_of(count, "entry")), "it lost lines"),
+        FloorKey::Baseline => {
+            (format!("the baseline has {}", count_of(count, "entry")), "it lost lines, which git can restore")
+        }
         FloorKey::HelperCalls => (
             format!("{} of the helper found", count_of(count, "call")),
             "the helper was renamed or its callers are not scanned",

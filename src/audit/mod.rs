@@ -58,8 +58,14 @@ pub struct Audit {
 }
 
 pub fn load_baseline(project: &Project) -> Result<Baseline> {
-    let saved = read_optional(&project.baseline_path())?;
-    saved.map_or_else(|| Ok(Baseline::new()), |bytes| Baseline::parse(&bytes, &project.shown(&project.config.baseline)))
+    let (path, name) = (project.baseline_path(), project.shown(&project.config.baseline));
+    match read_optional(&path)? {
+        Some(bytes) => Baseline::parse(&bytes, &name),
+        None if path.is_symlink() => {
+            Err(Error::new(format!("{name} is a link to nothing"), "mend the link, or remove it"))
+        }
+        None => Ok(Baseline::new()),
+    }
 }
 
 /// The scopes that each file has today, read only when a move depends on it.
@@ -89,6 +95,11 @@ impl<'a> Scopes<'a> {
 fn exists(project: &Project, path: &str) -> bool {
     std::fs::symlink_metadata(project.root.join(path))
         .map_or_else(|error| error.kind() == std::io::ErrorKind::PermissionDenied, |found| !found.is_dir())
+        || is_outside_sparse_checkout(project, path)
+}
+
+fn is_outside_sparse_checkout(project: &Project, path: &str) -> bool {
+    !project.root.join(path).exists() && project.git.as_ref().is_some_and(|git| git.leaves_out(path))
 }
 
 impl Audit {
@@ -142,7 +153,7 @@ impl Audit {
         };
         let (proof, mut scan) = parallel::join(prove, || scan::scan(scanner, config, files));
         let mut blind = if given_a_source {
-            guards::something_was_checked(project, &scan, &controls, is_whole)
+            guards::something_was_checked(project, &scan, &controls, is_whole, &listing.untracked)
         } else {
             Vec::new()
         };

@@ -3,6 +3,7 @@
 use super::Terminal;
 use crate::audit::{Audit, Base, load_baseline};
 use crate::error::{Error, Result};
+use crate::finding::NoteKind;
 use crate::output::{Format, Results};
 use crate::project::Project;
 use crate::scan::Scanner;
@@ -50,7 +51,7 @@ pub fn run(arguments: &Arguments, terminal: &Terminal) -> Result<u8> {
     let scanner = Scanner::new(&project.config)?;
     let selection = Selection { paths, only_tracked: arguments.tracked };
     let audit = Audit::run(&project, &scanner, &selection, baseline, base.as_ref().map(|base| base.commit.as_str()))?;
-    let growth = base.map(|base| base.compare(&project, &scanner, &audit)).transpose()?.unwrap_or_default();
+    let growth = base.as_ref().map(|base| base.compare(&project, &scanner, &audit)).transpose()?.unwrap_or_default();
     let notes = [audit.notes(&project), growth.notes].concat();
     let results = Results { entries_at_base: growth.entries_then, ..super::results(&project, &audit, notes) };
 
@@ -62,6 +63,13 @@ pub fn run(arguments: &Arguments, terminal: &Terminal) -> Result<u8> {
     let is_unadopted = !project.has_config && !arguments.no_baseline && !project.baseline_path().exists();
     if is_unadopted && !results.findings.is_empty() && matches!(arguments.format, Format::Text | Format::Concise) {
         terminal.help("`tmplint init` grandfathers today's findings, so that only new ones fail");
+    }
+    let has_grown = results.notes.iter().any(|note| note.kind == NoteKind::Growth);
+    if let Some(Base { name, .. }) = base.filter(|base| has_grown && base.git.is_behind(&base.commit)) {
+        terminal.help(&format!(
+            "{name} has commits that this branch lacks, and what they fixed looks like growth here; merge them, or \
+             pass `--base \"$(git merge-base {name} HEAD)\"`"
+        ));
     }
     let status = results.status();
     // The process is about to end, and freeing every finding would only delay that.

@@ -15,14 +15,16 @@ pub struct Files<'a> {
     /// As of the old configuration, sorted.
     pub then: &'a [String],
     pub now: &'a [String],
-    /// Today's control files that expect nothing.
+    /// Today's control files that expect something.
+    pub marked_controls: &'a [&'a str],
+    /// Those that expect nothing.
     pub unmarked_controls: &'a [&'a str],
 }
 
 pub fn compare(old: &Config, new: &Config, files: &Files) -> Changes {
     let mut changes = Changes::default();
     compare_paths(old, new, files, &mut changes.weaker);
-    compare_controls(old, new, files, &mut changes.weaker);
+    compare_controls(old, new, files, &mut changes);
     let Changes { weaker, notices } = &mut changes;
     if (old.stale, new.stale) == (Stale::Fail, Stale::Warn) {
         weaker.push("`stale` only warns now".into());
@@ -105,13 +107,15 @@ fn compare_paths(old: &Config, new: &Config, files: &Files, weaker: &mut Vec<Str
 }
 
 /// A control file never counts as findings, so making one of any other file hides them.
-fn compare_controls(old: &Config, new: &Config, files: &Files, weaker: &mut Vec<String>) {
+fn compare_controls(old: &Config, new: &Config, files: &Files, Changes { weaker, notices }: &mut Changes) {
     let sources = || files.then.iter().filter(|path| Dialect::of(path).is_some());
     let is_gained = |path: &str| new.controls.matches(path) && !old.controls.matches(path) && old.scans(path);
     if let Some(path) = sources().find(|path| is_gained(path)) {
         weaker.push(format!("`controls` now covers the existing file `{path}`"));
     } else if let Some(path) = files.unmarked_controls.iter().find(|path| is_gained(path)) {
         weaker.push(format!("`controls` now covers `{path}`, which expects nothing"));
+    } else if let Some(path) = files.marked_controls.iter().find(|path| is_gained(path)) {
+        notices.push(format!("`controls` now covers the new file `{path}`, whose findings do not count"));
     }
     // Controls that moved, along with their pattern, are not lost.
     let is_shorter = new.controls.each().count() < old.controls.each().count();

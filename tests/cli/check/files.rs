@@ -67,6 +67,18 @@ fn installed_packages_are_skipped_even_when_tracked_or_named() {
 }
 
 #[test]
+fn a_virtual_environment_made_among_the_sources_hides_only_itself() {
+    let project = Project::in_git().with("api/src/ours.py", MINT);
+    project.commit();
+    let project = with_mints(project, &["api/bin/tool.py", "lib/python3.11/site-packages/theirs.py"]);
+    project.write("api/pyvenv.cfg", "home = /usr/bin\n");
+    project.write("pyvenv.cfg", "home = /usr/bin\n");
+    for arguments in ["", "--tracked", "api", "api/src", "api/src/ours.py api/bin/tool.py"] {
+        assert_eq!(reported(&project, arguments), ["api/src/ours.py"], "{arguments}");
+    }
+}
+
+#[test]
 fn another_checkout_is_skipped_but_for_what_this_one_tracks() {
     let project = Project::in_git().with("nested/ours.py", MINT);
     project.commit();

@@ -81,7 +81,7 @@ fn controls_may_be_added_and_moved_but_hide_nothing() {
     project.write("checks/a.js", "use(\"/tmp/a\");\n");
     project.run("check --base HEAD").exits(1).says("expects nothing");
     project.write("checks/a.js", CONTROL);
-    project.run("check --base HEAD").exits(0);
+    project.run("check --base HEAD").exits(0).says("covers the new file `checks/a.js`");
 
     project.commit();
     project.git(&["mv", "checks", "canaries"]);
@@ -198,4 +198,81 @@ fn a_base_that_cannot_be_read_is_an_error() {
         project.run("check --base HEAD").exits(2).says(&format!("cannot read the base: HEAD:{path}:"));
     }
     Project::new().with("a.py", "").run("check --base main").exits(2).says("git checkout");
+}
+
+#[test]
+fn the_advice_for_a_missing_base_fetches_it() {
+    let origin = adopted();
+    let first = origin.git(&["rev-parse", "HEAD"]);
+    origin.git(&["switch", "--quiet", "--create", "change"]);
+    origin.commit();
+    for base in ["origin/main", "main", first.trim(), "HEAD~1"] {
+        let clone = Project::new();
+        clone.git(&["clone", "--quiet", "--depth=1", "--no-local", origin.root.to_str().unwrap(), "."]);
+        let check = format!("check --base {base}");
+        let said = clone.run(&check).exits(2).stderr;
+        let advice = said.split('`').find_map(|quoted| quoted.strip_prefix("git ")).unwrap();
+        clone.git(&advice.split(' ').collect::<Vec<_>>());
+        clone.run(&check).exits(0);
+    }
+    origin.run("check --base origin/main").exits(2).omits("--depth");
+}
+
+#[test]
+fn a_branch_that_is_behind_is_told_why_it_seems_to_grow() {
+    let project = adopted();
+    project.git(&["branch", "change"]);
+    project.remove("test/b.test.js");
+    project.run("ratchet --update").exits(0);
+    project.commit();
+    project.git(&["switch", "--quiet", "change"]);
+    project.run("check --base main").exits(1).says("git merge-base main HEAD");
+    project.write(CONFIG, "stale = \"warn\"\n");
+    project.run("check --base HEAD").exits(1).omits("merge-base");
+}
+
+#[test]
+fn a_renamed_project_is_compared_with_its_old_folder() {
+    let allowed = format!("# tmplint: allow-file(raw-mint) -- legacy\n{PYTHON}");
+    let project = Project::in_git().with("app/a.py", PYTHON).with("app/b.py", allowed).with("app/tmplint.toml", "");
+    let run = |folder, arguments: &str| Outcome::of(project.command(arguments).current_dir(project.path(folder)));
+    run("app", "init").exits(0);
+    project.commit();
+    project.git(&["mv", "app", "api"]);
+    project.git(&["mv", "api/b.py", "api/legacy.py"]);
+    run("api", "check --base HEAD").exits(0).omits("compared with");
+    project.write("api/c.py", PYTHON);
+    run("api", "ratchet --update --accept-new").exits(0);
+    run("api", "check --base HEAD").exits(1).says("gained an entry for c.py");
+
+    // Another project that starts in the same change has no past.
+    project.write("web/a.js", tests(&[("builds", "build-")]));
+    project.write("web/tmplint.toml", "");
+    run("web", "init").exits(0);
+    project.commit();
+    run("web", "check --base HEAD~1").exits(0);
+}
+
+#[test]
+fn an_allow_file_follows_a_rename_that_is_not_staged() {
+    let allowed = format!("# tmplint: allow-file(raw-mint) -- legacy\n{PYTHON}");
+    let project = adopted().with("src/old.py", &allowed);
+    project.commit();
+    project.write("src/new.py", &allowed);
+    project.run("check --base HEAD").exits(1).says("src/new.py gained");
+    project.remove("src/old.py");
+    project.run("check --base HEAD").exits(0);
+    project.write("src/second.py", &allowed);
+    project.run("check --base HEAD").exits(1).says("1 weakening change");
+}
+
+#[test]
+fn a_committed_pyvenv_cfg_may_not_hide_existing_code() {
+    let project = adopted().with("env/pyvenv.cfg", "").with("env/bin/tool.py", PYTHON);
+    project.commit();
+    project.run("check --base HEAD~1").exits(0);
+    project.write("src/pyvenv.cfg", "");
+    project.write("src/sneaks_in.py", PYTHON);
+    project.commit();
+    project.run("check --base HEAD~1").exits(1).says("src/pyvenv.cfg makes its folder").says("src/clean.js");
 }

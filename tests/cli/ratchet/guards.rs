@@ -132,3 +132,59 @@ fn a_helper_is_defined_and_not_just_mentioned() {
         assert_eq!(outcome.status, status, "{source}\n{outcome}");
     }
 }
+
+#[test]
+fn an_anonymous_default_export_does_not_define_the_name() {
+    let project = adopted().with(CONFIG, HELPER).with("test/scratch.js", "export default function () {}\n");
+    project.run("check").exits(3).says("give the function that name");
+    project.replace("test/scratch.js", "()", "scratchDir()");
+    project.run("check").exits(0);
+}
+
+#[test]
+fn the_guard_says_what_hides_an_entry() {
+    let project = adopted();
+    for (config, cause) in [
+        ("exclude = [\"tools\"]", "`exclude` matches them"),
+        ("include = [\"test\"]", "`include` does not match them"),
+        ("controls = [\"tools\"]", "`controls` matches them"),
+    ] {
+        project.write(CONFIG, config);
+        project.run("check").exits(3).says(cause);
+    }
+    project.write(CONFIG, "");
+    project.git(&["rm", "--quiet", "--cached", "tools/test_cache.py"]);
+    project.write(".gitignore", "tools\n");
+    project.run("check").exits(3).says("an ignore rule matches them");
+    project.write("tools/pyvenv.cfg", "");
+    project.run("check").exits(3).says("a virtual environment");
+}
+
+#[test]
+fn a_sparse_checkout_does_not_make_entries_fixed() {
+    let project = adopted();
+    project.git(&["sparse-checkout", "set", "test", "src"]);
+    assert_vacuous(&project, "this sparse checkout lacks the files of 1 baseline entry: tools/test_cache.py");
+    project.run("check test src").exits(0);
+    project.write("src/copy.py", PYTHON);
+    assert_eq!(new_findings(&project, "src"), ["src/copy.py:4 raw-mint"]);
+}
+
+#[test]
+fn a_project_with_nothing_tracked_is_told_to_add_its_files() {
+    let project = Project::in_git().with("a.py", "");
+    project.run("check --tracked").exits(3).says("`git add`");
+    project.git(&["add", "a.py"]);
+    project.run("check --tracked").exits(0);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_baseline_that_links_to_nothing_is_not_taken_for_empty() {
+    let project = adopted();
+    project.remove(BASELINE);
+    std::os::unix::fs::symlink("ci/moved.txt", project.path(BASELINE)).unwrap();
+    project.run("check").exits(2).says("tmplint.baseline is a link to nothing");
+    project.run("ratchet --update --accept-new").exits(2);
+    assert!(project.path(BASELINE).is_symlink());
+}

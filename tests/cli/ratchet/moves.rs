@@ -93,3 +93,22 @@ fn an_unscanned_or_unchecked_file_lends_no_entry() {
     project.write(CONFIG, "exclude = [\"tools\"]\n");
     assert_eq!(project.run("check --format json").exits(3).findings("new"), ["src/copy.py:4 raw-mint"]);
 }
+
+#[test]
+fn a_move_leaves_the_only_fitting_entry_to_the_finding_that_needs_it() {
+    let files = ["a.js", "b.js", "c.js"];
+    let project = Project::in_git();
+    let title = |titles: [&str; 3]| {
+        files.iter().zip(titles).for_each(|(file, title)| project.write(file, tests(&[(title, "x-")])));
+    };
+    title(["step 1", "step 2", "step 3"]);
+    project.run("init").exits(0);
+    project.commit();
+    title(["step 2", "step 3", "step 4"]);
+    project.run("check").exits(0);
+    project.run("ratchet --update").exits(0).says("0 fixed, 3 moved, 3 left");
+    project.run("check --base HEAD").exits(0);
+    project.git(&["checkout", BASELINE]);
+    project.append("c.js", &test("step 5", "x-"));
+    assert_eq!(new_findings(&project, "").len(), 1);
+}
