@@ -335,8 +335,10 @@ def test_hostile_names_issue_no_command_and_break_no_markdown(hub: Hub) -> None:
     assert sorted(each.properties["file"] for each in outcome.commands) == sorted(names)
 
     tokens = MarkdownIt().enable(["table", "strikethrough"]).parse(outcome.summary)
-    assert {child.type for token in tokens for child in token.children or []} == {"text"}
+    assert {child.type for token in tokens for child in token.children or []} == {"text", "code_inline"}
     cells = [tokens[index + 1].children or [] for index, token in enumerate(tokens) if token.type == "td_open"]
+    # Only a message keeps its own code spans; a backtick in a file's name is text.
+    assert {child.type for cell in cells[::5] for child in cell} == {"text"}
     texts = ["".join(child.content for child in cell) for cell in cells]
     assert sorted(texts[::5]) == sorted(name.replace("\n", "\\n").replace("\r", "\\r") + ":3" for name in names)
     assert texts[1::5] == ["raw-mint"] * len(HOSTILE)
