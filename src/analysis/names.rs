@@ -2,11 +2,12 @@
 
 use super::Analysis;
 use super::mints::{MintCall, Place};
+use super::resolve::Given;
 use super::rules::Reach;
 use super::value::{NOTHING, ROOT, join};
 use crate::catalog::{PrefixIs, is_default_prefix};
 use crate::finding::{NamePattern, RandomPart, Verdict};
-use crate::ir::NodeId;
+use crate::ir::{Kind, NodeId};
 use crate::roots::{HOLE, is_slash};
 use crate::source::Span;
 
@@ -62,10 +63,7 @@ impl<'t> Analysis<'t> {
                 .filter(|value| value != NOTHING)
                 .collect::<Vec<_>>()
         };
-        let random = mint.row.random.as_ref().map_or(
-            if mint.is_own { RandomPart::OfHelper(mint.label.clone()) } else { RandomPart::Unknown },
-            |random| RandomPart::Exactly { length: random.length, alphabet: random.alphabet.clone() },
-        );
+        let random = self.random_part_of(mint);
         let suffix = values(self.suffix_of(mint)).into_iter().next().unwrap_or_default();
         let mut prefixes = values(self.prefix_of(mint));
         let is_default = prefixes.is_empty();
@@ -93,18 +91,34 @@ impl<'t> Analysis<'t> {
         patterns.map(complete).collect()
     }
 
-    /// The entry directly in the root that a path is, or lies in.
+    fn random_part_of(&self, mint: &MintCall<'t>) -> RandomPart {
+        let Some(random) = &mint.row.random else {
+            return if mint.is_own { RandomPart::OfHelper(mint.label.clone()) } else { RandomPart::Unknown };
+        };
+        let length = match random.length_from.as_ref().map(|slot| self.mint_argument(mint, slot)) {
+            None | Some(Given::Absent) => Some(random.length),
+            Some(Given::Node(given)) if self.tree[given].kind == Kind::Number => self.tree[given].text.parse().ok(),
+            Some(_) => None,
+        };
+        length.map_or(RandomPart::Unknown, |length| RandomPart::Exactly { length, alphabet: random.alphabet.clone() })
+    }
+
+    /// The entry directly in the root, or beside it, that a path is, or lies in.
     fn entry_named_by(&self, path: &str, suffix: &str, random: RandomPart) -> Option<NamePattern> {
         let below = self.below_root(path)?;
         let rest = if random == RandomPart::None { String::new() } else { format!("{HOLE}{suffix}") };
         let literal = (!path.starts_with(ROOT)).then(|| [path, &rest].concat());
-        let below = below.strip_prefix(is_slash)?.replace([ROOT, '\u{3}'], &HOLE.to_string());
+        let below = below.replace([ROOT, '\u{3}'], &HOLE.to_string());
+        // Without a separator the name goes on from the root's own, and the entry lies beside the root.
+        let is_beside = literal.is_none() && !below.starts_with(is_slash) && !below.starts_with(HOLE);
+        let (above, below) =
+            if is_beside { (format!("../{HOLE}"), &*below) } else { (String::new(), below.strip_prefix(is_slash)?) };
         let (prefix, suffix, random) = match below.split_once(is_slash) {
             Some((folder, _)) => (folder.to_owned(), String::new(), RandomPart::None),
-            None => (below, suffix.to_owned(), random),
+            None => (below.to_owned(), suffix.to_owned(), random),
         };
         (!prefix.is_empty() || random != RandomPart::None).then_some(NamePattern {
-            prefix,
+            prefix: above + &prefix,
             suffix,
             random,
             is_default: false,

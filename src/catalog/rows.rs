@@ -242,9 +242,11 @@ pub enum Delivery {
 
 /// The random part that an API adds to a prefix.
 #[derive(Debug, Clone, PartialEq, Eq, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Random {
     pub length: usize,
+    /// Where a caller can ask for another length.
+    pub length_from: Option<Slot>,
     /// Ranges and single characters, as in `a-z0-9_`.
     pub alphabet: String,
 }

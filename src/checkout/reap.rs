@@ -6,7 +6,7 @@ use crate::git::path_from_bytes;
 use crate::runtime::{Progress, new_files};
 use std::ffi::OsStr;
 use std::io;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
 /// File times come from a clock that can be a timer tick behind.
@@ -53,6 +53,10 @@ impl Reaper<'_> {
                     return Err("it is outside the project".to_owned());
                 }
                 self.all_is_new(path)?;
+                // git would take an ignored one along, changes and all.
+                if worktrees_in(path).any(|inner| inner != path) {
+                    return Err("it holds a worktree".to_owned());
+                }
                 if has_changes(before, path)? {
                     return Err("it has changes".to_owned());
                 }
@@ -68,7 +72,10 @@ impl Reaper<'_> {
             if vanished.any(|(_, at)| git(now, ["merge-base", "--is-ancestor", at, &now.branches[name]]).is_ok()) {
                 return Err("it may be an older branch under a new name".to_owned());
             }
-            git(now, ["branch", "-D", "--", name]).map(drop)
+            git(now, ["branch", "-D", "--", name]).map(drop).map_err(|said| {
+                let is_out = now.worktrees.values().any(|worktree| worktree.branch.as_deref() == Some(name));
+                if is_out { "it is checked out".to_owned() } else { said }
+            })
         })
     }
 
@@ -82,7 +89,7 @@ impl Reaper<'_> {
             let doubts = [
                 (now.files[file], "git tracks it"),
                 (was_hidden, "it may be older than this run"),
-                (is_repository && holds_worktree(&path), "it holds a worktree"),
+                (is_repository && worktrees_in(&path).next().is_some(), "it holds a worktree"),
             ];
             if let Some((_, why)) = doubts.into_iter().find(|(applies, _)| *applies) {
                 return Err(why.to_owned());
@@ -116,8 +123,9 @@ fn everything_in(folder: &Path) -> ignore::Walk {
 }
 
 /// Of any repository: a worktree's `.git` is a file.
-fn holds_worktree(folder: &Path) -> bool {
-    everything_in(folder).flatten().any(|entry| entry.file_name() == ".git" && entry.path().is_file())
+fn worktrees_in(folder: &Path) -> impl Iterator<Item = PathBuf> {
+    let links = everything_in(folder).flatten().filter(|entry| entry.file_name() == ".git" && entry.path().is_file());
+    links.filter_map(|link| Some(link.path().parent()?.to_owned()))
 }
 
 /// Asked outright, since git's own check obeys settings that hide untracked files, and a hook's variables.

@@ -1,6 +1,6 @@
 //! Guesses the random part of names that no line of the project explains.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use std::cmp::Reverse;
 
 /// The lengths of the random parts of `mkdtemp` in C, Node and Rust, and in Python.
@@ -12,10 +12,13 @@ struct Cut {
     at_boundary: bool,
 }
 
+fn split_extension(name: &str) -> (&str, &str) {
+    name.split_at(name.rfind('.').filter(|&dot| dot > 0 && name.len() - dot <= 6).unwrap_or(name.len()))
+}
+
 /// The ways to read a name as a prefix, a random part and perhaps an extension.
 fn cuts(name: &str) -> Vec<Cut> {
-    let (stem, extension) =
-        name.split_at(name.rfind('.').filter(|&dot| dot > 0 && name.len() - dot <= 6).unwrap_or(name.len()));
+    let (stem, extension) = split_extension(name);
     let cut = |length: usize| {
         let (prefix, random) = stem.split_at_checked(stem.len().checked_sub(length)?)?;
         let fits = |c: char| {
@@ -60,7 +63,30 @@ pub fn fold_all(names: &[&str]) -> Vec<String> {
         })
         .map_or(by_numbers, |cut| cut.pattern.clone())
     };
-    names.iter().zip(&cuts).map(fold).collect()
+    let scrambled: FxHashSet<_> = names
+        .iter()
+        .filter_map(|name| last_word(name))
+        .filter(|(_, word)| is_scrambled(word))
+        .map(|cut| cut.0)
+        .collect();
+    let or_by_last_word = |folded: String| {
+        let by_word = last_word(&folded).map(|cut| cut.0).filter(|pattern| scrambled.contains(pattern));
+        by_word.filter(|_| !folded.contains('*')).unwrap_or(folded)
+    };
+    names.iter().zip(&cuts).map(fold).map(or_by_last_word).collect()
+}
+
+/// For random parts of other lengths, as `mktemp` makes: a long last word, and the name with `*` in its place.
+fn last_word(name: &str) -> Option<(String, &str)> {
+    let (stem, extension) = split_extension(name);
+    let (prefix, word) = stem.split_at(stem.trim_end_matches(|c: char| c.is_ascii_alphanumeric()).len());
+    (!prefix.is_empty() && word.len() > 6).then(|| (format!("{prefix}*{extension}"), word))
+}
+
+/// Whether it changes between capitals, small letters and digits more often than a phrase in camel case does.
+fn is_scrambled(word: &str) -> bool {
+    let breaks = |pair: &&[u8]| pair[0].is_ascii_digit() != pair[1].is_ascii_digit() || pair[1].is_ascii_uppercase();
+    word.as_bytes().windows(2).filter(breaks).count() * 3 >= word.len()
 }
 
 /// Process ids, times, hashes and the parts of a UUID.
@@ -127,5 +153,11 @@ mod tests {
             "integration2",
         ];
         assert_eq!(super::fold_all(&names), folded);
+    }
+
+    #[test]
+    fn a_random_part_of_another_length_folds_and_a_phrase_does_not() {
+        let names = ["tmp.CZtoOoLVTS", "tmp.qwhzjxkvbn", "a_5TUy1RX1.json", "a_hwYygQ4P.json", "my-longTestName"];
+        assert_eq!(super::fold_all(&names), ["tmp.*", "tmp.*", "a_*.json", "a_*.json", "my-longTestName"]);
     }
 }

@@ -1,5 +1,6 @@
 //! Runs the command with the terminal, stdin and signals passed through.
 
+use super::witness::Witness;
 use rustix::fd::BorrowedFd;
 use rustix::io::{FdFlags, fcntl_setfd};
 use rustix::process::{Pid, Signal, getpgid, getpgrp, getppid, kill_process};
@@ -9,7 +10,7 @@ use signal_hook::iterator::exfiltrator::WithOrigin;
 use signal_hook::low_level::emulate_default_handler;
 use signal_hook::low_level::siginfo::Origin;
 use std::io;
-use std::os::unix::process::ExitStatusExt;
+use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::process::{Child, Command, ExitStatus};
 use std::time::{Duration, Instant};
 
@@ -57,29 +58,42 @@ fn is_ignored(signal: i32) -> bool {
 pub fn run(command: &mut Command, lock: BorrowedFd) -> io::Result<u8> {
     let caught = PASSED_ON.into_iter().filter(|&signal| !is_ignored(signal)).chain([SIGCHLD]);
     let (mut signals, mut keyboard) = (SignalsInfo::<WithOrigin>::new(caught)?, Keyboard::default());
+    let witness = Witness::start();
+    // SAFETY: it does nothing. It makes std use `execvp`, which runs a script that has no `#!` line as a shell does.
+    unsafe { command.pre_exec(|| Ok(())) };
     fcntl_setfd(lock, FdFlags::empty())?;
     let spawned = command.spawn();
     fcntl_setfd(lock, FdFlags::CLOEXEC)?;
-    let status = spawned.and_then(|child| wait(child, &mut signals, &mut keyboard));
+    let status = spawned.and_then(|child| wait(child, witness, &mut signals, &mut keyboard));
     _ = std::thread::Builder::new().spawn(move || obey(signals, keyboard));
     let status = status?;
     let code = status.code().or_else(|| status.signal().map(|signal| 128 + signal));
     Ok(code.and_then(|code| u8::try_from(code).ok()).unwrap_or(1))
 }
 
-fn wait(mut child: Child, signals: &mut SignalsInfo<WithOrigin>, keyboard: &mut Keyboard) -> io::Result<ExitStatus> {
+fn wait(
+    mut child: Child,
+    mut witness: Witness,
+    signals: &mut SignalsInfo<WithOrigin>,
+    keyboard: &mut Keyboard,
+) -> io::Result<ExitStatus> {
     let pid = Pid::from_child(&child);
+    // What it has got by now may have come before the command was there.
+    witness.forget();
     loop {
         if let Some(status) = child.try_wait()? {
             return Ok(status);
         }
+        witness.look();
         for origin in signals.wait().filter(|origin| origin.signal != SIGCHLD) {
-            // A second Ctrl-C would cut the command's cleanup short. It has the terminal's, unless it left the
-            // process group as `timeout` does.
+            // A second signal would cut the command's cleanup short. It has one that went to the process group,
+            // unless it left the group as `timeout` does.
+            let is_in_group = getpgid(Some(pid)) == Ok(getpgrp());
+            let is_witnessed = witness.saw(origin.signal);
             let has_it = match keyboard.sender_of(&origin) {
-                Sender::Terminal => getpgid(Some(pid)) == Ok(getpgrp()),
+                Sender::Terminal => is_in_group,
                 Sender::Echo => true,
-                Sender::Process => false,
+                Sender::Process => is_in_group && is_witnessed,
             };
             if let Some(signal) = Signal::from_named_raw(origin.signal).filter(|_| !has_it) {
                 _ = kill_process(pid, signal);

@@ -122,19 +122,31 @@ impl<'a> RunFolder<'a> {
         Ok(Survey::of(self.root.fd.as_fd(), &self.name, mount_of(self.root.fd.as_fd())?, progress))
     }
 
-    /// Each entry in the command's temp root.
-    pub fn leftovers(&self, progress: &Progress) -> io::Result<Vec<(CString, Survey)>> {
-        let temp = match open_folder(self.fd.as_fd(), TEMP) {
-            // The command may remove its own temp root.
-            Err(Errno::NOENT) => return Ok(Vec::new()),
-            other => other?,
-        };
+    /// Each entry in the command's temp root, and as `../NAME` each one beside it: `mkdtemp(tmpdir())` makes those.
+    pub fn leftovers(&self, progress: &Progress) -> io::Result<Vec<(String, Survey)>> {
         let mount = mount_of(self.fd.as_fd())?;
-        let surveyed = |(name, _): (CString, _)| {
-            let survey = Survey::of(temp.as_fd(), &name, mount, progress);
-            (name, survey)
+        // The command may have closed either folder.
+        _ = remove::make_writable(self.fd.as_fd()).and_then(|()| remove::open_writable(self.fd.as_fd(), TEMP, mount));
+        let list = |folder: BorrowedFd, shown_in: &str, own: &[&CStr]| -> io::Result<Vec<_>> {
+            let left = super::entries(folder)?.into_iter().filter(|(name, _)| !own.contains(&name.as_c_str()));
+            let surveyed = |(name, _): (CString, _)| {
+                ([shown_in, &name.to_string_lossy()].concat(), Survey::of(folder, &name, mount, progress))
+            };
+            Ok(left.map(surveyed).collect())
         };
-        Ok(super::entries(temp.as_fd())?.into_iter().map(surveyed).collect())
+        let mut left = match open_folder(self.fd.as_fd(), TEMP) {
+            // The command may remove its own temp root.
+            Err(Errno::NOENT) => Vec::new(),
+            temp => list(temp?.as_fd(), "", &[])?,
+        };
+        if !self.is_gone() {
+            left.extend(list(self.fd.as_fd(), "../", &[MARKER, TEMP, HOME])?);
+        }
+        Ok(left)
+    }
+
+    pub fn is_gone(&self) -> bool {
+        matches!(rustix::fs::statat(&self.root.fd, &self.name, AtFlags::SYMLINK_NOFOLLOW), Err(Errno::NOENT))
     }
 
     /// The marker goes last, so that a later sweep takes up a removal that failed.

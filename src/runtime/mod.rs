@@ -12,6 +12,7 @@ mod remove;
 mod survey;
 pub mod sweep;
 pub mod watch;
+mod witness;
 
 pub use progress::Progress;
 pub use survey::Size;

@@ -11,6 +11,11 @@ use std::ffi::CStr;
 use std::io;
 use std::time::{Duration, Instant};
 
+/// What people put between digits and capitals, where no rule of spelling tells it from chance: `v2data`, `sha256`.
+const COMMON_WORDS: [&str; 24] = [
+    "back", "build", "cache", "conf", "copy", "data", "debug", "demo", "draft", "dump", "e2e", "file", "final", "i18n",
+    "keep", "logs", "main", "prod", "save", "sha256", "sha512", "test", "utf8", "work",
+];
 /// A long sweep looks at the processes again, but spends no more than a fifth of its time on that.
 const IN_USE_HOLDS_FOR: Duration = Duration::from_secs(1);
 
@@ -87,9 +92,13 @@ fn could_be_a_word(random: &str) -> bool {
     let consonants = |text: &str| text.split(|c| "aeiouyAEIOU".contains(c)).map(str::len).max().unwrap_or(0);
     let is_spoken = |text: &str| text.len() > 1 && is_word(text) && consonants(text) < text.len().min(3);
     let is_camel_case = (1..letters.len()).any(|at| is_spoken(&letters[..at]) && is_spoken(&letters[at..]));
-    let is_year = digits.len() == 4 && (digits.starts_with("19") || digits.starts_with("20"));
-    let is_counter = digits.len() <= 2 || digits.starts_with('0') || is_year;
+    let is_year = |digits: &str| digits.len() == 4 && (digits.starts_with("19") || digits.starts_with("20"));
+    let starts_with_year = random.split(|c: char| !c.is_ascii_digit()).next().is_some_and(is_year);
+    let is_counter = digits.len() <= 2 || digits.starts_with('0') || is_year(digits);
+    let lowered = random.to_ascii_lowercase();
     letters.is_empty()
+        || starts_with_year
+        || COMMON_WORDS.iter().any(|word| lowered.contains(word))
         || (is_counter && (is_word(letters) || is_camel_case || letters.chars().all(|c| c.is_ascii_uppercase())))
 }
 
@@ -101,6 +110,9 @@ mod tests {
     fn what_a_person_would_type_could_be_a_word() {
         for typed in ["output", "Backup", "README", "build2", "202412", "myData", "run001", "data2024", "my_files"] {
             assert!(could_be_a_word(typed), "{typed}");
+        }
+        for mixed in ["v2data", "sha256", "e2eRun", "2024Q1", "v2_final", "test1234"] {
+            assert!(could_be_a_word(mixed), "{mixed}");
         }
         for random in ["k3j9x2", "Xy12Ab", "qWzRtP", "ubvkOu", "7bcdef", "a_c1x9zq", "xkq739"] {
             assert!(!could_be_a_word(random), "{random}");

@@ -96,7 +96,7 @@ impl Walk<'_> {
 }
 
 /// `None` when the entry is no directory, or is gone.
-fn open_writable(parent: BorrowedFd, name: &CStr, mount: (u64, u64)) -> io::Result<Option<OwnedFd>> {
+pub fn open_writable(parent: BorrowedFd, name: &CStr, mount: (u64, u64)) -> io::Result<Option<OwnedFd>> {
     let opened = match open_folder(parent, name) {
         Err(Errno::ACCESS) => make_openable(parent, name, mount).and_then(|()| open_folder(parent, name)),
         other => other,
@@ -112,7 +112,7 @@ fn open_writable(parent: BorrowedFd, name: &CStr, mount: (u64, u64)) -> io::Resu
     Ok(Some(folder))
 }
 
-fn make_writable(folder: BorrowedFd) -> io::Result<()> {
+pub fn make_writable(folder: BorrowedFd) -> io::Result<()> {
     let mode = Mode::from_raw_mode(rustix::fs::fstat(folder)?.st_mode);
     if !mode.contains(Mode::RWXU) {
         rustix::fs::fchmod(folder, mode | Mode::RWXU)?;

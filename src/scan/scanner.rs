@@ -69,10 +69,10 @@ impl<'c> Scanner<'c> {
         })
     }
 
-    /// A scanner for `minted_names`, to which the helpers are mints too.
-    pub fn tracing(config: &'c Config) -> Result<Self> {
+    /// A scanner for `minted_names`, to which the calls of `helpers` are mints too.
+    pub(super) fn tracing(config: &'c Config, helpers: impl Iterator<Item = String>) -> Result<Self> {
         let mut scanner = Self { tracing: true, ..Self::new(config)? };
-        scanner.own_mints.extend(config.helper.iter().filter_map(|helper| Some(helper.name.as_ref()?.to_string())));
+        scanner.own_mints.extend(helpers);
         Ok(scanner)
     }
 

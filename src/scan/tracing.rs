@@ -1,6 +1,6 @@
 //! From the name of an entry in the temp root to the lines that mint it.
 
-use super::{Scanner, read};
+use super::{Scanner, read, text_of};
 use crate::catalog::is_default_prefix;
 use crate::config::Helper;
 use crate::error::Result;
@@ -8,7 +8,9 @@ use crate::finding::{NamePattern, RandomPart, Verdict};
 use crate::parallel;
 use crate::project::Project;
 use crate::roots::HOLE;
-use crate::walk::{self, Selection};
+use crate::walk::{self, Selection, SourceFile};
+use std::collections::BTreeSet;
+use std::path::Path;
 
 #[derive(Debug, Clone)]
 pub struct MintedName {
@@ -19,8 +21,11 @@ pub struct MintedName {
 
 /// Every name that the project gives to an entry in the temp root: approved, suppressed and self-cleaning ones too.
 pub fn minted_names(project: &Project) -> Result<Vec<MintedName>> {
-    let scanner = Scanner::tracing(&project.config)?;
     let files = walk::list(project, &Selection::default())?.files;
+    let plain = Scanner::new(&project.config)?;
+    let with_calls = |helper| calls_of(helper, &plain, &files).into_iter().map(move |call| (helper, call));
+    let helpers: Vec<_> = project.config.helper.iter().flat_map(with_calls).collect();
+    let scanner = Scanner::tracing(&project.config, helpers.iter().map(|(_, call)| call.clone()))?;
     let found = parallel::map(&files, |file, buffer| {
         let bytes =
             read::bytes(file, buffer).ok().flatten().filter(|bytes| !scanner.needles(file.dialect, bytes).is_empty());
@@ -32,16 +37,34 @@ pub fn minted_names(project: &Project) -> Result<Vec<MintedName>> {
             .collect::<Vec<_>>()
     });
     let mut names: Vec<_> = found.into_iter().flatten().collect();
-    project.config.helper.iter().for_each(|helper| follow_into(helper, &mut names));
+    helpers.iter().for_each(|(helper, call)| follow_into(helper, call, &mut names));
     names.sort_by(|a, b| (&a.path, a.line).cmp(&(&b.path, b.line)));
     Ok(names)
 }
 
+/// What a helper's callers write: its `name`, or else each approved function of its file that has a site in it.
+fn calls_of(helper: &Helper, scanner: &Scanner, files: &[SourceFile]) -> Vec<String> {
+    if let Some(name) = &helper.name {
+        return vec![name.to_string()];
+    }
+    let examined = files
+        .iter()
+        .find(|file| file.path == *helper.path)
+        .and_then(|file| scanner.examine(&file.path, file.dialect, &text_of(file, &mut Vec::new()).ok()?, true).ok());
+    let scopes = examined.unwrap_or_default().findings.into_iter().map(|finding| finding.identity.scope);
+    let is_name =
+        |scope: &str| !scope.is_empty() && scope.chars().all(|c| c.is_alphanumeric() || matches!(c, '_' | '$'));
+    let is_approved = |scope: &String| helper.only.as_ref().is_none_or(|only| only.contains(scope));
+    let functions: BTreeSet<_> = scopes.filter(|scope| is_name(scope) && is_approved(scope)).collect();
+    // With its module, so that a function of the same name from elsewhere is not taken for it.
+    let mut stems = Path::new(&*helper.path).ancestors().filter_map(|path| path.file_stem()?.to_str());
+    let module = stems.find(|stem| !matches!(*stem, "index" | "mod" | "__init__")).unwrap_or_default();
+    functions.into_iter().map(|function| format!("{module}.{function}")).collect()
+}
+
 /// Gives each call of a helper the names that the mints inside the helper make of its prefix.
-fn follow_into(helper: &Helper, names: &mut Vec<MintedName>) {
-    let Some(called) = helper.name.as_ref().map(|name| RandomPart::OfHelper(name.last_word().to_owned())) else {
-        return;
-    };
+fn follow_into(helper: &Helper, call: &str, names: &mut Vec<MintedName>) {
+    let called = RandomPart::OfHelper(call.rsplit(['.', ':', '/', '#']).next().unwrap_or_default().to_owned());
     let inside = names.iter().filter(|name| name.path == *helper.path && name.pattern.random != called);
     let varying = inside
         .map(|name| name.pattern.clone())

@@ -44,7 +44,7 @@ pub fn run(arguments: &Arguments, terminal: &Terminal) -> Result<u8> {
     let ran = start(arguments, &folder, terminal);
     let exit_code = ran.unwrap_or_else(|status| status);
     let wants_keeping = arguments.keep == Keep::Always || (arguments.keep == Keep::Failure && exit_code != 0);
-    let is_kept = wants_keeping && ran.is_ok();
+    let is_kept = wants_keeping && ran.is_ok() && !folder.is_gone();
     // Marked first, so that the evidence outlasts an interruption of what follows.
     if let Some(Err(error)) = is_kept.then(|| folder.mark(true)) {
         terminal.warn(&format!("cannot mark {} as kept: {error}", path.display()));
@@ -54,7 +54,7 @@ pub fn run(arguments: &Arguments, terminal: &Terminal) -> Result<u8> {
         .inspect_err(|error| terminal.warn(&format!("cannot count what the command left: {error}")));
     let (is_counted, surveyed) = (counted.is_ok(), counted.unwrap_or_default());
     let has_mount = surveyed.iter().any(|(_, survey)| survey.has_mount);
-    let entries = surveyed.into_iter().map(|(name, survey)| (name.to_string_lossy().into_owned(), survey.size));
+    let entries = surveyed.into_iter().map(|(name, survey)| (name, survey.size));
     let (groups, escaped) = trace(&project, &entries.collect::<Vec<_>>(), watch.appeared(), terminal);
     let pollution = before.and_then(|(before, started)| {
         let Reap { paths, branches } = if exit_code == 0 { project.config.run.reap.clone() } else { Reap::default() };

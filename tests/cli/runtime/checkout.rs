@@ -179,3 +179,14 @@ fn a_broken_checkout_is_a_warning() {
     project.run_script("", "touch new.log").exits(0).says("changes to the checkout are not reported");
     assert!(project.path("new.log").exists());
 }
+
+#[test]
+fn a_clean_worktree_does_not_take_an_ignored_one_with_changes_along() {
+    let project = project();
+    let script = "git worktree add -q -b test/outer trees/a; git worktree add -q -b inner trees/a/out/b
+        echo unsaved > trees/a/out/b/work";
+    let found = pollution(&project, script);
+    assert_eq!(found[0], "worktree trees/a: it holds a worktree");
+    assert_eq!(found[3], "branch test/outer: it is checked out");
+    assert_eq!(project.read("trees/a/out/b/work"), "unsaved\n");
+}

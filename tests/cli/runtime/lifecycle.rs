@@ -174,3 +174,26 @@ fn a_leftovers_name_stays_text() {
     let outcome = Project::new().run_script("", script).exits(1).says(r"a\n::error::b");
     outcome.omits("\n::").omits("\x1b").omits("##[");
 }
+
+#[test]
+fn what_lies_in_a_temp_root_that_the_command_closed_is_counted() {
+    let user = Unprivileged::new(Project::new());
+    Outcome::of(&mut user.script("", r#"chmod 0 "$TMPDIR" "${TMPDIR%/*}""#)).exits(0).omits("cannot");
+    Outcome::of(&mut user.script("", r#"touch "$TMPDIR/left"; chmod 0 "$TMPDIR""#)).exits(1).says("left 1 entry");
+    assert!(user.project.in_temp_root().is_empty());
+}
+
+#[test]
+fn a_folder_that_the_command_removed_is_not_called_kept() {
+    let (outcome, report) = Project::new().reported("", r#"rm -r "${TMPDIR%/*}"; exit 3"#);
+    outcome.exits(3).omits("kept").omits("cannot");
+    assert_eq!(report["kept"], json!(null));
+}
+
+#[test]
+#[cfg(not(target_env = "musl"))]
+fn a_script_without_an_interpreter_line_runs_as_under_a_shell() {
+    let project = Project::new();
+    project.run_script("", "echo 'exit 7' > suite; chmod +x suite").exits(0);
+    project.run("run -- ./suite").exits(7);
+}

@@ -159,3 +159,15 @@ fn bad_arguments_remove_nothing() {
     project.run("sweep --older-than 1h").exits(2).says("--leftovers");
     assert_eq!(project.in_temp_root().len(), 1);
 }
+
+#[test]
+fn a_builders_own_length_decides_the_exact_suffix() {
+    let source = r#"fn keep(n: usize) {
+        tempfile::Builder::new().prefix("long-").rand_bytes(10).tempdir().unwrap().keep();
+        tempfile::Builder::new().prefix("open-").rand_bytes(n).tempdir().unwrap().keep();
+    }"#;
+    let project = Project::new().with("a.rs", source);
+    pile_up(&project, &["long-k3j9x2Qw81/", "long-k3j9x2/", "open-k3j9x2/"]);
+    project.run("sweep --leftovers --delete").exits(0).says("a.rs:2");
+    assert_eq!(project.in_temp_root(), ["long-k3j9x2", "open-k3j9x2"]);
+}

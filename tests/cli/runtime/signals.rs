@@ -1,6 +1,6 @@
 //! Signals that a process sends. The keyboard's are in `terminal`.
 
-use super::support::{Background, send};
+use super::support::{Background, send, wait_until};
 use crate::project::{Outcome, Project, TMPLINT};
 use rustix::process::{Pid, Signal, kill_process_group};
 use std::os::unix::process::CommandExt;
@@ -46,4 +46,44 @@ fn a_signal_that_was_ignored_stays_ignored_in_the_command() {
     let project = Project::new();
     let nohup = r#"trap '' HUP; exec "$0" run -- sh -c 'kill -HUP $$ $PPID; echo alive'"#;
     Outcome::of(project.program("sh").args(["-c", nohup, TMPLINT])).exits(0).says("alive");
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_signal_to_the_whole_group_reaches_the_command_once() {
+    let project = Project::new();
+    let script = r#"trap 'echo >> interrupts' INT; trap 'exit 9' TERM; trap ': > passed-on' USR1; echo ready
+        while [ -d "$PWD" ]; do sleep 0.05; done"#;
+    let run = Background::start(project.script("", script).process_group(0));
+    let interrupts = || std::fs::read(project.path("interrupts")).unwrap_or_default().len();
+    send(&run.child, Signal::USR1);
+    wait_until("tmplint passes signals on", || project.path("passed-on").exists());
+    // tmplint is held back until the command has dealt with its signal, so that a second could not merge with it.
+    send(&run.child, Signal::STOP);
+    kill_process_group(Pid::from_child(&run.child), Signal::INT).unwrap();
+    wait_until("the command is interrupted", || interrupts() == 1);
+    send(&run.child, Signal::CONT);
+    send(&run.child, Signal::TERM);
+    run.wait().exits(9);
+    assert_eq!(interrupts(), 1);
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_signal_to_tmplint_alone_is_passed_on_after_one_to_the_group() {
+    let project = Project::new();
+    let script = r#"trap 'trap "exit 9" TERM; : > first' TERM; trap ': > passed-on' USR1; echo ready
+        while [ -d "$PWD" ]; do sleep 0.05; done"#;
+    let run = Background::start(project.script("", script).process_group(0));
+    let is_passed_on = || {
+        send(&run.child, Signal::USR1);
+        wait_until("tmplint passes signals on", || std::fs::remove_file(project.path("passed-on")).is_ok());
+    };
+    is_passed_on();
+    kill_process_group(Pid::from_child(&run.child), Signal::TERM).unwrap();
+    wait_until("the command has the first signal", || project.path("first").exists());
+    // The second round shows that tmplint is done with all that came before the first.
+    (0..2).for_each(|_| is_passed_on());
+    send(&run.child, Signal::TERM);
+    run.wait().exits(9);
 }

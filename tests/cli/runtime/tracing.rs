@@ -133,3 +133,26 @@ fn a_write_to_a_literal_path_is_reported_and_left_alone() {
     assert_eq!(report["escaped"], json!([format!("{root}/fixed"), format!("{root}/job-7.txt")]));
     assert_eq!(project.in_temp_root(), ["fixed", "job-7.txt", "old", "other"]);
 }
+
+#[test]
+fn an_entry_that_a_missing_separator_puts_beside_the_temp_root_is_a_leak() {
+    let source = "fs.mkdtempSync(os.tmpdir());\nfs.mkdtempSync(os.tmpdir() + 'job-');\nconsole.log(os.tmpdir());";
+    let project = Project::new().with("a.mjs", [IMPORTS, source].concat());
+    let names = r#""${TMPDIR}k3j9x2" "${TMPDIR}job-k3j9x2""#;
+    assert_eq!(traced(&project, names), ["1 ../* a.mjs:2", "1 ../*job-* a.mjs:3"]);
+    assert!(project.in_temp_root().is_empty());
+}
+
+#[test]
+fn the_callers_of_a_helper_without_a_name_are_traced_and_a_namesakes_are_not() {
+    let helper = "export function make(label) { return fs.mkdtempSync(path.join(os.tmpdir(), label)); }
+        export function log(text) { console.log(text); }";
+    let project = Project::new()
+        .with("test/kit/index.mjs", [IMPORTS, helper].concat())
+        .with("test/a.mjs", "import { make, log } from './kit/index.mjs';\nmake('job-');\nlog('job-');\n")
+        .with("test/b.mjs", "import { make } from './other.mjs';\nmake('job-');\n")
+        .with("test/kit.py", "import tempfile\ndef scratch(prefix):\n    return tempfile.mkdtemp(prefix=prefix)\n")
+        .with("test/c.py", "from kit import scratch\nscratch('py-')\n")
+        .with("tmplint.toml", "[[helper]]\npath = 'test/kit/index.mjs'\n[[helper]]\npath = 'test/kit.py'\n");
+    assert_eq!(traced(&project, "job-k3j9x2 py-a_c1x9zq"), ["1 job-* test/a.mjs:2", "1 py-* test/c.py:2"]);
+}
