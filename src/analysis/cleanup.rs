@@ -4,7 +4,7 @@ use super::Analysis;
 use super::flow::{BUDGET, Event, Flow, Queue, Removal};
 use super::timing::Timing;
 use super::trace::Step;
-use crate::catalog::{Remover, Role, sounds_like_cleanup};
+use crate::catalog::{Remover, Role, Slot, sounds_like_cleanup};
 use crate::finding::Verdict;
 use crate::ir::{Kind, NodeId};
 use std::cell::Cell;
@@ -223,12 +223,21 @@ impl<'t> Analysis<'t> {
         }
     }
 
-    fn remover(&self, function: NodeId) -> Option<&'t Remover> {
-        let receiver =
-            self.tree.first(function).map(|object| self.tree[object].text.to_lowercase()).unwrap_or_default();
+    fn remover(&self, function: NodeId, subject: &Subject) -> Option<&'t Remover> {
+        let tree = self.tree;
+        let receiver = tree.first(function).map(|object| tree[object].text.to_lowercase()).unwrap_or_default();
+        // The service that minted the path is a file system, whatever it is called.
+        let minted_it = || {
+            let minter = tree.receiver(subject.anchor).and_then(|minter| tree[minter].binding);
+            minter.is_some()
+                && tree.first(function).and_then(|object| tree[object].binding) == minter
+                && self.mint_at(subject.anchor).is_some()
+        };
         self.roles_of(function).into_iter().find_map(|role| match role {
             Role::Remover(remover)
-                if remover.receivers.is_empty() || remover.receivers.iter().any(|name| receiver.ends_with(name)) =>
+                if remover.receivers.is_empty()
+                    || remover.receivers.iter().any(|name| receiver.ends_with(name))
+                    || minted_it() =>
             {
                 Some(remover)
             }
@@ -243,16 +252,19 @@ impl<'t> Analysis<'t> {
             Flow { removal: Some(removal), shape: Vec::new(), ..flow.clone() }
         };
         let is_removable = flow.shape.iter().all(|step| !matches!(step, Step::Key(_)));
-        let direct = self.remover(self.callee(call)?).filter(|remover| {
+        let direct = self.remover(self.callee(call)?, subject).filter(|remover| {
             self.argument(call, &remover.path).node() == Some(flow.node)
                 && remover.arguments.is_none_or(|count| self.tree.rest(call).len() == count)
         });
         let timing = match direct {
             Some(remover) => (flow.depth <= 0 && is_removable).then(|| self.when_run(call, removal(remover), subject)),
             None => {
+                // `support.unlink` is no method of this path, and so it is unknown code.
+                let takes_path = |remover: &&Remover| remover.path != Slot::Receiver;
                 let others = self.tree.receiver(call).into_iter().chain(self.tree.rest(call).iter().copied().take(4));
-                let (site, remover) =
-                    others.filter(|&other| other != flow.node).find_map(|other| Some((other, self.remover(other)?)))?;
+                let (site, remover) = others
+                    .filter(|&other| other != flow.node)
+                    .find_map(|other| Some((other, self.remover(other, subject).filter(takes_path)?)))?;
                 (flow.depth <= 0 && is_removable).then(|| Timing::Follow(removal(remover).to(site)))
             }
         };

@@ -4,7 +4,7 @@
 use super::Analysis;
 use super::cleanup::Subject;
 use super::flow::{BUDGET, Event, Flow, Queue};
-use crate::catalog::{Period, Role, Slot};
+use crate::catalog::{Period, Role, Slot, sounds_like_question};
 use crate::ir::{Kind, NodeId, Question};
 use crate::source::Span;
 
@@ -12,6 +12,13 @@ impl<'t> Analysis<'t> {
     /// Whether, within its function, a node runs only in `catch` or under a condition that is not about the path.
     pub(super) fn is_conditional(&self, node: NodeId, flow: &Flow<'t>, subject: &Subject) -> bool {
         let tree = self.tree;
+        // A path made by hand may be created after the detour, and then the same one is removed.
+        let is_made_before = |detour: NodeId| {
+            subject.creations.iter().take(256).all(|&made| tree[made].span.end <= tree[detour].span.start)
+        };
+        if flow.detour.is_some_and(is_made_before) {
+            return true;
+        }
         let unrelated =
             |branch: NodeId| tree.first(branch).is_some_and(|condition| !self.is_about_path(condition, flow));
         let around = tree.climb(node).take_while(|&(_, parent)| tree[parent].kind != Kind::Function);
@@ -25,23 +32,35 @@ impl<'t> Analysis<'t> {
                 }
                 Kind::Catch => !self.holds_subject(parent, subject),
                 Kind::Block | Kind::Sequence if !self.holds_subject(parent, subject) => {
-                    self.early_returns(parent, child).any(unrelated)
+                    self.early_returns(parent, child).chain(self.early_continues(parent, child)).any(unrelated)
                 }
                 _ => false,
             }
         })
     }
 
-    fn is_about_path(&self, condition: NodeId, flow: &Flow<'t>) -> bool {
+    pub(super) fn is_about_path(&self, condition: NodeId, flow: &Flow<'t>) -> bool {
         let tree = self.tree;
         match (tree[condition].kind, &tree[condition].children[..]) {
             (Kind::If | Kind::Fallback, parts) | (Kind::Test, parts @ [_]) => {
                 parts.iter().all(|&part| self.is_about_path(part, flow))
             }
             _ => tree.descend(condition).any(|part| {
-                !tree[part].text.is_empty() && flow.places.iter().any(|&place| tree[place].text == tree[part].text)
+                !tree[part].text.is_empty()
+                    && flow.places.iter().any(|&place| tree[place].text == tree[part].text)
+                    && !self.is_worked_on(part)
             }),
         }
+    }
+
+    /// Whether the path is given to a call that does work, as `build(dir)` does, so that its result is about that work.
+    fn is_worked_on(&self, path: NodeId) -> bool {
+        let tree = self.tree;
+        let call = tree[path].parent.filter(|&call| tree[call].kind == Kind::Call && tree.first(call) != Some(path));
+        call.is_some_and(|call| {
+            !sounds_like_question(self.callee_name(call))
+                && self.roles(call).iter().all(|role| matches!(role, Role::Creator(_)))
+        })
     }
 
     /// Whether a branch removes the path whichever way it goes.
@@ -156,14 +175,24 @@ impl<'t> Analysis<'t> {
         })
     }
 
+    /// The branches before a statement of a loop's body that can go on to the next round.
+    fn early_continues(&self, block: NodeId, statement: NodeId) -> impl Iterator<Item = NodeId> {
+        let tree = self.tree;
+        let may_be_loop = tree[block].parent.is_some_and(|parent| tree[parent].kind != Kind::Function);
+        if may_be_loop {
+            self.ask(Question::Mentions("continue", Span::new(tree[block].span.start, tree[statement].span.start)));
+        }
+        let continues = move |&arm: &NodeId| {
+            std::iter::once(&arm).chain(&tree[arm].children).any(|&inner| tree[inner].kind == Kind::Continue)
+        };
+        let earlier = tree[block].children.iter().copied().take_while(move |&other| may_be_loop && other != statement);
+        earlier.filter(move |&branch| tree[branch].kind == Kind::If && tree.rest(branch).iter().any(continues))
+    }
+
     pub(super) fn is_assigned_for_each_test(&self, write: NodeId) -> bool {
         let tree = self.tree;
         let Some(function) = tree[write].function else { return false };
-        let is_setup = |function: NodeId| {
-            let by_name = self.catalog.rows(&tree[function].text).map(|row| &row.role);
-            let mut roles = by_name.chain(tree[function].parent.map(|call| self.roles(call)).unwrap_or_default());
-            roles.any(|role| matches!(role, Role::Setup(Period::Test)))
-        };
+        let is_setup = |function: NodeId| self.is_setup_of_each_test(function);
         let is_test = |function: NodeId| {
             self.is_test_function(function)
                 || tree[function].parent.is_some_and(|call| self.test_period(call) == Some(Period::Test))
@@ -192,16 +221,16 @@ impl<'t> Analysis<'t> {
         let Some(binding) = tree[write].binding else { return false };
         let writes = &tree[binding].writes;
         let next = writes.get(writes.partition_point(|&other| tree[other].span.start <= tree[write].span.start));
-        next.map(|&next| self.writer(next)).is_some_and(|next| {
-            // `dir = join(dir, "inner")` mentions the path, and still drops it.
-            let is_new_path = |value: NodeId| tree[value].kind == Kind::Concat || self.joined(value).is_some();
-            let keeps = tree
-                .rest(next)
-                .iter()
-                .filter(|&&value| !is_new_path(value))
-                .flat_map(|&value| tree.descend(value))
-                .any(|part| tree[part].binding == Some(binding));
-            tree[next].parent == tree[self.writer(write)].parent && !keeps
+        next.is_some_and(|&next| {
+            tree[self.writer(next)].parent == tree[self.writer(write)].parent && self.drops_old_value(next)
         })
+    }
+
+    /// `dir = join(dir, "inner")` mentions the path, and still drops it.
+    pub(super) fn drops_old_value(&self, write: NodeId) -> bool {
+        let tree = self.tree;
+        let is_new_path = |value: NodeId| tree[value].kind == Kind::Concat || self.joined(value).is_some();
+        let values = tree.rest(self.writer(write)).iter().filter(|&&value| !is_new_path(value));
+        !values.flat_map(|&value| tree.descend(value)).any(|part| tree[part].binding == tree[write].binding)
     }
 }

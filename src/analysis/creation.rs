@@ -17,7 +17,7 @@ pub struct HandMade<'t> {
 impl<'t> HandMade<'t> {
     /// Where to follow it from, for a verdict.
     pub fn start(&self) -> Flow<'t> {
-        Flow { depth: 0, purpose: Purpose::Any, ..Flow::clone(&self.path) }
+        Flow { depth: 0, detour: None, purpose: Purpose::Any, ..Flow::clone(&self.path) }
     }
 }
 
@@ -87,6 +87,7 @@ impl<'t> Analysis<'t> {
     fn asks_to_write(&self, mode: NodeId) -> bool {
         let letters = self.constant_text(mode).and_then(|mode| mode.split([':', '|']).next());
         letters.is_some_and(|letters| letters.contains(['w', 'a', 'x']))
+            || self.tree[mode].kind == Kind::True
             || self.tree.descend(mode).any(|flag| &*self.tree[flag].text == "O_CREAT")
     }
 }

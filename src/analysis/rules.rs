@@ -119,7 +119,8 @@ impl<'t> Analysis<'t> {
 
     pub(super) fn mint_site(&self, mint: &MintCall<'t>) -> Site {
         let tree = self.tree;
-        let own_depth = i32::from(mint.row.result == Shape::Inside);
+        let is_given = |slot| self.mint_argument(mint, slot).node().is_some();
+        let own_depth = i32::from(mint.row.result == Shape::Inside || mint.row.inside_with.iter().any(is_given));
         let result = Flow { depth: own_depth, ..Flow::at(mint.call) };
         let mut starts = vec![if mint.row.result == Shape::Pair { result.inside(Step::Position(1)) } else { result }];
         let mut outcome = Outcome::LEAKS;

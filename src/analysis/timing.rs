@@ -170,8 +170,31 @@ impl<'t> Analysis<'t> {
         } else if self.is_overwritten(write) && !removal.doubtful {
             in_vain(removal, "the variable is assigned again before this runs")
         } else {
-            settle(removal, true)
+            // The hook of an inner suite misses the tests beside that suite.
+            let is_narrower = of_hook.is_some_and(|suite| !nested(suite, write))
+                && tree[write].function.is_some_and(|function| self.is_setup_of_each_test(function));
+            settle(Removal { conditional: removal.conditional || is_narrower, ..removal }, true)
         }
+    }
+
+    pub(super) fn is_setup_of_each_test(&self, function: NodeId) -> bool {
+        self.hook_roles(function).any(|role| matches!(role, Role::Setup(Period::Test)))
+    }
+
+    /// What a function is to a runner, by its own name or by the call that it is given to.
+    fn hook_roles(&self, function: NodeId) -> impl Iterator<Item = &'t Role> {
+        let by_name = self.catalog.rows(&self.tree[function].text).map(|row| &row.role);
+        by_name.chain(self.tree[function].parent.map(|call| self.roles(call)).unwrap_or_default())
+    }
+
+    /// The `finally`, after-hook or teardown method that a node is written in.
+    pub(super) fn teardown_around(&self, node: NodeId) -> Option<NodeId> {
+        let tree = self.tree;
+        let mut around = tree.climb(node).map(|(_, parent)| parent);
+        around.find(|&parent| matches!(tree[parent].kind, Kind::Finally | Kind::Function)).filter(|&around| {
+            tree[around].kind == Kind::Finally
+                || self.hook_roles(around).any(|role| matches!(role, Role::Teardown { .. } | Role::TeardownMethod(_)))
+        })
     }
 
     fn comes_after_await(&self, node: NodeId) -> bool {

@@ -192,6 +192,35 @@ pub fn sounds_like_conversion(name: &str) -> bool {
     words.peek().is_some() && words.all(|word| CONVERSIONS.contains(&word))
 }
 
+/// Whether a function's name suggests that it only answers a question about what it is given.
+pub fn sounds_like_question(name: &str) -> bool {
+    const WORDS: [&str; 22] = [
+        "is",
+        "has",
+        "hasattr",
+        "can",
+        "should",
+        "exist",
+        "exists",
+        "stat",
+        "lstat",
+        "access",
+        "accessible",
+        "check",
+        "includes",
+        "contains",
+        "index",
+        "test",
+        "match",
+        "bool",
+        "boolean",
+        "safe",
+        "valid",
+        "inside",
+    ];
+    snake_case(name).split('_').any(|word| WORDS.contains(&word))
+}
+
 /// Whether a function's name suggests that it removes, or arranges to remove, what it is given.
 pub fn sounds_like_cleanup(name: &str) -> bool {
     let spaced = snake_case(name);

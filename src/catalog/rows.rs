@@ -98,6 +98,8 @@ pub enum Role {
     Wrapper(Slot),
     /// Gives back the same path as another type.
     Converter(Slot),
+    /// Gives back its receiver with some of the text replaced or cut off.
+    Edit,
     /// Gives back the function in the first slot; the arguments from `bound` on go before the caller's.
     Partial {
         of: Slot,
@@ -154,6 +156,8 @@ pub enum Role {
     Extend,
     /// Takes an item out of the receiver.
     Item,
+    /// Takes every item out of the receiver.
+    Clear,
     /// Turns a collection into pairs of key and item.
     Pairs(Slot),
     /// Has a known effect, and removes nothing.
@@ -184,6 +188,8 @@ pub struct Mint {
     /// An option without which the cleanup fails.
     pub needs: Option<Slot>,
     pub result: Shape,
+    /// An option with which the result is `inside`.
+    pub inside_with: Option<Slot>,
     /// It is a method of a `builder`.
     pub built: bool,
     /// It makes a directory, and returns its path as a string in this way.

@@ -75,6 +75,7 @@ pub enum Kind {
     Block,
     /// `[statements…, value]`
     Sequence,
+    Continue,
     Catch,
     Finally,
     /// Anything else; only its children matter.

@@ -41,7 +41,12 @@ impl<'t> Analysis<'t> {
         let is = |slot: &Slot| self.argument(call, slot).node() == Some(flow.node);
         let (before, up) = (events.len(), flow.to(call));
         let mut understood = false;
-        for role in self.roles(call) {
+        let roles = self.roles(call);
+        let edits = argument.is_none() && flow.is_path() && roles.iter().any(|role| matches!(role, Role::Edit));
+        if edits && self.changes_name(call) {
+            return events.push(Event::Next(Flow { sibling: true, ..up }));
+        }
+        for role in roles {
             match role {
                 Role::Wrapper(slot) | Role::Converter(slot) | Role::Partial { of: slot, .. } if is(slot) => {
                     events.push(Event::Next(up.clone()))
@@ -65,6 +70,7 @@ impl<'t> Analysis<'t> {
                 {
                     let item = if matches!(role, Role::Extend) { flow.through(Step::Item) } else { Some(flow.clone()) };
                     if let (Some(receiver), Some(item)) = (tree.receiver(call), item) {
+                        let item = item.perhaps(self.branch_that_skips(call, flow));
                         self.store(receiver, Flow { shared_by: None, ..item.inside(Step::Item) }, events);
                         understood = true;
                     }

@@ -1,7 +1,9 @@
 //! Follows a value forward: through expressions, variables, collections and the file's own functions.
 
 mod calls;
+mod detours;
 mod stores;
+mod subclasses;
 
 use super::Analysis;
 use super::trace::Step;
@@ -35,6 +37,8 @@ pub struct Flow<'t> {
     pub places: Vec<NodeId>,
     /// The assignment whose variable was read in another function, so that a later one can replace it first.
     pub shared_by: Option<NodeId>,
+    /// A branch or an assignment because of which another value may be here instead.
+    pub detour: Option<NodeId>,
     pub purpose: Purpose,
 }
 
@@ -100,12 +104,17 @@ impl<'t> Flow<'t> {
             frames: Vec::new(),
             places: Vec::new(),
             shared_by: None,
+            detour: None,
             purpose: Purpose::Any,
         }
     }
 
     pub fn to(&self, node: NodeId) -> Self {
         Self { node, ..self.clone() }
+    }
+
+    fn perhaps(self, detour: Option<NodeId>) -> Self {
+        Self { detour: self.detour.or(detour), ..self }
     }
 
     pub fn inside(mut self, step: Step<'t>) -> Self {
@@ -126,7 +135,7 @@ impl<'t> Flow<'t> {
 }
 
 /// What makes two flows the same for all that follows.
-type Visit<'t> = (NodeId, Vec<Step<'t>>, i32, Option<Removal>, Option<Frame>, Option<NodeId>);
+type Visit<'t> = (NodeId, Vec<Step<'t>>, i32, Option<Removal>, Option<Frame>, Option<NodeId>, bool);
 
 /// The flows still to be followed, each only once.
 #[derive(Default)]
@@ -148,6 +157,7 @@ impl<'t> Queue<'t> {
                 flow.removal,
                 flow.frames.last().copied(),
                 flow.shared_by,
+                flow.detour.is_some(),
             ))
     }
 
@@ -212,10 +222,10 @@ impl<'t> Analysis<'t> {
         let (is_first, is_last) = (position == Some(0), tree[parent].children.last() == Some(&node));
         let up = flow.to(parent);
         match tree[parent].kind {
-            Kind::Await | Kind::Fallback => events.push(Event::Next(up)),
+            Kind::Await => events.push(Event::Next(up)),
             Kind::Sequence if is_last => events.push(Event::Next(up)),
             Kind::If if is_first => events.push(Event::Tested(parent)),
-            Kind::If => events.push(Event::Next(up)),
+            Kind::If | Kind::Fallback => events.push(Event::Next(self.chosen_by(parent, flow))),
             Kind::Test => events.push(Event::Tested(parent)),
             Kind::Assign | Kind::Using => {
                 self.bind(tree[parent].children[0], flow.clone(), &mut events);
@@ -242,6 +252,10 @@ impl<'t> Analysis<'t> {
             Kind::Call if is_first => events.push(Event::Invoked(parent)),
             Kind::Call => self.enter_call(parent, Some(node), flow, &mut events),
             Kind::Concat if is_first && flow.is_path() => events.push(Event::Next(self.appended(up))),
+            // `paths += [path]`
+            Kind::Concat if matches!(flow.shape.last(), Some(Step::Item | Step::Position(_))) => {
+                events.extend(up.through(Step::Item).map(|item| Event::Next(item.inside(Step::Item))))
+            }
             Kind::PathJoin if flow.is_path() => events.extend(self.joined_onto(parent, flow).map(Event::Next)),
             Kind::Return => self.out_of_function(parent, flow, &mut events),
             Kind::Yield | Kind::Export => events.push(Event::Escape(parent)),

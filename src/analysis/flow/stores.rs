@@ -80,8 +80,14 @@ impl<'t> Analysis<'t> {
         let is_outer = |function: NodeId| tree[binding].is_field || !tree[function].span.covers(tree[binding].scope);
         let replaceable =
             tree[place].written && (tree[binding].writes.len() > 1 || tree[place].function.is_some_and(is_outer));
-        for read in self.reads_reached(place).into_iter().chain(self.reads_by_name(place)) {
-            let mut next = flow.to(read);
+        let own = self.reads_reached(place).into_iter().chain(self.reads_by_name(place));
+        let own = own.map(|read| (read, self.replaced_before(place, read)));
+        let (inherited, uncovered) = self.reads_in_subclasses(place);
+        for (read, detour) in own.chain(inherited.into_iter().map(|read| (read, uncovered))) {
+            if self.is_emptied_before(read, place, &flow) {
+                continue;
+            }
+            let mut next = flow.to(read).perhaps(detour);
             if replaceable && tree[read].function != tree[place].function {
                 next.shared_by = Some(place);
             }
@@ -101,8 +107,7 @@ impl<'t> Analysis<'t> {
     /// Where the field's own class reads it as `getattr(self, "name", None)`.
     fn reads_by_name(&self, field: NodeId) -> Vec<NodeId> {
         let tree = self.tree;
-        let class_of = |node: NodeId| tree.climb(node).find(|&(_, parent)| tree[parent].kind == Kind::Class);
-        let Some((_, class)) = Some(field).filter(|&field| tree[field].kind == Kind::Member).and_then(class_of) else {
+        let Some(class) = (tree[field].kind == Kind::Member).then(|| self.class_around(field)).flatten() else {
             return Vec::new();
         };
         let names = self.spelled(&tree[field].text).iter().take(256).filter(|&&name| tree[name].kind == Kind::Text);

@@ -248,6 +248,7 @@ impl Lower<'_> {
                 lower.builder.node(Kind::Catch, span(node), parts)
             }),
             "finally_clause" => self.all(Kind::Finally, node),
+            "continue_statement" => self.builder.leaf(Kind::Continue, span(node), ""),
             "return_statement" => self.all(Kind::Return, node),
             _ => return None,
         })

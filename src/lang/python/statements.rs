@@ -251,6 +251,7 @@ impl<'a> Lower<'a> {
             }
             "except_clause" => self.all(Kind::Catch, node),
             "finally_clause" => self.all(Kind::Finally, node),
+            "continue_statement" => self.builder.leaf(Kind::Continue, span(node), ""),
             "return_statement" => self.all(Kind::Return, node),
             "delete_statement" => {
                 let mut deleted = children(node);

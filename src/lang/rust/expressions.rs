@@ -246,7 +246,7 @@ impl Lower {
             Expr::Return(jump) => self.over(Kind::Return, jump.return_token.span, jump.expr.as_deref()),
             Expr::Yield(jump) => self.over(Kind::Yield, jump.yield_token.span, jump.expr.as_deref()),
             Expr::Break(jump) => self.over(Kind::Opaque, jump.break_token.span, jump.expr.as_deref()),
-            Expr::Continue(jump) => self.over(Kind::Opaque, jump.continue_token.span, None),
+            Expr::Continue(jump) => self.over(Kind::Continue, jump.continue_token.span, None),
             Expr::Infer(blank) => self.over(Kind::Opaque, blank.underscore_token.span, None),
             Expr::Range(range) => {
                 let dots = match &range.limits {
