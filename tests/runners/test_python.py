@@ -1,5 +1,7 @@
 """The helper for pytest, which also has to bear xdist and unittest."""
 
+import os
+
 import pytest
 
 from project import Project
@@ -176,3 +178,15 @@ def test_the_helper_is_lint_free(project: Project) -> None:
     project.succeed("ruff", "check", "--isolated", "--extend-select", "E,W,I,B,UP,ANN,SIM", "tests/scratch.py")
     project.succeed("ruff", "format", "--isolated", "--diff", "tests/scratch.py")
     project.succeed("mypy", "--strict", "tests/scratch.py")
+
+
+# The parameter replaces the fixture of its name, so that the tests are there before the helper.
+@pytest.mark.parametrize("helper", ["tests/scratch.py", "tests/support/scratch.py", "scratch.py"])
+def test_fixed_tests_in_nested_folders_find_the_helper(project: Project, helper: str) -> None:
+    tests = ["tests/test_a.py", "tests/unit/test_b.py"]
+    for test in tests:
+        project.write(test, "import tempfile\ndef test_mints(): assert tempfile.mkdtemp()\n")
+    project.succeed(os.environ["TMPLINT"], "helper", "--runner", "pytest", helper)
+    project.succeed(os.environ["TMPLINT"], "fix")
+    for test in tests:
+        project.assert_clean_pass(project.run("pytest", test), "1 passed")

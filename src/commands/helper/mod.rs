@@ -1,6 +1,7 @@
 //! `tmplint helper`
 
 mod changes;
+mod conftest;
 mod place;
 mod template;
 
@@ -68,20 +69,24 @@ pub fn run(arguments: &Arguments, terminal: &Terminal) -> Result<u8> {
     check_vacant(&place)?;
     let (idiom, callers) = (place.idiom(runner)?, place.callers(runner));
     let mut changes = vec![Change::new_file(&place.path, template::render(runner, idiom))];
-    let mut preloaded = String::new();
+    let mut setup = String::new();
     if runner == Runner::Bun {
         let preload = Change::bun_preload(&place)?;
         let bunfig = escape::line(&place.project.shown(&preload.path)).to_string();
-        preloaded = format!("It is preloaded by {bunfig}; run `bun test` in that file's folder.\n");
+        setup = format!("It is preloaded by {bunfig}; run `bun test` in that file's folder.\n");
         changes.push(preload);
+    }
+    if let Some(conftest) = (runner == Runner::Pytest).then(|| conftest::if_needed(&place)).flatten() {
+        let shown = escape::line(&place.project.shown(&conftest.path)).to_string();
+        setup = format!("Wrote {shown} too, so that pytest lets the tests in other folders import it.\n");
+        changes.push(conftest);
     }
     changes.push(Change::registration(&place, runner, &callers)?);
     changes::apply(&place, &changes)?;
 
     let (helper, config) = (place.project.shown(&place.path), place.project.shown(config::FILE_NAME));
     let wrote = format!("Wrote {helper}, and registered it in {config} for {}.", callers.join(", "));
-    let mut out =
-        format!("{}\n{preloaded}\nCall it like this, with the import's path adjusted:\n\n", escape::line(&wrote));
+    let mut out = format!("{}\n{setup}\nCall it like this, with the import's path adjusted:\n\n", escape::line(&wrote));
     usage(&place, runner, idiom).iter().for_each(|line| _ = writeln!(out, "    {}", escape::line(line)));
     out += match runner {
         Runner::Cargo => {

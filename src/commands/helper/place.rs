@@ -94,19 +94,24 @@ impl Place {
 
     /// Patterns for the tests around the helper.
     pub fn callers(&self, runner: Runner) -> Vec<String> {
+        let (folder, patterns) = self.tests_around(runner);
+        patterns.iter().map(|pattern| escape_glob(folder) + pattern).collect()
+    }
+
+    /// The folder of those tests, and the patterns that they match inside it.
+    pub fn tests_around(&self, runner: Runner) -> (&str, &'static [&'static str]) {
         let named = |names: &[&str]| {
             let is_named = |folder: &&str| folder.rsplit('/').nth(1).is_some_and(|name| names.contains(&name));
             self.folders().find(is_named)
         };
         let own = self.folders().next().unwrap_or_default();
-        let (folder, patterns) = match (named(&TEST_FOLDERS), named(&SOURCE_FOLDERS)) {
+        match (named(&TEST_FOLDERS), named(&SOURCE_FOLDERS)) {
             (Some(tests), _) => (tests, &["**"][..]),
             // `fix` must not put a test helper into shipped code. Rust's unit tests are in that code.
             (None, Some(sources)) if runner != Runner::Cargo => (sources, runner.test_files()),
             _ if own.is_empty() => (own, runner.test_files()),
             _ => (own, &["**"][..]),
-        };
-        patterns.iter().map(|pattern| escape_glob(folder) + pattern).collect()
+        }
     }
 }
 

@@ -25,6 +25,15 @@ fn import_root<'a>(file: &'a str, wanted: &Wanted) -> &'a str {
     folder
 }
 
+/// The nearest folder above the helper that pytest puts on `sys.path`, for the file or for a `conftest.py` above it.
+fn nearest_folder_on_path<'a>(wanted: &Wanted<'a>) -> Option<&'a str> {
+    let file = wanted.from_file;
+    let above = file.rmatch_indices('/').map(|(at, _)| &file[..=at]).chain([""]);
+    let with_conftest = above.filter(|folder| (wanted.exists)(&format!("{folder}conftest.py")));
+    let roots = with_conftest.chain([file]).map(|path| import_root(path, wanted));
+    roots.filter(|root| wanted.helper_file.starts_with(&in_folder(root, ""))).max_by_key(|root| root.len())
+}
+
 fn dotted(path: &str) -> String {
     path.trim_start_matches('/').trim_end_matches(".py").trim_end_matches("/__init__").replace('/', ".")
 }
@@ -39,12 +48,12 @@ pub fn plan(root: Node, text: &str, wanted: &Wanted, first_use: usize) -> Result
     let helper_root = import_root(wanted.helper_file, wanted);
     let in_package = helper_root != folder_of(wanted.helper_file);
     let shares_root = helper_root == import_root(wanted.from_file, wanted);
-    let has_conftest = (wanted.exists)(&in_folder(folder_of(wanted.helper_file), "conftest.py"))
-        && wanted.from_file.starts_with(&in_folder(folder_of(wanted.helper_file), ""));
+    let on_path = nearest_folder_on_path(wanted);
     let (ups, down) = route(wanted.from_file, wanted.helper_file);
-    let [relative, from_its_root, from_project] = [
+    let [relative, from_its_root, from_path, from_project] = [
         ".".repeat(ups + 1) + &dotted(&down.join("/")),
         dotted(&wanted.helper_file[helper_root.len()..]),
+        dotted(&wanted.helper_file[on_path.map_or(0, str::len)..]),
         dotted(wanted.helper_file),
     ];
     let top_package = |module: &'_ str| module.split('.').next().unwrap_or_default().to_owned();
@@ -55,7 +64,7 @@ pub fn plan(root: Node, text: &str, wanted: &Wanted, first_use: usize) -> Result
     let (module, caveat) = match () {
         () if same_package && modules.iter().any(|(_, module)| module.starts_with('.')) => (relative.clone(), None),
         () if imports_from_project => (from_project.clone(), None),
-        () if shares_root || has_conftest => (from_its_root.clone(), None),
+        () if on_path.is_some() => (from_path.clone(), None),
         () => {
             let (module, folder) = if in_package && !helper_root.is_empty() {
                 (&from_its_root, helper_root)
@@ -72,7 +81,8 @@ pub fn plan(root: Node, text: &str, wanted: &Wanted, first_use: usize) -> Result
         return Err("the helper's path is not a module name that Python can import");
     }
     let of_helper = modules.iter().filter(|(import, module)| {
-        [&relative, &from_its_root, &from_project].iter().any(|name| name == module) && import.end_byte() <= first_use
+        [&relative, &from_its_root, &from_path, &from_project].iter().any(|name| name == module)
+            && import.end_byte() <= first_use
     });
     let items: Vec<_> = of_helper.flat_map(|&(import, _)| children(import).into_iter().skip(1)).collect();
     let last_item = items.last().filter(|item| item.kind() != "wildcard_import").map(|&item| span(item));

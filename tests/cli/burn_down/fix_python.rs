@@ -102,6 +102,17 @@ fn a_helper_that_pytest_would_not_find_comes_with_a_warning() {
 }
 
 #[test]
+fn the_import_starts_at_a_folder_that_pytest_puts_on_the_path() {
+    let project = with_helper("pytest", "tests/support/scratch.py").with("conftest.py", "");
+    let fixed = |module: &str| format!("from {module} import scratch_dir\nwork = scratch_dir('a-')\n");
+    assert_fixes(&project, "tests/test_a.py", MINT, &fixed("support.scratch"));
+    project.write("tests/unit/test_b.py", MINT);
+    project.run("fix --diff").exits(0).says("+from tests.support.scratch import").omits("pythonpath");
+    project.write("tests/conftest.py", "");
+    assert_fixes(&project, "tests/unit/test_b.py", MINT, &fixed("support.scratch"));
+}
+
+#[test]
 fn what_is_left_is_listed_with_the_reason() {
     let project = project();
     for (code, reason) in [

@@ -31,6 +31,22 @@ fn an_existing_configuration_is_kept() {
 }
 
 #[test]
+fn a_conftest_is_written_only_for_tests_that_could_not_import_the_helper() {
+    for (files, is_written) in [
+        (&["tests/unit/test_a.py"][..], true),
+        (&["tests/test_a.py"], false),
+        (&["tests/unit/test_a.py", "tests/unit/__init__.py"], false),
+        (&["tests/unit/test_a.py", "conftest.py"], false),
+    ] {
+        let project = Project::new();
+        files.iter().for_each(|file| project.write(file, ""));
+        let outcome = project.run("helper --runner pytest tests/scratch.py").exits(0);
+        assert_eq!(project.path("tests/conftest.py").exists(), is_written, "{files:?}");
+        assert_eq!(outcome.stdout.contains("tests/conftest.py"), is_written, "{outcome}");
+    }
+}
+
+#[test]
 fn nothing_is_overwritten() {
     let project = Project::new().with("test/scratch.mjs", "mine");
     project.run("helper --runner node test/scratch.mjs").exits(2).says("already exists");
