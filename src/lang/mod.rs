@@ -7,6 +7,7 @@ pub mod hollow;
 pub mod imports;
 mod javascript;
 pub mod lexer;
+mod lowering;
 mod python;
 mod rust;
 

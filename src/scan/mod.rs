@@ -104,7 +104,7 @@ pub fn text_of(file: &SourceFile, buffer: &mut Vec<u8>) -> Result<String, Unchec
     read::text(&file.path, read::bytes(file, buffer)?.unwrap_or_default())
 }
 
-/// Counted by text: the helper's name before a `(`, outside its own file.
+/// Counted by text: the helper's name before a `(` or a macro's `!(`, outside its own file.
 fn helper_calls(config: &Config, path: &str, bytes: &[u8]) -> usize {
     if config.helper.iter().any(|helper| &*helper.path == path) {
         return 0;
@@ -112,6 +112,6 @@ fn helper_calls(config: &Config, path: &str, bytes: &[u8]) -> usize {
     let mut names: Vec<&str> = config.helper.iter().filter_map(|helper| helper.name.as_deref()).collect();
     names.sort_unstable();
     names.dedup();
-    let is_call = |end: usize| bytes[end..].trim_ascii_start().starts_with(b"(");
+    let is_call = |end: usize| matches!(bytes[end..].trim_ascii_start(), [b'(', ..] | [b'!', b'(', ..]);
     names.into_iter().map(|name| find_word(bytes, name).filter(|at| is_call(at + name.len())).count()).sum()
 }

@@ -3,6 +3,7 @@
 use super::Lower;
 use crate::ir::{Declare, Kind, NodeId};
 use crate::lang::grammar::{children, field, has_token, operands, operator, span};
+use crate::lang::lowering::Lowering;
 use crate::lang::{escapes, format};
 use crate::source::{Family, Span};
 use tree_sitter::Node;

@@ -4,6 +4,7 @@ use super::{Lower, is_inert};
 use crate::ir::{Declare, Kind, NodeId, ScopeKind};
 use crate::lang::escapes;
 use crate::lang::grammar::{children, field, has_token, span};
+use crate::lang::lowering::Lowering;
 use crate::source::{Family, Span};
 use tree_sitter::Node;
 

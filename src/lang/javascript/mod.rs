@@ -5,7 +5,8 @@ mod functions;
 mod repair;
 mod statements;
 
-use super::grammar::{self, children, field, span};
+use super::grammar::{self, span};
+use super::lowering::Lowering;
 use super::{Failure, Parsed};
 use crate::ir::{Builder, Kind, NodeId, ScopeId, ScopeKind};
 use crate::source::{Dialect, Span};
@@ -49,35 +50,25 @@ struct Lower<'a> {
     this_outside_classes: ScopeId,
 }
 
-impl<'a> Lower<'a> {
+impl<'a> Lowering<'a> for Lower<'a> {
+    fn builder(&mut self) -> &mut Builder {
+        &mut self.builder
+    }
+
     fn source(&self, node: Node) -> &'a str {
         span(node).of(self.text)
     }
 
-    fn lower(&mut self, node: Node) -> NodeId {
-        if !self.builder.descend() {
-            return self.builder.nothing(span(node));
-        }
-        let lowered = self.expression(node).or_else(|| self.control(node));
-        let lowered = lowered.unwrap_or_else(|| self.all(Kind::Opaque, node));
-        self.builder.ascend();
-        lowered
+    fn known(&mut self, node: Node) -> Option<NodeId> {
+        self.expression(node).or_else(|| self.control(node))
     }
 
-    /// A node of this kind over all that is not a type in `node`.
-    fn all(&mut self, kind: Kind, node: Node) -> NodeId {
-        let lowered =
-            children(node).into_iter().filter(|&child| !is_inert(child)).map(|child| self.lower(child)).collect();
-        self.builder.node(kind, span(node), lowered)
+    fn is_inert(node: Node) -> bool {
+        is_inert(node)
     }
+}
 
-    fn lower_field(&mut self, node: Node, name: &str) -> NodeId {
-        match field(node, name) {
-            Some(child) => self.lower(child),
-            None => self.builder.nothing(span(node)),
-        }
-    }
-
+impl Lower<'_> {
     fn fields(&mut self, kind: Kind, node: Node, names: &[&str]) -> NodeId {
         let lowered = names.iter().map(|name| self.lower_field(node, name)).collect();
         self.builder.node(kind, span(node), lowered)

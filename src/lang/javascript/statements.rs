@@ -3,6 +3,7 @@
 use super::{Lower, is_inert};
 use crate::ir::{Declare, Kind, NodeId, ScopeId, ScopeKind};
 use crate::lang::grammar::{children, field, has_token, span};
+use crate::lang::lowering::Lowering;
 use crate::source::Span;
 use tree_sitter::Node;
 

@@ -4,9 +4,10 @@ mod expressions;
 mod repair;
 mod statements;
 
-use super::grammar::{self, children, field, span};
+use super::grammar::{self, span};
+use super::lowering::Lowering;
 use super::{Failure, Parsed};
-use crate::ir::{Builder, Kind, NodeId, ScopeId};
+use crate::ir::{Builder, NodeId, ScopeId};
 use crate::source::{Dialect, Span};
 use tree_sitter::Node;
 
@@ -50,30 +51,16 @@ struct Lower<'a> {
     context: Context<'a>,
 }
 
-impl<'a> Lower<'a> {
+impl<'a> Lowering<'a> for Lower<'a> {
+    fn builder(&mut self) -> &mut Builder {
+        &mut self.builder
+    }
+
     fn source(&self, node: Node) -> &'a str {
         span(node).of(self.text)
     }
 
-    fn lower(&mut self, node: Node) -> NodeId {
-        if !self.builder.descend() {
-            return self.builder.nothing(span(node));
-        }
-        let lowered = self.expression(node).or_else(|| self.control(node));
-        let lowered = lowered.unwrap_or_else(|| self.all(Kind::Opaque, node));
-        self.builder.ascend();
-        lowered
-    }
-
-    fn all(&mut self, kind: Kind, node: Node) -> NodeId {
-        let lowered = children(node).into_iter().map(|child| self.lower(child)).collect();
-        self.builder.node(kind, span(node), lowered)
-    }
-
-    fn lower_field(&mut self, node: Node, name: &str) -> NodeId {
-        match field(node, name) {
-            Some(child) => self.lower(child),
-            None => self.builder.nothing(span(node)),
-        }
+    fn known(&mut self, node: Node) -> Option<NodeId> {
+        self.expression(node).or_else(|| self.control(node))
     }
 }

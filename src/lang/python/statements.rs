@@ -4,6 +4,7 @@ use super::expressions::without_parentheses;
 use super::{Context, Lower};
 use crate::ir::{Builder, Declare, Kind, NodeId, ScopeId, ScopeKind};
 use crate::lang::grammar::{children, field, has_token, span};
+use crate::lang::lowering::Lowering;
 use crate::source::Span;
 use tree_sitter::Node;
 

@@ -84,6 +84,16 @@ fn a_guard_in_a_static_is_blamed_and_one_that_drops_is_not() {
 }
 
 #[test]
+fn a_name_that_is_pushed_onto_the_root_is_traced() {
+    let source = "fn leaks() {
+        let mut path = std::env::temp_dir();
+        path.push(format!(\"case-{}\", std::process::id()));
+        std::fs::create_dir(&path).unwrap();
+    }";
+    assert_eq!(traced(&Project::new().with("a.rs", source), "case-4711"), ["1 case-* a.rs:2"]);
+}
+
+#[test]
 fn a_helpers_callers_are_traced_through_what_it_adds_to_their_prefix() {
     let calls = "import { scratch } from './helper.mjs';\nscratch('one');\nscratch('two');\nscratch();\n";
     let cases = [
