@@ -58,12 +58,17 @@ fn nest(open: &str, inside: &str, close: &str, levels: usize) -> String {
 
 #[test]
 fn nested_brackets_are_too_deep() {
-    is_too_deep("a.js", format!("{SCRIPT}x = {};", nest("(", "os.tmpdir()", ")", DEEP)));
+    is_too_deep("a.js", format!("{SCRIPT}x = {};", nest("[", "os.tmpdir()", "]", DEEP)));
     is_too_deep("a.ts", format!("{SCRIPT}{}", nest("{", "os.tmpdir()", "}", DEEP)));
     is_too_deep("a.tsx", format!("{SCRIPT}x = {};", nest("<a>", "{os.tmpdir()}", "</a>", LONG)));
     is_too_deep("a.py", format!("{PYTHON}x = {}", nest("[", "tempfile.mkdtemp()", "]", DEEP)));
     is_too_deep("a.rs", format!("fn f() {{ {} }}", nest("(", RUST_ROOT, ")", DEEP)));
     is_too_deep("a.rs", format!("fn f() {{ {} }}", nest("m!(", RUST_ROOT, ")", DEEP)));
+}
+
+#[test]
+fn bare_parentheses_are_no_nesting_in_javascript() {
+    has_findings("a.js", format!("{SCRIPT}x = {};", nest("(", "os.tmpdir()", ")", DEEP)), &["2 temp-root"]);
 }
 
 #[test]

@@ -98,6 +98,16 @@ fn the_floor_on_helper_calls_holds() {
 }
 
 #[test]
+fn a_macro_helpers_calls_count() {
+    let config = "[[helper]]\npath = 'kit.rs'\nname = 'scratch'\n[floor]\nhelper-calls = 1\n";
+    let project = Project::new().with("kit.rs", "macro_rules! scratch { () => {} }").with(CONFIG, config);
+    project.write("a.rs", "fn f() { scratch!(); }");
+    project.run("check").exits(0);
+    project.write("a.rs", "fn f() { if scratch != other {} }");
+    project.run("check").exits(3).says("floor.helper-calls");
+}
+
+#[test]
 fn the_helper_exists() {
     let project = with_helper();
     project.run("check").exits(0);
