@@ -38,6 +38,10 @@ def one_file(extension: str) -> Callable[[int], Files]:
     return lambda count: iter([(f"a.{extension}", source(extension, count))])
 
 
+def one_scope(count: int) -> Files:
+    yield "a.py", "import os, tempfile\n" + "folder = tempfile.mkdtemp()\nos.rmdir(folder)\n" * count
+
+
 def many_entries(count: int) -> Files:
     return ((f"f{number}.py", source("py", 20)) for number in range(count // 20))
 
@@ -46,6 +50,7 @@ def many_entries(count: int) -> Files:
 SHAPES: dict[str, tuple[Callable[[int], Files], int, bool]] = {
     "files": (many_files, 3_000, False),
     **{f"findings in one .{extension} file": (one_file(extension), 1_000, False) for extension in SOURCES},
+    "findings in one scope": (one_scope, 1_000, False),
     "baseline entries": (many_entries, 5_000, True),
 }
 

@@ -8,6 +8,9 @@ use crate::catalog::{Period, Role, Slot, sounds_like_question};
 use crate::ir::{Kind, NodeId, Question};
 use crate::source::Span;
 
+/// How many early exits of one block are looked at.
+const MOST_EXITS: usize = 256;
+
 impl<'t> Analysis<'t> {
     /// Whether, within its function, a node runs only in `catch` or under a condition that is not about the path.
     pub(super) fn is_conditional(&self, node: NodeId, flow: &Flow<'t>, subject: &Subject) -> bool {
@@ -32,7 +35,10 @@ impl<'t> Analysis<'t> {
                 }
                 Kind::Catch => !self.holds_subject(parent, subject),
                 Kind::Block | Kind::Sequence if !self.holds_subject(parent, subject) => {
-                    self.early_returns(parent, child).chain(self.early_continues(parent, child)).any(unrelated)
+                    [self.early_returns(parent, child), self.early_continues(parent, child)]
+                        .into_iter()
+                        .flatten()
+                        .any(unrelated)
                 }
                 _ => false,
             }
@@ -157,36 +163,38 @@ impl<'t> Analysis<'t> {
         let tree = self.tree;
         let mut around = tree.climb(write).take_while(|&(_, parent)| tree[parent].kind != Kind::Function);
         tree.child(self.writer(write), 1).is_some_and(|value| tree[value].kind == Kind::Fallback)
-            || around.any(|(child, parent)| {
-                tree[parent].kind == Kind::If || self.early_returns(parent, child).next().is_some()
-            })
+            || around
+                .any(|(child, parent)| tree[parent].kind == Kind::If || !self.early_returns(parent, child).is_empty())
     }
 
     /// The branches before a statement of a block that can leave the function.
-    fn early_returns(&self, block: NodeId, statement: NodeId) -> impl Iterator<Item = NodeId> {
-        let tree = self.tree;
-        let is_block = matches!(tree[block].kind, Kind::Block | Kind::Sequence);
-        if is_block {
-            self.ask(Question::Mentions("return", Span::new(tree[block].span.start, tree[statement].span.start)));
-        }
-        let earlier = tree[block].children.iter().copied().take_while(move |&other| is_block && other != statement);
-        earlier.filter(move |&branch| {
-            tree[branch].kind == Kind::If && tree.descend(branch).any(|inner| tree[inner].kind == Kind::Return)
-        })
+    fn early_returns(&self, block: NodeId, statement: NodeId) -> Vec<NodeId> {
+        let is_block = matches!(self.tree[block].kind, Kind::Block | Kind::Sequence);
+        if is_block { self.early_exits(block, statement, Kind::Return, "return") } else { Vec::new() }
     }
 
     /// The branches before a statement of a loop's body that can go on to the next round.
-    fn early_continues(&self, block: NodeId, statement: NodeId) -> impl Iterator<Item = NodeId> {
+    fn early_continues(&self, block: NodeId, statement: NodeId) -> Vec<NodeId> {
+        let may_be_loop = self.tree[block].parent.is_some_and(|parent| self.tree[parent].kind != Kind::Function);
+        if may_be_loop { self.early_exits(block, statement, Kind::Continue, "continue") } else { Vec::new() }
+    }
+
+    fn early_exits(&self, block: NodeId, statement: NodeId, jump: Kind, keyword: &'static str) -> Vec<NodeId> {
         let tree = self.tree;
-        let may_be_loop = tree[block].parent.is_some_and(|parent| tree[parent].kind != Kind::Function);
-        if may_be_loop {
-            self.ask(Question::Mentions("continue", Span::new(tree[block].span.start, tree[statement].span.start)));
-        }
-        let continues = move |&arm: &NodeId| {
+        let before = Span::new(tree[block].span.start, tree[statement].span.start);
+        self.ask(Question::Mentions(keyword, before));
+        let continues = |&arm: &NodeId| {
             std::iter::once(&arm).chain(&tree[arm].children).any(|&inner| tree[inner].kind == Kind::Continue)
         };
-        let earlier = tree[block].children.iter().copied().take_while(move |&other| may_be_loop && other != statement);
-        earlier.filter(move |&branch| tree[branch].kind == Kind::If && tree.rest(branch).iter().any(continues))
+        let jumps = |&branch: &NodeId| {
+            let returns = tree.descend(branch).any(|inner| tree[inner].kind == Kind::Return);
+            let found = [(Kind::Return, returns), (Kind::Continue, tree.rest(branch).iter().any(continues))];
+            found.into_iter().filter_map(move |(jump, is_there)| is_there.then_some((branch, jump)))
+        };
+        let branches = tree[block].children.iter().filter(|&&child| tree[child].kind == Kind::If);
+        let exits = self.memoized(&self.exits, block, Vec::new(), || branches.flat_map(jumps).collect());
+        let earlier = exits.iter().take(MOST_EXITS).filter(|&&(branch, _)| tree[branch].span.start < before.end);
+        earlier.filter(|&&(_, kind)| kind == jump).map(|&(branch, _)| branch).collect()
     }
 
     pub(super) fn is_assigned_for_each_test(&self, write: NodeId) -> bool {

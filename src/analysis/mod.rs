@@ -31,7 +31,7 @@ pub use rules::Site;
 
 use crate::catalog::Catalog;
 use crate::finding::NamePattern;
-use crate::ir::{BindingId, NodeId, Question, Tree};
+use crate::ir::{BindingId, Kind, NodeId, Question, Tree};
 use crate::roots::Roots;
 use crate::source::Span;
 use rustc_hash::FxHashMap;
@@ -63,6 +63,8 @@ pub struct Analysis<'t> {
     values: Memo<NodeId, [String]>,
     reach: Memo<BindingId, bindings::Reach>,
     callers: Memo<NodeId, bindings::Callers>,
+    /// Of each block, the branches that can return or continue.
+    exits: Memo<NodeId, [(NodeId, Kind)]>,
     by_text: OnceCell<FxHashMap<&'t str, Vec<NodeId>>>,
     questions: RefCell<Vec<Question<'t>>>,
     /// Questions whose answers can only improve a verdict, so that `cleaned` does not need them.
@@ -85,6 +87,7 @@ impl<'t> Analysis<'t> {
             values: Memo::default(),
             reach: Memo::default(),
             callers: Memo::default(),
+            exits: Memo::default(),
             by_text: OnceCell::new(),
             questions: RefCell::default(),
             hopes: RefCell::default(),

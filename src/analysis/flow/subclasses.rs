@@ -1,7 +1,7 @@
 //! A field that a base class sets is read by its subclasses.
 
 use crate::analysis::Analysis;
-use crate::ir::{Kind, NodeId, Question};
+use crate::ir::{Binding, Kind, NodeId, Question};
 use crate::source::Span;
 
 const MOST_CLASSES: usize = 64;
@@ -15,7 +15,9 @@ impl<'t> Analysis<'t> {
     pub(super) fn reads_in_subclasses(&self, field: NodeId) -> (Vec<NodeId>, Option<NodeId>) {
         let tree = self.tree;
         let is_field = tree[field].kind == Kind::Member && self.catalog.data.test_prefix.is_some();
-        let Some(base) = is_field.then(|| self.class_around(field)).flatten() else { return (Vec::new(), None) };
+        let base = is_field.then(|| self.class_around(field)).flatten();
+        let is_used = |&class: &NodeId| self.name_of_class(class).is_some_and(|name| !name.reads.is_empty());
+        let Some(base) = base.filter(is_used) else { return (Vec::new(), None) };
         let is_other = |&read: &NodeId| {
             tree[read].kind == Kind::Member
                 && !tree[read].written
@@ -51,13 +53,17 @@ impl<'t> Analysis<'t> {
         let mut family = vec![(base, None)];
         for index in 0..MOST_CLASSES {
             let Some(&(class, _)) = family.get(index) else { break };
-            let name = tree[class].parent.and_then(|definition| tree[tree.first(definition)?].binding);
-            let Some(name) = name.map(|name| &tree[name]) else { continue };
+            let Some(name) = self.name_of_class(class) else { continue };
             self.hopes.borrow_mut().push(Question::Mentions(&name.name, Span::EVERYTHING));
             let extending = name.reads.iter().filter_map(|&read| tree[read].parent);
             let subclasses = extending.filter(|&subclass| tree[subclass].kind == Kind::Class && subclass > class);
             family.extend(subclasses.take(MOST_CLASSES).map(|subclass| (subclass, Some(index))));
         }
         family
+    }
+
+    fn name_of_class(&self, class: NodeId) -> Option<&'t Binding> {
+        let tree = self.tree;
+        Some(&tree[tree[tree.first(tree[class].parent?)?].binding?])
     }
 }
