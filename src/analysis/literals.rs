@@ -129,11 +129,9 @@ impl Analysis<'_> {
         let is_part =
             |parent: NodeId| matches!(tree[parent].kind, Kind::Concat | Kind::Sequence | Kind::Keyed | Kind::List);
         let Some((argument, call)) = tree.climb(literal).find(|&(_, parent)| !is_part(parent)) else { return false };
-        let is_first =
-            tree.child(call, 1) == Some(argument) || self.argument(call, &Slot::FIRST).node() == Some(argument);
         tree[call].kind == Kind::Call
-            && is_first
             && (self.is_loader(call) || self.roles(call).iter().any(|role| matches!(role, Role::Pattern | Role::Mock)))
+            && (tree.child(call, 1) == Some(argument) || self.argument(call, &Slot::FIRST).node() == Some(argument))
     }
 
     /// An expression's text with its constant pieces put in. What is a finding of its own is a hole.

@@ -25,7 +25,7 @@ impl Hollow<'_> {
             let (first, reach) = (self.statements[index].first, self.statements[index].reach);
             let Some(equals) = (first + 1..first + 5).find(|&token| lexed.is(token, b'=')) else { continue };
             let name = std::str::from_utf8(lexed.word(equals - 1)).unwrap_or_default();
-            if self.mentions.len() < MOST_NAMES {
+            if self.mentions.len() < MOST_NAMES || self.mentions.contains_key(name) {
                 let mentions = self.mentions(name);
                 let nearby = mentions[mentions.partition_point(|&(token, _)| token < first)..].iter();
                 for &(_, statement) in
@@ -35,7 +35,13 @@ impl Hollow<'_> {
                         self.keep(statement);
                     }
                 }
-                for &(_, statement) in self.binders(name).iter().take(4) {
+                // Without their own declarations, the variables of many suites would look like one global.
+                let binders = self.binders(name);
+                let earlier = binders[..binders.partition_point(|&(token, _)| token < first)].iter().rev().take(8);
+                let at = lexed.tokens[first].span().start;
+                let mut earlier = earlier.filter(|_| equals == first + 1);
+                let declaration = earlier.find(|&&(_, statement)| self.statements[statement].reach.holds(at));
+                for &(_, statement) in binders.iter().take(4).chain(declaration) {
                     self.keep(statement);
                 }
             }
