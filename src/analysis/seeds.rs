@@ -99,6 +99,9 @@ impl Analysis<'_> {
     /// The parameters of the callbacks in `load().then(callback)`, given the call or its method.
     fn parameters_given(&self, node: NodeId) -> Vec<NodeId> {
         let call = self.tree.leads(node, Kind::Call).filter(|_| self.tree[node].kind == Kind::Member).unwrap_or(node);
+        if self.tree[call].kind != Kind::Call {
+            return Vec::new();
+        }
         let callbacks = self.tree.rest(call).iter().filter(|&&argument| self.tree[argument].kind == Kind::Function);
         let gives =
             || self.roles(call).iter().any(|role| matches!(role, Role::Runner { given: Some(_), .. } | Role::Mock));
