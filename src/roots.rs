@@ -100,7 +100,8 @@ impl Roots {
             let begins = if windows { !before.ends_with(char::is_alphanumeric) } else { begins_path(before, after) };
             let below = after.trim_start_matches(|c| c == '/' || (windows && c == '\\'));
             let word = below.split(ends_path).next().unwrap_or_default();
-            let deeper = below.len() < after.len() && !matches!(word, "" | "." | "\\");
+            let deeper =
+                below.len() < after.len() && (!matches!(word, "" | "." | "\\") || opens_quoted_name(before, below));
             let end = if deeper { text.len() - below.len() + word.len() } else { root_end };
             (begins && !in_web_address(before) && (deeper || bare_root_counts(before, below)))
                 .then_some(Hit { path: Span::new(start, end), root_end })
@@ -146,6 +147,13 @@ fn begins_path(before: &str, after: &str) -> bool {
         // `-I/tmp/x`
         _ => last.is_whitespace() || (word.len() == 2 && word.starts_with('-') && last.is_ascii_alphabetic()),
     }
+}
+
+/// In `cp a /tmp/"$name"` the quote starts a name; in `'/tmp/'` it ends the path.
+fn opens_quoted_name(before: &str, below: &str) -> bool {
+    let mut ahead = below.chars();
+    ahead.next().is_some_and(|quote| is_quote(quote) && !before.ends_with(quote))
+        && ahead.next().is_some_and(|c| is_name_char(c) || c == '$' || c == HOLE)
 }
 
 fn in_web_address(before: &str) -> bool {

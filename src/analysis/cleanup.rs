@@ -284,6 +284,7 @@ impl<'t> Analysis<'t> {
                     | Role::Runner { .. }
                     | Role::Partial { .. }
                     | Role::Insert
+                    | Role::Appender
                     | Role::Test(_)
             )
         };

@@ -2,7 +2,7 @@
 
 use super::Analysis;
 use super::flow::{BUDGET, Event, Flow, Purpose, Queue};
-use crate::catalog::{Creator, Role};
+use crate::catalog::{Creator, Role, Slot};
 use crate::ir::{Kind, NodeId};
 use std::collections::VecDeque;
 use std::rc::Rc;
@@ -75,7 +75,11 @@ impl<'t> Analysis<'t> {
     fn creates(&self, call: NodeId, path: NodeId) -> bool {
         self.roles(call).into_iter().any(|role| {
             let Role::Creator(Creator { path: slot, mode, after }) = role else { return false };
-            let asked_for = |link: &NodeId| after.iter().any(|method| method == self.callee_name(*link));
+            let asked_for = |&link: &NodeId| {
+                let owner = self.tree.receiver(link).map_or("", |owner| &self.tree[owner].text);
+                after.iter().any(|name| name == self.callee_name(link) || name == owner)
+                    && !self.is_constant(self.argument(link, &Slot::FIRST), false)
+            };
             self.argument(call, slot).node() == Some(path)
                 && mode
                     .as_ref()

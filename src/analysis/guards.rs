@@ -51,7 +51,9 @@ impl<'t> Analysis<'t> {
                         pending.extend(tree.rest(node));
                     }
                     Source::Node(node) => {
-                        guards.extend(self.mint_at(node).filter(|mint| mint.row.cleanup == Cleanup::Guard))
+                        // The first of `into_parts()` is a plain file.
+                        let is_file = inside && origin.path == [Step::Position(0)];
+                        guards.extend(self.mint_at(node).filter(|mint| mint.row.cleanup == Cleanup::Guard && !is_file))
                     }
                     _ => {}
                 }
@@ -85,7 +87,11 @@ impl<'t> Analysis<'t> {
             applies.then_some((subject, *flag, is_method))
         })?;
         let built = || self.builder_of(call).filter(|_| flag).and_then(|_| self.finished_from(call));
-        let (guard, subject) = match self.guards_in(subject, !is_method).into_iter().next() {
+        let added = || {
+            let values = if is_method { Vec::new() } else { self.added_to(subject) };
+            values.into_iter().find_map(|value| self.guards_in(value, true).into_iter().next())
+        };
+        let (guard, subject) = match self.guards_in(subject, !is_method).into_iter().next().or_else(added) {
             Some(guard) => (guard, subject),
             None => built().map(|guard| (guard.clone(), guard.call))?,
         };
@@ -121,11 +127,18 @@ impl<'t> Analysis<'t> {
     /// The guards that a `static` starts with, or is given later.
     pub(super) fn guards_stored_in(&self, name: NodeId) -> Vec<MintCall<'t>> {
         let tree = self.tree;
-        let reads = self.all_reads(name);
+        let added = self.added_to(name);
         let writes = tree[name].binding.map_or(&[][..], |binding| &tree[binding].writes);
-        let mut stored: Vec<_> = writes.iter().filter_map(|&write| tree.child(self.writer(write), 1)).collect();
+        let assigned = writes.iter().filter_map(|&write| tree.child(self.writer(write), 1));
+        assigned.chain(added).flat_map(|value| self.guards_in(value, true)).collect()
+    }
+
+    /// The values that are put into a collection or a cell.
+    fn added_to(&self, name: NodeId) -> Vec<NodeId> {
+        let tree = self.tree;
+        let mut stored = Vec::new();
         let next_call = |&link: &NodeId| tree.leads(tree.leads(link, Kind::Member)?, Kind::Call);
-        let mut handles = reads.to_vec();
+        let mut handles = self.all_reads(name).to_vec();
         for _ in 0..256 {
             let Some(handle) = handles.pop() else { break };
             let mut end = handle;
@@ -151,6 +164,6 @@ impl<'t> Analysis<'t> {
                 _ => {}
             }
         }
-        stored.into_iter().flat_map(|value| self.guards_in(value, true)).collect()
+        stored
     }
 }

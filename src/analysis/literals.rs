@@ -80,8 +80,25 @@ impl Analysis<'_> {
         });
         // A path that was already in the root before this piece is the earlier piece's finding.
         let completes = |literal: &Literal| !self.has_own_literal(literal.node);
-        let literal = own.or_else(|| pieces.by_ref().take(16).find_map(found).filter(completes))?;
+        let literal = own.or_else(|| pieces.by_ref().take(16).find_map(found).filter(completes));
+        let literal = literal.or_else(|| self.completed_by_push(string))?;
         (!self.is_pattern_or_specifier(literal.node)).then_some(literal)
+    }
+
+    /// `path.push("tmp")`, where the path was `/`.
+    fn completed_by_push(&self, piece: NodeId) -> Option<Literal> {
+        let tree = self.tree;
+        let pushes = |&call: &NodeId| self.roles(call).iter().any(|role| matches!(role, Role::Insert));
+        let push = tree[piece].parent.filter(|&call| tree.rest(call) == [piece]).filter(pushes)?;
+        let path = tree.receiver(push).filter(|&path| tree[path].kind == Kind::Name)?;
+        let start = self.values(path).pop().filter(|start| is_absolute(start))?;
+        let calls = self.all_reads(path).iter().take(16).take_while(|&&read| read != path);
+        let calls = calls.filter_map(|&read| tree.leads(tree.leads(read, Kind::Member)?, Kind::Call));
+        let earlier = calls.filter(pushes).filter_map(|call| tree.child(call, 1));
+        let before = earlier.fold(start, |path, part| join(&path, &self.spell(part), true));
+        let text = join(&before, &self.spell(piece), true);
+        let hit = self.settings.roots.first_path(&text).filter(|_| !self.starts_in_root(&before))?;
+        Some(Literal { node: piece, text, hit })
     }
 
     fn has_own_literal(&self, path: NodeId) -> bool {
@@ -116,12 +133,27 @@ impl Analysis<'_> {
         let joined =
             self.tree[literal.node].parent.and_then(|parent| self.joined(parent)).filter(|joined| !joined.resets);
         literal.hit.path.start == 0
-            && joined.is_some_and(|Joined { parts, .. }| {
-                parts
-                    .iter()
-                    .take_while(|&&part| part != literal.node)
-                    .any(|&part| !self.spell(part).chars().all(is_slash))
-            })
+            && (self.is_appended(literal.node)
+                || joined.is_some_and(|Joined { parts, .. }| {
+                    parts
+                        .iter()
+                        .take_while(|&&part| part != literal.node)
+                        .any(|&part| !self.spell(part).chars().all(is_slash))
+                }))
+    }
+
+    /// `base.concat("/tmp")` goes on from its receiver, unless that is a list, is empty or ends a word.
+    fn is_appended(&self, string: NodeId) -> bool {
+        let tree = self.tree;
+        let appends = |&call: &NodeId| self.roles(call).iter().any(|role| matches!(role, Role::Appender));
+        let call = tree[string].parent.filter(|&call| tree.rest(call).first() == Some(&string)).filter(appends);
+        call.and_then(|call| tree.receiver(call)).is_some_and(|base| {
+            let is_fresh = |node: NodeId| {
+                tree[node].kind == Kind::List || matches!(self.callee_name(node), "new" | "with_capacity")
+            };
+            !self.origins(base).iter().filter_map(|origin| origin.node()).any(is_fresh)
+                && self.values(base).iter().all(|text| text.ends_with(|c: char| c == HOLE || c.is_alphanumeric()))
+        })
     }
 
     fn is_pattern_or_specifier(&self, literal: NodeId) -> bool {

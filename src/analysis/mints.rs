@@ -198,9 +198,13 @@ impl<'t> Analysis<'t> {
         let starts = match (tree[path].kind, self.joined(path)) {
             (_, Some(joined)) => joined.parts.into_iter().take(1).collect(),
             (Kind::Concat | Kind::Await, _) => tree.first(path).into_iter().collect(),
+            (Kind::Call, _) if self.callee_name(path) == "format" => {
+                tree.receiver(path).into_iter().chain(tree.rest(path).iter().copied().take(2)).collect()
+            }
             (Kind::Call, _) if self.roles(path).is_empty() && self.mint_at(path).is_none() => {
                 tree.receiver(path).into_iter().chain(tree.child(path, 1)).collect()
             }
+            (Kind::Object, _) => tree[path].children.iter().take(8).map(|&field| self.unkeyed(field)).collect(),
             _ => self.converted_by(path).into_iter().collect::<Vec<_>>(),
         };
         starts.into_iter().any(|start| self.derives_from_root(start))

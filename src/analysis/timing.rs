@@ -211,11 +211,29 @@ impl<'t> Analysis<'t> {
         let (function, at) = (tree[removal].function, tree[removal].span);
         let is_local = |&&made: &&NodeId| function.is_none_or(|function| tree[function].span.covers(tree[made].span));
         let mut made: Vec<_> = subject.creations.iter().take(256).filter(is_local).collect();
+        if made.is_empty() && function.is_some_and(|function| self.only_prepares(function, subject)) {
+            return true;
+        }
         if made.is_empty() {
             made.extend(Some(&subject.anchor).filter(is_local));
         }
         let is_hoisted = |made: NodeId| subject.creations.is_empty() && tree[made].function != function;
         !made.is_empty() && made.iter().all(|&&made| at.end <= tree[made].span.start && !is_hoisted(made))
+    }
+
+    /// Whether a function names the path, and each of its callers goes on to create it.
+    fn only_prepares(&self, function: NodeId, subject: &Subject) -> bool {
+        let tree = self.tree;
+        let creates_after = |&call: &NodeId| {
+            let follows = |&made: &NodeId| {
+                tree[made].function == tree[call].function && tree[call].span.end <= tree[made].span.start
+            };
+            subject.creations.iter().take(256).any(follows)
+        };
+        !subject.creations.is_empty() && tree[subject.anchor].function == Some(function) && {
+            let callers = self.callers(function);
+            callers.escapes.is_none() && !callers.calls.is_empty() && callers.calls.iter().all(creates_after)
+        }
     }
 
     fn decorator_roles(&self, function: NodeId) -> Vec<&'t Role> {

@@ -117,6 +117,10 @@ impl<'t> Analysis<'t> {
         let folded = self.roles(id).into_iter().find_map(|role| match role {
             Role::Root => Some(vec![ROOT.into()]),
             Role::WorkingDirectory => Some(vec![".".into()]),
+            Role::Appender => {
+                let parts = [&[self.tree.receiver(id)?], self.tree.rest(id)].concat();
+                Some(combine(&parts, &|base, part| [base, part].concat()))
+            }
             Role::EnvironmentGet { .. } if self.variable_read_by(id).is_some() => Some(vec![ROOT.into()]),
             Role::EnvironmentGet { default: Some(default), .. } => {
                 Some([vec![HOLE.into()], self.values(self.argument(id, default).node()?)].concat())

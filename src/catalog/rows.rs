@@ -91,6 +91,8 @@ pub enum Role {
         #[serde(default)]
         least: usize,
     },
+    /// Adds its arguments to the end of its receiver, with nothing between.
+    Appender,
     Parent(Slot),
     /// Gives back a path beside the one that it was given.
     Sibling(Slot),
@@ -264,7 +266,7 @@ pub struct Creator {
     pub path: Slot,
     /// It creates only when this argument asks for writing.
     pub mode: Option<Slot>,
-    /// It creates only after one of these methods in the same chain.
+    /// It creates only after one of these methods or types in the same chain.
     #[serde(default)]
     pub after: Vec<String>,
 }

@@ -1,7 +1,7 @@
 //! What a file defines, for telling whether a scope is gone and whether a helper is there.
 
 use super::{scanner::guarded, text_of};
-use crate::ir::{Kind, NodeId};
+use crate::ir::{Kind, NodeId, Tree};
 use crate::lang;
 use crate::source::Dialect;
 use crate::walk::SourceFile;
@@ -47,6 +47,7 @@ impl Outline {
             if value.is_some_and(is_offered) || matches!(node.kind, Kind::Export | Kind::Function) {
                 outline.defined.insert(node.text.to_string());
             }
+            outline.defined.extend(fixture_name(&tree, id).map(String::from));
             if value.is_some_and(|value| tree[value].is_async) {
                 outline.asynchronous.insert(node.text.to_string());
             }
@@ -68,4 +69,12 @@ impl Outline {
             .extend(macros.filter_map(|rest| rest.trim_start().split([' ', '{', '(']).next()).map(String::from));
         Some(outline)
     }
+}
+
+/// The `x` of `@pytest.fixture(name="x")`, by which tests ask for the function.
+fn fixture_name(tree: &Tree, keyword: NodeId) -> Option<&str> {
+    let is_name = tree[keyword].kind == Kind::Keyed && &*tree[keyword].text == "name";
+    let call = tree[keyword].parent.filter(|&call| is_name && tree[call].kind == Kind::Call)?;
+    let name = &tree[tree.first(keyword)?];
+    (name.kind == Kind::Text && &*tree[tree.first(call)?].text == "fixture").then_some(&name.text)
 }

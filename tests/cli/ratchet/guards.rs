@@ -127,6 +127,8 @@ fn a_helper_is_defined_and_not_just_mentioned() {
         ("js", "export class Kit { scratch() {} }", 0),
         ("ts", "export const scratch: Maker = wrap(make);", 0),
         ("py", "@fixture\nasync def scratch(): pass", 0),
+        ("py", "@pytest.fixture(name='scratch')\ndef make(): pass", 0),
+        ("py", "@other(name='scratch')\ndef make(): pass", 3),
         ("py", "class scratch(Base): pass", 0),
         ("rs", "pub struct scratch;", 0),
         ("rs", "macro_rules! scratch { () => {} }", 0),
