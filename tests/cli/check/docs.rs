@@ -1,4 +1,4 @@
-//! The pages on rules, configuration and the command line agree with the binary.
+//! The README and the pages on rules, configuration and the command line agree with the binary.
 
 use super::CLEAN;
 use super::reference::{RULES, VERDICTS};
@@ -68,11 +68,13 @@ fn the_synopsis_has_every_command_with_its_flags() {
 
 #[test]
 fn the_output_examples_are_the_binary_s() {
-    let page = page("cli");
-    let project = Project::new().with("test_report.py", blocks(&page, "python")[0]);
-    for example in blocks(&page, "console") {
-        let (arguments, output) = example.strip_prefix("$ tmplint ").unwrap().split_once('\n').unwrap();
-        assert_eq!(project.run(arguments).stdout, output);
+    for (name, language, file) in [("cli", "python", "test_report.py"), ("../README", "js", "replay.test.mjs")] {
+        let page = page(name);
+        let project = Project::new().with(file, blocks(&page, language)[0]);
+        for example in blocks(&page, "console") {
+            let (arguments, output) = example.strip_prefix("$ tmplint ").unwrap().split_once('\n').unwrap();
+            assert_eq!(project.run(arguments).stdout, output);
+        }
     }
 }
 
