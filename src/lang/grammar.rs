@@ -1,12 +1,13 @@
 //! What the tree-sitter front ends share: parsing within the time limit, and accounting for needles.
 
-use super::{Failure, Parsed};
+use super::{Failure, LastRound, Parsed};
 use crate::ir::Tree;
 use crate::limits;
 use crate::source::{Dialect, Span};
+use rustc_hash::FxHashMap;
 use std::cell::RefCell;
 use std::ops::ControlFlow;
-use std::sync::OnceLock;
+use std::sync::{LazyLock, OnceLock};
 use std::time::Instant;
 use tree_sitter::{Language, Node, ParseOptions, Parser, Query, QueryCursor, StreamingIterator};
 
@@ -49,6 +50,19 @@ fn needle_query(dialect: Dialect) -> Option<&'static Query> {
 }
 
 pub fn parse(dialect: Dialect, text: &str) -> Result<tree_sitter::Tree, Failure> {
+    parse_edited(dialect, text, None)
+}
+
+pub fn parse_after(last: Option<&mut LastRound>, dialect: Dialect, text: &str) -> Result<tree_sitter::Tree, Failure> {
+    let Some(last) = last else { return parse(dialect, text) };
+    let reused = last.edited_to(dialect, text).map(|old| parse_edited(dialect, text, Some(&old))).transpose()?;
+    // How the parser recovers from an error depends on what it reused.
+    let tree = reused.filter(|tree| !tree.root_node().has_error()).map_or_else(|| parse(dialect, text), Ok)?;
+    last.remember(dialect, text, &tree);
+    Ok(tree)
+}
+
+fn parse_edited(dialect: Dialect, text: &str, old: Option<&tree_sitter::Tree>) -> Result<tree_sitter::Tree, Failure> {
     thread_local!(static PARSER: RefCell<Parser> = RefCell::new(Parser::new()));
     PARSER.with_borrow_mut(|parser| {
         // This also forgets a cancelled parse, which would otherwise be resumed.
@@ -63,7 +77,7 @@ pub fn parse(dialect: Dialect, text: &str) -> Result<tree_sitter::Tree, Failure>
             text.as_bytes().get(at..end).filter(|_| !late()).unwrap_or_default()
         };
         let options = ParseOptions::new().progress_callback(&mut progress);
-        parser.parse_with_options(&mut read, None, Some(options)).filter(|_| !late()).ok_or(Failure::TooSlow)
+        parser.parse_with_options(&mut read, old, Some(options)).filter(|_| !late()).ok_or(Failure::TooSlow)
     })
 }
 
@@ -115,7 +129,17 @@ pub fn children(node: Node) -> Vec<Node> {
 }
 
 pub fn field<'t>(node: Node<'t>, name: &str) -> Option<Node<'t>> {
-    node.child_by_field_name(name)
+    // tree-sitter would compare the name with each of the grammar's in turn.
+    type Fields = (Language, FxHashMap<String, u16>);
+    static FIELDS: LazyLock<[Fields; 4]> = LazyLock::new(|| {
+        [Dialect::TypeScript, Dialect::Python, Dialect::JavaScript, Dialect::Tsx].map(language).map(|language| {
+            let ids = 1..=language.field_count() as u16;
+            let fields = ids.filter_map(|id| Some((language.field_name_for_id(id)?.to_owned(), id))).collect();
+            (language, fields)
+        })
+    });
+    let (_, fields) = FIELDS.iter().find(|(language, _)| *language == *node.language())?;
+    node.child_by_field_id(*fields.get(name)?)
 }
 
 /// Whether the node has this keyword or punctuation as a child.

@@ -9,9 +9,11 @@ mod javascript;
 pub mod lexer;
 mod lowering;
 mod python;
+mod reuse;
 mod rust;
 
 pub use grammar::use_fast_allocator;
+pub use reuse::LastRound;
 
 use crate::ir::Tree;
 use crate::limits;
@@ -43,6 +45,16 @@ pub enum Failure {
 
 /// Parses `text`, and accounts for each needle: one that the parser did not understand is a failure.
 pub fn parse(dialect: Dialect, text: &str, needles: &[usize]) -> Result<Parsed, Failure> {
+    parse_after(None, dialect, text, needles)
+}
+
+/// The same, for a text that is much like the one before it.
+pub fn parse_after(
+    last: Option<&mut LastRound>,
+    dialect: Dialect,
+    text: &str,
+    needles: &[usize],
+) -> Result<Parsed, Failure> {
     static LARGE_FILE: Mutex<()> = Mutex::new(());
     let tokens = if text.len() > limits::TOKENS_IN_PARALLEL { rough_token_count(text) } else { 0 };
     if tokens > limits::TOKENS {
@@ -50,8 +62,8 @@ pub fn parse(dialect: Dialect, text: &str, needles: &[usize]) -> Result<Parsed, 
     }
     let turn = (tokens > limits::TOKENS_IN_PARALLEL).then(|| LARGE_FILE.lock().unwrap_or_else(PoisonError::into_inner));
     let parsed = match dialect.family() {
-        Family::JavaScript => javascript::parse(dialect, text, needles),
-        Family::Python => python::parse(text, needles),
+        Family::JavaScript => javascript::parse(last, dialect, text, needles),
+        Family::Python => python::parse(last, text, needles),
         Family::Rust => rust::parse(text, needles),
     };
     Ok(Parsed { _turn: turn, ..parsed? })

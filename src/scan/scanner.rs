@@ -11,7 +11,7 @@ use crate::gate::Gate;
 use crate::ir::Tree;
 use crate::lang::hollow::{Hollow, Progress};
 use crate::lang::lexer::{self, Lexed};
-use crate::lang::{self, Failure};
+use crate::lang::{self, Failure, LastRound};
 use crate::roots::Roots;
 use crate::source::{Dialect, Lines, Span};
 use crate::suppress::{MARKER, Suppressions};
@@ -203,6 +203,7 @@ impl<'c> Scanner<'c> {
         // Below this size, neither way costs much.
         let size = file.text.len().max(2048);
         let mut parsed_so_far = 0;
+        let mut last = self.shortcuts.reuse.then(LastRound::default);
         loop {
             let excerpt = hollow.excerpt();
             parsed_so_far += excerpt.text.len();
@@ -210,7 +211,7 @@ impl<'c> Scanner<'c> {
                 return Ok(None);
             }
             let in_excerpt: Vec<_> = needles.iter().map(|&needle| excerpt.offset_of(needle)).collect();
-            let mut parsed = match lang::parse(file.dialect, &excerpt.text, &in_excerpt) {
+            let mut parsed = match lang::parse_after(last.as_mut(), file.dialect, &excerpt.text, &in_excerpt) {
                 Err(Failure::Syntax(_)) => return Ok(None),
                 parsed => parsed?,
             };

@@ -10,20 +10,23 @@ pub struct Shortcuts {
     pub gate: bool,
     /// Parse only the statements that can matter.
     pub hollow: bool,
+    /// Let each round of hollowing start from the last round's tree.
+    pub reuse: bool,
 }
 
 impl Shortcuts {
     pub fn from_environment() -> Result<Self> {
-        let mut shortcuts = Self { gate: true, hollow: true };
+        let mut shortcuts = Self { gate: true, hollow: true, reuse: true };
         for name in std::env::var(VARIABLE).unwrap_or_default().split(',').filter(|name| !name.is_empty()) {
             match name {
+                "reuse" => shortcuts.reuse = false,
                 "hollow" => shortcuts.hollow = false,
                 // Hollowing starts from the needles, so it goes with them.
-                "gate" | "all" => shortcuts = Self { gate: false, hollow: false },
+                "gate" | "all" => shortcuts = Self { gate: false, hollow: false, reuse: false },
                 _ => {
                     return Err(Error::new(
                         format!("{VARIABLE} has an unknown name, `{name}`"),
-                        suggest(name, ["gate", "hollow", "all"]),
+                        suggest(name, ["gate", "hollow", "reuse", "all"]),
                     ));
                 }
             }

@@ -7,14 +7,14 @@ mod statements;
 
 use super::grammar::{self, span};
 use super::lowering::Lowering;
-use super::{Failure, Parsed};
+use super::{Failure, LastRound, Parsed};
 use crate::ir::{Builder, Kind, NodeId, ScopeId, ScopeKind};
 use crate::source::{Dialect, Span};
 use tree_sitter::Node;
 
-pub fn parse(dialect: Dialect, text: &str, needles: &[usize]) -> Result<Parsed, Failure> {
+pub fn parse(last: Option<&mut LastRound>, dialect: Dialect, text: &str, needles: &[usize]) -> Result<Parsed, Failure> {
     let repaired = repair::type_imports(text);
-    let first = parse_as(dialect, &repaired, text, needles);
+    let first = parse_as(last, dialect, &repaired, text, needles);
     let misread = match &first {
         Ok(parsed) => !parsed.flawless && dialect == Dialect::JavaScript,
         Err(failure) => matches!(failure, Failure::Syntax(_)),
@@ -24,15 +24,21 @@ pub fn parse(dialect: Dialect, text: &str, needles: &[usize]) -> Result<Parsed, 
     }
     // Flow's annotations are mostly TypeScript's.
     let dialect = if dialect == Dialect::JavaScript { Dialect::Tsx } else { dialect };
-    match parse_as(dialect, &repair::grammar_gaps(dialect, &repaired), text, needles) {
+    match parse_as(None, dialect, &repair::grammar_gaps(dialect, &repaired), text, needles) {
         Ok(second) if second.flawless || first.is_err() => Ok(second),
         _ => first,
     }
 }
 
 /// `readable` is what the grammar sees; it has the same offsets as `text`.
-fn parse_as(dialect: Dialect, readable: &str, text: &str, needles: &[usize]) -> Result<Parsed, Failure> {
-    let syntax = grammar::parse(dialect, readable)?;
+fn parse_as(
+    last: Option<&mut LastRound>,
+    dialect: Dialect,
+    readable: &str,
+    text: &str,
+    needles: &[usize],
+) -> Result<Parsed, Failure> {
+    let syntax = grammar::parse_after(last, dialect, readable)?;
     let mut builder = Builder::new();
     let this = builder.new_scope(ScopeKind::Class, Span::EVERYTHING);
     let mut lower = Lower { builder, text, this, this_outside_classes: this };

@@ -6,13 +6,13 @@ mod statements;
 
 use super::grammar::{self, span};
 use super::lowering::Lowering;
-use super::{Failure, Parsed};
+use super::{Failure, LastRound, Parsed};
 use crate::ir::{Builder, NodeId, ScopeId};
 use crate::source::{Dialect, Span};
 use tree_sitter::Node;
 
-pub fn parse(text: &str, needles: &[usize]) -> Result<Parsed, Failure> {
-    let mut syntax = grammar::parse(Dialect::Python, text)?;
+pub fn parse(last: Option<&mut LastRound>, text: &str, needles: &[usize]) -> Result<Parsed, Failure> {
+    let mut syntax = grammar::parse_after(last, Dialect::Python, text)?;
     let mut needles = needles.to_vec();
     let mut hidden_comments = Vec::new();
     if syntax.root_node().has_error() {
