@@ -127,6 +127,15 @@ impl Gate {
 
     /// The offsets of the needles in a file, in order.
     pub fn needles(&self, bytes: &[u8]) -> Vec<usize> {
+        self.search(bytes, usize::MAX)
+    }
+
+    pub fn lets_through(&self, bytes: &[u8]) -> bool {
+        !self.search(bytes, 1).is_empty()
+    }
+
+    /// It may stop once it has found `enough`.
+    fn search(&self, bytes: &[u8], enough: usize) -> Vec<usize> {
         let hits: Box<dyn Iterator<Item = aho_corasick::Match>> = match &self.searcher {
             Searcher::Vectorized(searcher) => Box::new(searcher.find_iter(bytes)),
             Searcher::Automaton(automaton) => Box::new(automaton.find_iter(bytes)),
@@ -144,6 +153,9 @@ impl Gate {
                 found.push(start);
             } else if self.is_root_name(bytes, hit) {
                 found.push(hit);
+            }
+            if found.len() >= enough {
+                return found;
             }
         }
         for needle in self.defeats.iter().filter(|_| has_guard) {

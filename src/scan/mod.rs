@@ -56,7 +56,7 @@ pub fn scan(scanner: &Scanner, config: &Config, files: Vec<SourceFile>) -> Scan 
         Ok(None) => Gated::NotSource,
         Err(unchecked) => Gated::Failed(unchecked),
         Ok(Some(bytes)) => {
-            let passes = !scanner.needles(file.dialect, bytes).is_empty()
+            let passes = scanner.gate(file.dialect).lets_through(bytes)
                 || (!scanner.shortcuts.gate && bytes.len() <= crate::limits::FILE_BYTES);
             Gated::Read {
                 candidate: passes.then_some(bytes.len()),

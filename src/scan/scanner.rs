@@ -77,7 +77,11 @@ impl<'c> Scanner<'c> {
     }
 
     pub fn needles(&self, dialect: Dialect, bytes: &[u8]) -> Vec<usize> {
-        let gate = self.gates[dialect.family() as usize].get_or_init(|| {
+        self.gate(dialect).needles(bytes)
+    }
+
+    pub(super) fn gate(&self, dialect: Dialect) -> &Gate {
+        self.gates[dialect.family() as usize].get_or_init(|| {
             let own = self.own_mints.iter().filter_map(|call| call.rsplit(['.', ':', '/', '#']).next());
             Gate::new(
                 Catalog::of(dialect.family()),
@@ -85,8 +89,7 @@ impl<'c> Scanner<'c> {
                 &own.chain([MARKER]).collect::<Vec<_>>(),
                 self.tracing,
             )
-        });
-        gate.needles(bytes)
+        })
     }
 
     fn analysis<'t>(&'t self, file: &'t File, tree: &'t Tree) -> Analysis<'t> {

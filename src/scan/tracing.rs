@@ -28,7 +28,7 @@ pub fn minted_names(project: &Project) -> Result<Vec<MintedName>> {
     let scanner = Scanner::tracing(&project.config, helpers.iter().map(|(_, call)| call.clone()))?;
     let found = parallel::map(&files, |file, buffer| {
         let bytes =
-            read::bytes(file, buffer).ok().flatten().filter(|bytes| !scanner.needles(file.dialect, bytes).is_empty());
+            read::bytes(file, buffer).ok().flatten().filter(|bytes| scanner.gate(file.dialect).lets_through(bytes));
         let text = bytes.and_then(|bytes| read::text(&file.path, bytes).ok());
         let names = text.map(|text| scanner.minted_names(&file.path, file.dialect, &text)).unwrap_or_default();
         names

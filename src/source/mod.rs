@@ -116,7 +116,7 @@ impl From<std::ops::Range<usize>> for Span {
 }
 
 /// Whether a byte can be part of an identifier in any of the languages.
-pub fn is_word_byte(byte: u8) -> bool {
+pub const fn is_word_byte(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || byte == b'_' || byte >= 0x80
 }
 

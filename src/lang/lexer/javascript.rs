@@ -1,6 +1,6 @@
 //! JavaScript and TypeScript: templates, regular expressions and JSX.
 
-use super::{Lexed, TokenKind};
+use super::{IN_WORD, Lexed, TokenKind};
 use crate::source::is_word_byte;
 
 /// What the lexer goes back to when a bracket closes. A stack of these stands in for recursion.
@@ -19,6 +19,10 @@ pub fn lex(lexed: &mut Lexed, jsx: bool) -> Option<()> {
         let depth = lexed.open.len();
         let next = match mode {
             Mode::Code => match lexed.next_byte() {
+                Some(byte) if IN_WORD[usize::from(byte)] => {
+                    lexed.plain(byte)?;
+                    continue;
+                }
                 Some(byte) => code(lexed, byte, jsx)?,
                 None => return Some(()),
             },

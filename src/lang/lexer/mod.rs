@@ -6,6 +6,16 @@ mod rust;
 
 use crate::source::{Dialect, Span, is_word_byte};
 
+/// A table, and the `inline(always)` below, because every byte of every file with a needle comes through here.
+const IN_WORD: [bool; 256] = {
+    let (mut table, mut byte) = ([false; 256], 0);
+    while byte < table.len() {
+        table[byte] = is_word_byte(byte as u8) || byte as u8 == b'$';
+        byte += 1;
+    }
+    table
+};
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum TokenKind {
     /// A name, keyword or number.
@@ -128,18 +138,31 @@ impl<'a> Lexed<'a> {
     }
 
     /// Skips white space and returns the next byte.
+    #[inline(always)]
     fn next_byte(&mut self) -> Option<u8> {
+        let mut at = self.at;
         loop {
-            match *self.bytes.get(self.at)? {
-                b'\n' => self.at_line_start = true,
-                b' ' | b'\t' | b'\r' | 0x0B | 0x0C => {}
-                byte => return Some(byte),
+            let byte = self.bytes.get(at).copied();
+            match byte {
+                Some(b' ') => {}
+                Some(b'\n') => {
+                    self.at_line_start = true;
+                    while self.bytes[at + 1..].starts_with(b"    ") {
+                        at += 4;
+                    }
+                }
+                Some(b'\t' | b'\r' | 0x0B | 0x0C) => {}
+                _ => {
+                    self.at = at;
+                    return byte;
+                }
             }
-            self.at += 1;
+            at += 1;
         }
     }
 
     /// Takes the bytes up to `end` as one token.
+    #[inline(always)]
     fn push(&mut self, kind: TokenKind, end: usize) {
         let (byte, starts_line) = (self.peek(0), std::mem::take(&mut self.at_line_start));
         self.tokens.push(Token { kind, byte, starts_line, start: self.at as u32, end: end as u32, mate: 0 });
@@ -148,7 +171,7 @@ impl<'a> Lexed<'a> {
 
     fn word_end(&self, from: usize) -> usize {
         let rest = &self.bytes[from..];
-        from + rest.iter().position(|&byte| !is_word_byte(byte) && byte != b'$').unwrap_or(rest.len())
+        from + rest.iter().position(|&byte| !IN_WORD[usize::from(byte)]).unwrap_or(rest.len())
     }
 
     fn open(&mut self, length: usize) {
@@ -168,13 +191,14 @@ impl<'a> Lexed<'a> {
     }
 
     /// Takes a word, a bracket or punctuation.
+    #[inline(always)]
     fn plain(&mut self, byte: u8) -> Option<()> {
         match byte {
+            _ if IN_WORD[usize::from(byte)] => self.push(TokenKind::Word, self.word_end(self.at + 1)),
             b'(' | b'[' | b'{' => self.open(1),
             b')' => _ = self.close(b"(")?,
             b']' => _ = self.close(b"[")?,
             b'}' => _ = self.close(b"{")?,
-            _ if is_word_byte(byte) || byte == b'$' => self.push(TokenKind::Word, self.word_end(self.at)),
             _ => self.push(TokenKind::Punctuation, self.at + 1),
         }
         Some(())
