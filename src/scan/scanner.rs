@@ -210,7 +210,9 @@ impl<'c> Scanner<'c> {
         loop {
             let excerpt = hollow.excerpt();
             parsed_so_far += excerpt.text.len();
-            if parsed_so_far > 3 * size {
+            // Further rounds over nearly all of a large file would cost more than one parse of it.
+            let is_nearly_whole = size > 32 << 10 && excerpt.text.len() > size / 10 * 9;
+            if is_nearly_whole || parsed_so_far > 3 * size {
                 return Ok(None);
             }
             let in_excerpt: Vec<_> = needles.iter().map(|&needle| excerpt.offset_of(needle)).collect();
