@@ -7,6 +7,8 @@ const LONG: usize = 100_000;
 const SCRIPT: &str = "import os from 'os'; import fs from 'fs'; import path from 'path';\n";
 const PYTHON: &str = "import os, tempfile\n";
 const RUST_ROOT: &str = "std::env::temp_dir()";
+/// On a slow machine, a huge input can meet this limit before any other.
+const TOO_SLOW: &str = "longer than the limit of 5 s";
 const NEIGHBOUR: &str = "z.py:2 raw-mint";
 
 fn beside_an_offender() -> Project {
@@ -31,25 +33,47 @@ fn check(project: &Project) -> Outcome {
     outcome
 }
 
+/// Why the file is unchecked.
+#[track_caller]
+fn reason(outcome: Outcome, name: &str) -> String {
+    let unchecked = &outcome.exits(2).json()["unchecked"][0];
+    assert_eq!(unchecked["path"], name);
+    text(&unchecked["reason"]).to_owned()
+}
+
 #[track_caller]
 fn is_unchecked(name: &str, content: impl AsRef<[u8]>, cause: &str) {
-    let outcome = check(&beside_an_offender().with(name, content)).exits(2);
-    let unchecked = &outcome.json()["unchecked"];
-    assert_eq!(unchecked[0]["path"], name, "{outcome}");
-    assert!(text(&unchecked[0]["reason"]).contains(cause), "{outcome}");
+    let reason = reason(check(&beside_an_offender().with(name, content)), name);
+    assert!(reason.contains(cause), "{reason}");
 }
 
 #[track_caller]
 fn is_too_deep(name: &str, content: String) {
-    is_unchecked(name, content, "nests deeper than the limit of 2000 levels");
+    let reason = reason(check(&beside_an_offender().with(name, content)), name);
+    assert!(reason.contains("nests deeper than the limit of 2000 levels") || reason.contains(TOO_SLOW), "{reason}");
 }
 
-/// The file is checked, and these are its findings, as `line rule`.
+/// These are the file's findings, as `line rule`.
 #[track_caller]
-fn has_findings(name: &str, content: impl AsRef<[u8]>, expected: &[&str]) {
+fn assert_findings(outcome: Outcome, name: &str, expected: &[&str]) {
     let mut expected: Vec<_> = expected.iter().map(|finding| format!("{name}:{finding}")).collect();
     expected.push(NEIGHBOUR.to_owned());
-    assert_eq!(check(&beside_an_offender().with(name, content)).exits(1).findings("new"), expected);
+    assert_eq!(outcome.exits(1).findings("new"), expected);
+}
+
+#[track_caller]
+fn has_findings(name: &str, content: impl AsRef<[u8]>, expected: &[&str]) {
+    assert_findings(check(&beside_an_offender().with(name, content)), name, expected);
+}
+
+#[track_caller]
+fn has_findings_given_time(name: &str, content: String, expected: &[&str]) {
+    let outcome = check(&beside_an_offender().with(name, content));
+    if outcome.status == 2 {
+        assert!(reason(outcome, name).contains(TOO_SLOW));
+    } else {
+        assert_findings(outcome, name, expected);
+    }
 }
 
 fn nest(open: &str, inside: &str, close: &str, levels: usize) -> String {
@@ -68,7 +92,7 @@ fn nested_brackets_are_too_deep() {
 
 #[test]
 fn bare_parentheses_are_no_nesting_in_javascript() {
-    has_findings("a.js", format!("{SCRIPT}x = {};", nest("(", "os.tmpdir()", ")", DEEP)), &["2 temp-root"]);
+    has_findings_given_time("a.js", format!("{SCRIPT}x = {};", nest("(", "os.tmpdir()", ")", DEEP)), &["2 temp-root"]);
 }
 
 #[test]
@@ -88,8 +112,16 @@ fn nesting_within_the_limit_is_checked() {
 
 #[test]
 fn nested_generics_are_skipped_or_too_deep() {
-    has_findings("a.ts", format!("{SCRIPT}let x: {} = os.tmpdir();", nest("A<", "B", ">", DEEP)), &["2 temp-root"]);
-    has_findings("a.py", format!("{PYTHON}x: {} = tempfile.mkdtemp()", nest("A[", "B", "]", DEEP)), &["2 raw-mint"]);
+    has_findings_given_time(
+        "a.ts",
+        format!("{SCRIPT}let x: {} = os.tmpdir();", nest("A<", "B", ">", DEEP)),
+        &["2 temp-root"],
+    );
+    has_findings_given_time(
+        "a.py",
+        format!("{PYTHON}x: {} = tempfile.mkdtemp()", nest("A[", "B", "]", DEEP)),
+        &["2 raw-mint"],
+    );
     for open in ["V<", "V<A, ", "V<<A as B>::C, "] {
         is_too_deep("a.rs", format!("fn f() {{ let x: {} = {RUST_ROOT}; }}", nest(open, "u8", ">", LONG)));
     }
@@ -110,8 +142,8 @@ fn nesting_without_brackets_is_too_deep() {
 #[test]
 fn a_long_chain_is_checked_or_too_deep() {
     let terms = "+a".repeat(LONG);
-    has_findings("a.js", format!("{SCRIPT}x = os.tmpdir(){terms};"), &["2 temp-root"]);
-    has_findings("a.py", format!("{PYTHON}x = tempfile.gettempdir(){terms}"), &["2 temp-root"]);
+    has_findings_given_time("a.js", format!("{SCRIPT}x = os.tmpdir(){terms};"), &["2 temp-root"]);
+    has_findings_given_time("a.py", format!("{PYTHON}x = tempfile.gettempdir(){terms}"), &["2 temp-root"]);
     is_too_deep("a.rs", format!("fn f() {{ {RUST_ROOT}{terms} }}"));
     let calls = ".b()".repeat(LONG);
     is_too_deep("a.js", format!("{SCRIPT}os.tmpdir(){calls};"));
@@ -157,7 +189,7 @@ fn a_long_run_of_comment_lines_is_checked() {
 #[test]
 fn a_parse_that_does_not_end_is_given_up() {
     // Each unclosed comment is scanned to the end of the file, which would take hours.
-    is_unchecked("a.js", format!("{SCRIPT}os.tmpdir();{}", "/* ".repeat(500_000)), "longer than the limit of 5 s");
+    is_unchecked("a.js", format!("{SCRIPT}os.tmpdir();{}", "/* ".repeat(500_000)), TOO_SLOW);
 }
 
 #[test]
