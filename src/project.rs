@@ -87,11 +87,8 @@ impl Project {
         }
         let (git, has_config) = (Git::around(&root, &here), has_config(&root));
         let mut project = Self { root, working_directory: here, config: Config::default(), has_config, git };
-        if has_config {
-            let name = project.shown(config::FILE_NAME);
-            let bytes = read_optional(&project.config_path())?
-                .ok_or_else(|| Error::new(format!("{name} is a link to nothing"), "mend the link, or remove it"))?;
-            project.config = Config::parse(&bytes, &name)?;
+        if has_config && let Some(bytes) = project.read_saved(config::FILE_NAME)? {
+            project.config = Config::parse(&bytes, &project.shown(config::FILE_NAME))?;
         }
         Ok((project, relative))
     }
@@ -102,6 +99,17 @@ impl Project {
 
     pub fn baseline_path(&self) -> PathBuf {
         self.root.join(&*self.config.baseline)
+    }
+
+    /// The configuration or the baseline, if it is there. A broken link is an error, not an absent file.
+    pub fn read_saved(&self, path: &str) -> Result<Option<Vec<u8>>> {
+        let on_disk = self.root.join(path);
+        match read_optional(&on_disk)? {
+            None if on_disk.is_symlink() => {
+                Err(Error::new(format!("{} is a link to nothing", self.shown(path)), "mend the link, or remove it"))
+            }
+            saved => Ok(saved),
+        }
     }
 
     /// A path for people: one that a terminal can open from the working directory.

@@ -41,9 +41,8 @@ impl<'t> Analysis<'t> {
                         nexts.extend(self.callers(function).calls.iter().map(|&call| flow.to(call)));
                     }
                     Event::Call { call, .. } if flow.is_path() && self.creates(call, flow.node) => {
-                        let path = path
-                            .clone()
-                            .or_else(|| self.is_extended_in_place(flow.node).then(|| Rc::new(Flow::at(site))));
+                        let path =
+                            path.clone().or_else(|| self.first_push_onto(flow.node).map(|_| Rc::new(Flow::at(site))));
                         let Some(path) = path.filter(|path| flow.depth >= path.depth) else { continue };
                         let creations = flow.frames.iter().map(|frame| frame.site).chain([call]);
                         match made.iter_mut().find(|known| known.path.node == path.node) {
@@ -64,12 +63,8 @@ impl<'t> Analysis<'t> {
     }
 
     /// `path.push("name")` moves a variable below the root without assigning to it.
-    fn is_extended_in_place(&self, name: NodeId) -> bool {
-        let calls = self
-            .all_reads(name)
-            .iter()
-            .filter_map(|&read| self.tree.leads(self.tree.leads(read, Kind::Member)?, Kind::Call));
-        calls.into_iter().any(|call| self.roles(call).iter().any(|role| matches!(role, Role::Insert)))
+    pub(super) fn first_push_onto(&self, name: NodeId) -> Option<NodeId> {
+        self.all_reads(name).iter().filter_map(|&read| self.tree.method_call_on(read)).find(|&call| self.inserts(call))
     }
 
     fn creates(&self, call: NodeId, path: NodeId) -> bool {

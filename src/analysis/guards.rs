@@ -104,7 +104,7 @@ impl<'t> Analysis<'t> {
     /// The call that makes a guard from the builder that `option` was set on.
     fn finished_from(&self, option: NodeId) -> Option<MintCall<'t>> {
         let tree = self.tree;
-        let next_call = |&link: &NodeId| tree.leads(tree.leads(link, Kind::Member)?, Kind::Call);
+        let next_call = |&link: &NodeId| tree.method_call_on(link);
         let chain = |start: NodeId| std::iter::successors(Some(start), next_call);
         let head = std::iter::successors(Some(option), |&link| tree.receiver(link)).last();
         let stored =
@@ -137,14 +137,14 @@ impl<'t> Analysis<'t> {
     fn added_to(&self, name: NodeId) -> Vec<NodeId> {
         let tree = self.tree;
         let mut stored = Vec::new();
-        let next_call = |&link: &NodeId| tree.leads(tree.leads(link, Kind::Member)?, Kind::Call);
+        let next_call = |&link: &NodeId| tree.method_call_on(link);
         let mut handles = self.all_reads(name).to_vec();
         for _ in 0..256 {
             let Some(handle) = handles.pop() else { break };
             let mut end = handle;
             for call in std::iter::successors(Some(handle), next_call).skip(1) {
                 end = call;
-                if self.roles(call).iter().any(|role| matches!(role, Role::Insert)) {
+                if self.inserts(call) {
                     stored.extend(tree.rest(call).last().into_iter().flat_map(|&value| self.value_or_results(value)));
                 }
             }

@@ -81,7 +81,7 @@ impl<'t> Analysis<'t> {
         let tree = self.tree;
         let mut top = start;
         loop {
-            let method = tree.leads(top, Kind::Member).and_then(|method| tree.leads(method, Kind::Call));
+            let method = tree.method_call_on(top);
             match method.or(tree[top].parent) {
                 Some(up) if tree[up].kind == Kind::Concat => top = up,
                 Some(up) if self.written_parts(up).is_some_and(|parts| parts.contains(&top) || method.is_some()) => {

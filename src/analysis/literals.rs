@@ -88,12 +88,12 @@ impl Analysis<'_> {
     /// `path.push("tmp")`, where the path was `/`.
     fn completed_by_push(&self, piece: NodeId) -> Option<Literal> {
         let tree = self.tree;
-        let pushes = |&call: &NodeId| self.roles(call).iter().any(|role| matches!(role, Role::Insert));
+        let pushes = |&call: &NodeId| self.inserts(call);
         let push = tree[piece].parent.filter(|&call| tree.rest(call) == [piece]).filter(pushes)?;
         let path = tree.receiver(push).filter(|&path| tree[path].kind == Kind::Name)?;
         let start = self.values(path).pop().filter(|start| is_absolute(start))?;
         let calls = self.all_reads(path).iter().take(16).take_while(|&&read| read != path);
-        let calls = calls.filter_map(|&read| tree.leads(tree.leads(read, Kind::Member)?, Kind::Call));
+        let calls = calls.filter_map(|&read| tree.method_call_on(read));
         let earlier = calls.filter(pushes).filter_map(|call| tree.child(call, 1));
         let before = earlier.fold(start, |path, part| join(&path, &self.spell(part), true));
         let text = join(&before, &self.spell(piece), true);
@@ -114,7 +114,7 @@ impl Analysis<'_> {
 
     /// The call or operator that joins or converts this part of a path.
     pub(super) fn path_built_from(&self, part: NodeId) -> Option<NodeId> {
-        let method = self.tree.leads(part, Kind::Member).and_then(|method| self.tree.leads(method, Kind::Call));
+        let method = self.tree.method_call_on(part);
         let up = method.or(self.tree[part].parent)?;
         (self.converted_by(up) == Some(part) || self.joined(up).is_some_and(|joined| joined.parts.contains(&part)))
             .then_some(up)

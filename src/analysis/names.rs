@@ -5,7 +5,7 @@ use super::mints::{MintCall, Place};
 use super::resolve::Given;
 use super::rules::Reach;
 use super::value::{NOTHING, ROOT, join};
-use crate::catalog::{PrefixIs, Role, is_default_prefix};
+use crate::catalog::{PrefixIs, is_default_prefix};
 use crate::finding::{NamePattern, RandomPart, Verdict};
 use crate::ir::{Kind, NodeId};
 use crate::roots::{HOLE, is_slash};
@@ -44,7 +44,9 @@ impl<'t> Analysis<'t> {
                         self.hand_made(node, !matches!(&reach, Reach::Literal(literal) if !literal.is_bare_root()));
                     let ends = made.iter().map(|made| made.path.node).chain([self.path_expression(node)]);
                     paths.extend(ends.flat_map(|end| self.values(end)));
-                    paths.extend(self.pushed_onto(node).into_iter().filter(|_| !made.is_empty()));
+                    if !made.is_empty() {
+                        paths.extend(self.pushed_onto(node).unwrap_or_default());
+                    }
                 }
             }
             add(
@@ -57,17 +59,12 @@ impl<'t> Analysis<'t> {
     }
 
     /// The paths that `let mut path = root; path.push("name")` makes.
-    fn pushed_onto(&self, root: NodeId) -> Vec<String> {
+    fn pushed_onto(&self, root: NodeId) -> Option<Vec<String>> {
         let tree = self.tree;
-        let first_pushed = || {
-            let assignment = tree[self.path_expression(root)].parent.filter(|&at| tree[at].kind == Kind::Assign)?;
-            let reads = self.all_reads(tree.first(assignment)?).iter();
-            let mut calls = reads.filter_map(|&read| tree.leads(tree.leads(read, Kind::Member)?, Kind::Call));
-            let push = calls.find(|&call| self.roles(call).iter().any(|role| matches!(role, Role::Insert)))?;
-            Some((self.values(tree.child(assignment, 1)?).swap_remove(0), self.values(tree.child(push, 1)?)))
-        };
-        let (base, names) = first_pushed().unwrap_or_default();
-        names.iter().map(|name| join(&base, name, true)).collect()
+        let assignment = tree[self.path_expression(root)].parent.filter(|&at| tree[at].kind == Kind::Assign)?;
+        let push = self.first_push_onto(tree.first(assignment)?)?;
+        let base = self.values(tree.child(assignment, 1)?).swap_remove(0);
+        Some(self.values(tree.child(push, 1)?).iter().map(|name| join(&base, name, true)).collect())
     }
 
     fn minted_by(&self, mint: &MintCall<'t>, verdict: Verdict) -> Vec<NamePattern> {

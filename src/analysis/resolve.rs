@@ -94,6 +94,11 @@ impl<'t> Analysis<'t> {
         self.callee(call).map(|callee| self.roles_of(callee)).unwrap_or_default()
     }
 
+    /// Whether a call puts its argument into its receiver, as `push` does.
+    pub(super) fn inserts(&self, call: NodeId) -> bool {
+        self.roles(call).iter().any(|role| matches!(role, Role::Insert))
+    }
+
     /// For `f.call(…)` and `f.apply(…)`, whether the arguments come as a list.
     fn invoker(&self, call: NodeId) -> Option<bool> {
         let method = self.tree.first(call).filter(|&callee| self.tree[callee].kind == Kind::Member)?;

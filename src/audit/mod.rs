@@ -13,7 +13,7 @@ use crate::config::{FloorKey, Stale};
 use crate::error::{Error, Result};
 use crate::finding::{Finding, Identity, Note, NoteKind};
 use crate::parallel;
-use crate::project::{Project, read_optional};
+use crate::project::Project;
 use crate::scan::{self, Outline, Scan, Scanner};
 use crate::source::Dialect;
 use crate::walk::{self, Selection, with_folders};
@@ -58,14 +58,8 @@ pub struct Audit {
 }
 
 pub fn load_baseline(project: &Project) -> Result<Baseline> {
-    let (path, name) = (project.baseline_path(), project.shown(&project.config.baseline));
-    match read_optional(&path)? {
-        Some(bytes) => Baseline::parse(&bytes, &name),
-        None if path.is_symlink() => {
-            Err(Error::new(format!("{name} is a link to nothing"), "mend the link, or remove it"))
-        }
-        None => Ok(Baseline::new()),
-    }
+    let path = &project.config.baseline;
+    project.read_saved(path)?.map_or_else(|| Ok(Baseline::new()), |bytes| Baseline::parse(&bytes, &project.shown(path)))
 }
 
 /// The scopes that each file has today, read only when a move depends on it.

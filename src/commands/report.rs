@@ -3,7 +3,7 @@
 use super::Terminal;
 use crate::audit::{Audit, load_baseline};
 use crate::error::Result;
-use crate::finding::{NamePattern, Note, Verdict};
+use crate::finding::{Note, Verdict};
 use crate::output::report::{self, Minter, ReportFormat};
 use crate::output::text;
 use crate::project::Project;
@@ -44,17 +44,15 @@ pub fn run(arguments: &Arguments, terminal: &Terminal) -> Result<u8> {
 
 /// The lines whose pattern says the most about a name. The start of one will do, and so will another random part.
 fn closest<'a>(names: &'a [MintedName], name: &str) -> Vec<&'a MintedName> {
-    let best = |score: &dyn Fn(&NamePattern) -> Option<usize>| {
-        let most = names.iter().filter_map(|minted| score(&minted.pattern)).max();
-        names.iter().filter(|minted| most.is_some() && score(&minted.pattern) == most).collect::<Vec<_>>()
-    };
     let start = name.trim_end_matches('*');
-    let exact = best(&|pattern| Some(pattern.constant_len()).filter(|&fixed| fixed > 0 && pattern.matches(name)));
-    let loose = best(&|pattern| {
+    let shared = |MintedName { pattern, .. }: &MintedName| {
         let constant = pattern.prefix.split(HOLE).next().unwrap_or_default();
         let fits = constant.starts_with(start) || (constant.len() >= 3 && start.starts_with(constant));
         (fits && !start.is_empty() && !pattern.is_default).then(|| constant.len().min(start.len()))
-    });
+    };
+    let most = names.iter().filter_map(shared).max();
+    let loose: Vec<_> = names.iter().filter(|minted| most.is_some() && shared(minted) == most).collect();
+    let exact = scan::longest_matches(names, name);
     let is_partial = loose.iter().any(|minted| minted.pattern.prefix.starts_with(start));
     if exact.is_empty() || is_partial { loose } else { exact }
 }

@@ -7,7 +7,7 @@ mod values;
 pub mod weaker;
 
 pub use patterns::Patterns;
-pub use values::{CallName, RelativePath};
+pub use values::{CallName, RelativePath, last_word};
 
 use crate::error::Result;
 use crate::finding::{Rule, Verdict};

@@ -70,9 +70,14 @@ impl RelativePath {
     }
 }
 
+/// A function's name without its module.
+pub fn last_word(call: &str) -> &str {
+    call.rsplit(['.', ':', '/', '#']).next().unwrap_or_default()
+}
+
 impl CallName {
     pub fn last_word(&self) -> &str {
-        self.0.rsplit(['.', ':', '/', '#']).next().unwrap_or_default()
+        last_word(&self.0)
     }
 }
 

@@ -14,11 +14,11 @@ pub fn baseline(bytes: &[u8]) {
     let survives = |baseline: &Baseline, entries: Vec<&Identity>| {
         let written = baseline.render(&entries);
         let reopened = Baseline::parse(written.as_bytes(), "baseline").expect("a written baseline opens");
-        assert_eq!(reopened.entries.iter().map(|(entry, _)| entry).collect::<Vec<_>>(), entries);
+        assert_eq!(reopened.identities().collect::<Vec<_>>(), entries);
         assert_eq!(reopened.conflict, None);
     };
     if let Ok(baseline) = Baseline::parse(bytes, "baseline") {
-        survives(&baseline, baseline.entries.iter().map(|(entry, _)| entry).collect());
+        survives(&baseline, baseline.identities().collect());
     }
     let text = String::from_utf8_lossy(bytes).into_owned();
     let path = format!("{}.py", text.replace('/', "_"));

@@ -200,6 +200,11 @@ impl Tree {
         self[id].parent.filter(|&parent| self[parent].kind == kind && self.first(parent) == Some(id))
     }
 
+    /// The call of one of the node's methods, of which it is the receiver.
+    pub fn method_call_on(&self, id: NodeId) -> Option<NodeId> {
+        self.leads(self.leads(id, Kind::Member)?, Kind::Call)
+    }
+
     /// The object of a method call.
     pub fn receiver(&self, call: NodeId) -> Option<NodeId> {
         self.first(call).filter(|&callee| self[callee].kind == Kind::Member).and_then(|callee| self.first(callee))

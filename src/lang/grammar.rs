@@ -128,6 +128,15 @@ pub fn children(node: Node) -> Vec<Node> {
     node.named_children(&mut cursor).filter(|child| child.is_error() || !child.is_extra()).collect()
 }
 
+pub fn without_parentheses(mut node: Node) -> Node {
+    while node.kind() == "parenthesized_expression"
+        && let [inner] = children(node)[..]
+    {
+        node = inner;
+    }
+    node
+}
+
 pub fn field<'t>(node: Node<'t>, name: &str) -> Option<Node<'t>> {
     // tree-sitter would compare the name with each of the grammar's in turn.
     type Fields = (Language, FxHashMap<String, u16>);

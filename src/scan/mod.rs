@@ -9,7 +9,7 @@ mod tracing;
 pub use crate::analysis::{Prefix, Rewrite};
 pub use outline::Outline;
 pub use scanner::{Examined, Rewrites, Scanner};
-pub use tracing::{MintedName, best_matches, minted_names};
+pub use tracing::{MintedName, best_matches, longest_matches, minted_names};
 
 use crate::config::Config;
 use crate::finding::{Finding, Unchecked};

@@ -4,7 +4,7 @@ use super::read;
 use super::shortcuts::Shortcuts;
 use crate::analysis::{Analysis, Landmarks, Rewrite, Settings, Site};
 use crate::catalog::Catalog;
-use crate::config::Config;
+use crate::config::{Config, last_word};
 use crate::error::{Result, catch_panic};
 use crate::finding::{Evidence, Excerpt, Finding, Identity, NamePattern, Unchecked};
 use crate::gate::Gate;
@@ -82,7 +82,7 @@ impl<'c> Scanner<'c> {
 
     pub(super) fn gate(&self, dialect: Dialect) -> &Gate {
         self.gates[dialect.family() as usize].get_or_init(|| {
-            let own = self.own_mints.iter().filter_map(|call| call.rsplit(['.', ':', '/', '#']).next());
+            let own = self.own_mints.iter().map(|call| last_word(call));
             Gate::new(
                 Catalog::of(dialect.family()),
                 &self.roots,

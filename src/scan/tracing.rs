@@ -2,7 +2,7 @@
 
 use super::{Scanner, read, text_of};
 use crate::catalog::is_default_prefix;
-use crate::config::Helper;
+use crate::config::{Helper, last_word};
 use crate::error::Result;
 use crate::finding::{NamePattern, RandomPart, Verdict};
 use crate::parallel;
@@ -64,7 +64,7 @@ fn calls_of(helper: &Helper, scanner: &Scanner, files: &[SourceFile]) -> Vec<Str
 
 /// Gives each call of a helper the names that the mints inside the helper make of its prefix.
 fn follow_into(helper: &Helper, call: &str, names: &mut Vec<MintedName>) {
-    let called = RandomPart::OfHelper(call.rsplit(['.', ':', '/', '#']).next().unwrap_or_default().to_owned());
+    let called = RandomPart::OfHelper(last_word(call).to_owned());
     let inside = names.iter().filter(|name| name.path == *helper.path && name.pattern.random != called);
     let varying = inside
         .map(|name| name.pattern.clone())
@@ -90,11 +90,17 @@ fn follow_into(helper: &Helper, call: &str, names: &mut Vec<MintedName>) {
 }
 
 /// The lines whose patterns say the most about a name. A pattern with no constant text says nothing.
-pub fn best_matches<'a>(names: impl IntoIterator<Item = &'a MintedName>, entry: &str) -> Vec<&'a MintedName> {
+pub fn longest_matches<'a>(names: impl IntoIterator<Item = &'a MintedName>, entry: &str) -> Vec<&'a MintedName> {
     let mut matching: Vec<_> =
         names.into_iter().filter(|name| name.pattern.constant_len() > 0 && name.pattern.matches(entry)).collect();
     let most = matching.iter().map(|name| name.pattern.constant_len()).max();
     matching.retain(|name| Some(name.pattern.constant_len()) == most);
+    matching
+}
+
+/// Those lines, each once. One that cleans up is left out if another fits.
+pub fn best_matches<'a>(names: impl IntoIterator<Item = &'a MintedName>, entry: &str) -> Vec<&'a MintedName> {
+    let mut matching = longest_matches(names, entry);
     if matching.iter().any(|name| name.pattern.verdict != Verdict::Cleaned) {
         matching.retain(|name| name.pattern.verdict != Verdict::Cleaned);
     }

@@ -1,9 +1,9 @@
 //! Functions, classes and tests, and the titles that they give to a finding's identity.
 
-use super::{Lower, is_inert};
+use super::Lower;
 use crate::ir::{Declare, Kind, NodeId, ScopeKind};
 use crate::lang::escapes;
-use crate::lang::grammar::{children, field, has_token, span};
+use crate::lang::grammar::{children, field, has_token, span, without_parentheses};
 use crate::lang::lowering::Lowering;
 use crate::source::{Family, Span};
 use tree_sitter::Node;
@@ -107,7 +107,7 @@ impl Lower<'_> {
         let fields = self.builder.new_scope(ScopeKind::Class, span(node));
         let mut members = self.decorators(node);
         for heritage in children(node).into_iter().filter(|child| child.kind() == "class_heritage").flat_map(children) {
-            if !is_inert(heritage) {
+            if !Self::is_inert(heritage) {
                 let base = self.lower(field(heritage, "value").unwrap_or(heritage));
                 self.builder.add_base(fields, base);
                 members.push(base);
@@ -118,7 +118,7 @@ impl Lower<'_> {
         }
         let outer_this = std::mem::replace(&mut self.this, fields);
         for member in field(node, "body").map(children).unwrap_or_default() {
-            if !is_inert(member) {
+            if !Self::is_inert(member) {
                 self.member(member, name.as_deref(), &mut members);
             }
         }
@@ -152,7 +152,7 @@ impl Lower<'_> {
         }
     }
 
-    /// The title of `it("…", callback)` and its kin, in a form that no formatter changes.
+    /// The title of `it("…", callback)` and its kin, in a form that no formatter changes: they drop parentheses too.
     pub(super) fn test_title(&self, callee: Node, arguments: &[Node]) -> Option<String> {
         let (&title, rest) = arguments.split_first()?;
         let title = without_parentheses(title);
@@ -189,14 +189,4 @@ impl Lower<'_> {
         }
         text
     }
-}
-
-/// Formatters drop them, so no title may depend on them.
-fn without_parentheses(mut node: Node) -> Node {
-    while node.kind() == "parenthesized_expression"
-        && let [inner] = children(node)[..]
-    {
-        node = inner;
-    }
-    node
 }

@@ -69,8 +69,22 @@ impl<'a> Lowering<'a> for Lower<'a> {
         self.expression(node).or_else(|| self.control(node))
     }
 
+    /// Types and prose, in which nothing runs.
     fn is_inert(node: Node) -> bool {
-        is_inert(node)
+        let kind = node.kind();
+        kind.ends_with("_type")
+            || kind.ends_with("_signature")
+            || kind.ends_with("_annotation")
+            || (kind.starts_with("type_") && kind != "type_assertion")
+            || matches!(
+                kind,
+                "interface_declaration"
+                    | "ambient_declaration"
+                    | "implements_clause"
+                    | "regex"
+                    | "jsx_text"
+                    | "jsx_closing_element"
+            )
     }
 }
 
@@ -79,22 +93,4 @@ impl Lower<'_> {
         let lowered = names.iter().map(|name| self.lower_field(node, name)).collect();
         self.builder.node(kind, span(node), lowered)
     }
-}
-
-/// Types and prose, in which nothing runs.
-fn is_inert(node: Node) -> bool {
-    let kind = node.kind();
-    kind.ends_with("_type")
-        || kind.ends_with("_signature")
-        || kind.ends_with("_annotation")
-        || (kind.starts_with("type_") && kind != "type_assertion")
-        || matches!(
-            kind,
-            "interface_declaration"
-                | "ambient_declaration"
-                | "implements_clause"
-                | "regex"
-                | "jsx_text"
-                | "jsx_closing_element"
-        )
 }

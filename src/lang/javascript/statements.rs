@@ -1,6 +1,6 @@
 //! Statements, declarations, imports and patterns.
 
-use super::{Lower, is_inert};
+use super::Lower;
 use crate::ir::{Declare, Kind, NodeId, ScopeId, ScopeKind};
 use crate::lang::grammar::{children, field, has_token, span};
 use crate::lang::lowering::Lowering;
@@ -61,7 +61,7 @@ impl Lower<'_> {
                 }
             }
             "export_statement" => self.export(node, out),
-            _ if is_inert(node) => {}
+            _ if Self::is_inert(node) => {}
             _ => out.push(self.lower(node)),
         }
     }

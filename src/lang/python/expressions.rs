@@ -2,7 +2,7 @@
 
 use super::Lower;
 use crate::ir::{Builder, Kind, NodeId, ScopeId, ScopeKind};
-use crate::lang::grammar::{children, field, operands, operator, span};
+use crate::lang::grammar::{children, field, operands, operator, span, without_parentheses};
 use crate::lang::lowering::Lowering;
 use crate::lang::{escapes, format};
 use crate::source::{Family, Span};
@@ -265,13 +265,4 @@ impl Lower<'_> {
             .collect();
         self.builder.concat(span(node), lowered)
     }
-}
-
-pub fn without_parentheses(mut node: Node) -> Node {
-    while node.kind() == "parenthesized_expression"
-        && let [inner] = children(node)[..]
-    {
-        node = inner;
-    }
-    node
 }

@@ -1,9 +1,8 @@
 //! Statements, definitions, imports and targets.
 
-use super::expressions::without_parentheses;
 use super::{Context, Lower};
 use crate::ir::{Builder, Declare, Kind, NodeId, ScopeId, ScopeKind};
-use crate::lang::grammar::{children, field, has_token, span};
+use crate::lang::grammar::{children, field, has_token, span, without_parentheses};
 use crate::lang::lowering::Lowering;
 use crate::source::Span;
 use tree_sitter::Node;
