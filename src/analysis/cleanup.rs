@@ -296,11 +296,13 @@ impl<'t> Analysis<'t> {
         });
         let runs_arguments = roles.iter().any(|role| matches!(role, Role::Runner { .. } | Role::Partial { .. }));
         // `addCleanup(os.chdir, dir)` has a known effect.
-        let runs_harmless = tree.child(call, 1).is_some_and(|function| {
-            tree[function].kind == Kind::Member && matches!(self.roles_of(function)[..], [Role::Harmless])
-        });
+        let runs_harmless = || {
+            tree.child(call, 1).is_some_and(|function| {
+                tree[function].kind == Kind::Member && matches!(self.roles_of(function)[..], [Role::Harmless])
+            })
+        };
         let is_hook = roles.iter().any(|role| matches!(role, Role::Teardown { event: None, .. }));
-        if roles.iter().any(is_known) || (is_hook && runs_harmless) {
+        if roles.iter().any(is_known) || (is_hook && runs_harmless()) {
             Timing::Never
         } else if argument.is_some() && is_hook {
             maybe("handed to unknown code in a teardown here")

@@ -100,8 +100,7 @@ impl<'t> Analysis<'t> {
         let is_plain = tree[place].written
             && tree
                 .child(self.writer(place), 1)
-                .is_some_and(|value| matches!(tree[value].kind, Kind::Call | Kind::Await))
-            && !self.is_assigned_once(place);
+                .is_some_and(|value| matches!(tree[value].kind, Kind::Call | Kind::Await));
         is_plain
             && around.any(|(child, parent)| {
                 let span = tree[parent].span;
@@ -110,6 +109,8 @@ impl<'t> Analysis<'t> {
                     && !span.covers(scope)
                     && !span.covers(tree[removal].span)
             })
+            // Last, because it asks for every earlier `return`, which can cost a round of parsing.
+            && !self.is_assigned_once(place)
     }
 
     /// Whether a struct that was given the path is forgotten, or ends up in a static.

@@ -291,10 +291,11 @@ fn scoped(tree: &Tree, sites: Vec<Site>) -> Vec<Scoped> {
 }
 
 fn finding(path: &str, dialect: Dialect, lines: &Lines, Scoped(site, around): Scoped) -> Finding {
-    let far_in_string = || Excerpt::beyond(lines, site.span, site.what.split('*').next()?);
-    let evidence = (site.evidence.filter(|&(span, _)| span != site.span)).or_else(|| {
-        Some((far_in_string().filter(|_| site.rule == crate::finding::Rule::TmpLiteral)?, "the path is here"))
-    });
+    let far_in_string = || {
+        let path = site.what.split('*').next().filter(|_| site.rule == crate::finding::Rule::TmpLiteral)?;
+        Some((Excerpt::beyond(lines, site.span, path)?, "the path is here"))
+    };
+    let evidence = site.evidence.filter(|&(span, _)| span != site.span).or_else(far_in_string);
     let excerpt = Excerpt::new(lines, site.span, evidence.map(|(span, _)| span));
     let evidence = evidence.map(|(span, label)| match excerpt.locate(lines, span) {
         Some(span) => Evidence { label, span, excerpt: None },
