@@ -43,7 +43,8 @@ pub fn create(path: &Path, content: &[u8]) -> Result<()> {
 }
 
 fn stage(target: &Path, content: &[u8]) -> io::Result<NamedTempFile> {
-    let folder = target.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    let folder =
+        target.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
     fs::create_dir_all(folder)?;
     // Past a limit on file size, the write should fail and be cleared away, not end the process.
     #[cfg(unix)]
@@ -53,7 +54,9 @@ fn stage(target: &Path, content: &[u8]) -> io::Result<NamedTempFile> {
         CAUGHT.call_once(|| _ = signal_hook::flag::register(signal_hook::consts::SIGXFSZ, unread));
     }
     // Opened as any other new file is, so that the umask decides its mode.
-    let mut staged = tempfile::Builder::new().prefix(".tmplint-").make_in(folder, |path| fs::File::create_new(path))?;
+    let mut staged = tempfile::Builder::new()
+        .prefix(".tmplint-")
+        .make_in(folder, |path| fs::File::create_new(path))?;
     staged.as_file_mut().write_all(content)?;
     staged.as_file().sync_all()?;
     Ok(staged)

@@ -1,6 +1,8 @@
 //! The command line. Its doc comments are the help text.
 
-use crate::commands::{self, Terminal, check, explain, fix, helper, init, ratchet, report, run, sweep};
+use crate::commands::{
+    self, Terminal, check, explain, fix, helper, init, ratchet, report, run, sweep,
+};
 use crate::error::Result;
 use crate::output::escape;
 use clap::{ColorChoice, CommandFactory, Parser, Subcommand};
@@ -59,7 +61,8 @@ impl Cli {
     /// Exits on a usage error. The error repeats the argument, which can be a file's name, so it is escaped first.
     pub fn from_arguments() -> Self {
         Self::try_parse().unwrap_or_else(|error| {
-            let escaped = std::env::args_os().map(|argument| escape::line(&argument.to_string_lossy()));
+            let escaped =
+                std::env::args_os().map(|argument| escape::line(&argument.to_string_lossy()));
             Self::try_parse_from(escaped).err().unwrap_or(error).exit()
         })
     }

@@ -21,7 +21,9 @@ impl Error {
         let remedy = match error.kind() {
             io::ErrorKind::NotFound => "check the spelling of the path",
             io::ErrorKind::PermissionDenied => "check the permissions of the path and its folder",
-            io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded | io::ErrorKind::FileTooLarge => {
+            io::ErrorKind::StorageFull
+            | io::ErrorKind::QuotaExceeded
+            | io::ErrorKind::FileTooLarge => {
                 "free some space and run the command again; the file is as it was"
             }
             _ => "check the path, then run the command again",
@@ -49,7 +51,10 @@ pub fn suggest<'a>(typed: &str, valid: impl IntoIterator<Item = &'a str>) -> Str
 /// Runs `work`, and turns a panic into its message.
 pub fn catch_panic<T>(work: impl FnOnce() -> T) -> std::result::Result<T, String> {
     std::panic::catch_unwind(std::panic::AssertUnwindSafe(work)).map_err(|panic| {
-        let said = panic.downcast_ref::<String>().map(String::as_str).or_else(|| panic.downcast_ref::<&str>().copied());
+        let said = panic
+            .downcast_ref::<String>()
+            .map(String::as_str)
+            .or_else(|| panic.downcast_ref::<&str>().copied());
         said.unwrap_or("no reason given").to_owned()
     })
 }

@@ -2,37 +2,27 @@
 
 mod analysis;
 mod atomic;
-mod audit;
-mod baseline;
 mod catalog;
-#[cfg(any(target_os = "linux", target_os = "macos"))]
-mod checkout;
 mod cli;
 mod commands;
-mod config;
+mod diagnostic;
 mod error;
-mod finding;
 mod fix;
 #[cfg(any(test, fuzzing))]
 pub mod fuzz;
-mod gate;
-mod git;
 mod ir;
 mod lang;
-#[cfg(any(target_os = "linux", target_os = "macos"))]
-mod leftovers;
 mod limits;
 mod output;
 mod parallel;
-mod project;
+mod ratchet;
 mod roots;
 #[cfg(any(target_os = "linux", target_os = "macos"))]
 mod runtime;
 mod scan;
 mod source;
-mod suppress;
-mod walk;
 mod words;
+mod workspace;
 
 use std::process::ExitCode;
 
@@ -51,8 +41,12 @@ pub unsafe fn main() -> ExitCode {
     std::panic::set_hook(Box::new(|_| {}));
     let dispatch = || error::catch_panic(|| cli.dispatch(&terminal));
     let (outcome, ()) = parallel::join(dispatch, || ());
-    let bug =
-        |said| Err(error::Error::new(format!("tmplint failed: {said}"), "this is a bug in tmplint: please report it"));
+    let bug = |said| {
+        Err(error::Error::new(
+            format!("tmplint failed: {said}"),
+            "this is a bug in tmplint: please report it",
+        ))
+    };
     ExitCode::from(outcome.unwrap_or_else(bug).unwrap_or_else(|error| {
         terminal.error(&error);
         2

@@ -8,7 +8,9 @@ use std::thread::{self, Scope, ScopedJoinHandle};
 pub fn threads() -> usize {
     static COUNT: std::sync::OnceLock<usize> = std::sync::OnceLock::new();
     let asked = || std::env::var("TMPLINT_THREADS").ok()?.parse().ok().filter(|&count| count > 0);
-    *COUNT.get_or_init(|| asked().unwrap_or_else(|| thread::available_parallelism().map_or(1, usize::from).min(16)))
+    *COUNT.get_or_init(|| {
+        asked().unwrap_or_else(|| thread::available_parallelism().map_or(1, usize::from).min(16))
+    })
 }
 
 fn spawn<'scope, T: Send + 'scope>(
@@ -45,7 +47,8 @@ pub fn map<T: Sync, R: Send>(items: &[T], work: impl Fn(&T, &mut Vec<u8>) -> R +
         results.lock().unwrap_or_else(PoisonError::into_inner).append(&mut done);
     };
     thread::scope(|scope| {
-        let helpers: Vec<_> = (1..threads().min(items.len())).filter_map(|_| spawn(scope, worker)).collect();
+        let helpers: Vec<_> =
+            (1..threads().min(items.len())).filter_map(|_| spawn(scope, worker)).collect();
         worker();
         helpers.into_iter().for_each(finish);
     });

@@ -5,8 +5,15 @@ use crate::source::Span;
 /// Stands for the part of a string that is not constant.
 pub const HOLE: char = '\u{1}';
 
-pub const UNIX: [&str; 7] =
-    ["/tmp", "/var/tmp", "/private/tmp", "/private/var/tmp", "/dev/shm", "/var/folders", "/private/var/folders"];
+pub const UNIX: [&str; 7] = [
+    "/tmp",
+    "/var/tmp",
+    "/private/tmp",
+    "/private/var/tmp",
+    "/dev/shm",
+    "/var/folders",
+    "/private/var/folders",
+];
 /// After a drive letter, in any case and with either slash.
 const WINDOWS: [&str; 3] = [":/temp", ":/tmp", ":/windows/temp"];
 
@@ -49,7 +56,8 @@ pub fn is_absolute(path: &str) -> bool {
 
 impl Roots {
     pub fn new(extra: &[String]) -> Self {
-        let (mut unix, mut windows) = (UNIX.map(String::from).to_vec(), WINDOWS.map(String::from).to_vec());
+        let (mut unix, mut windows) =
+            (UNIX.map(String::from).to_vec(), WINDOWS.map(String::from).to_vec());
         for root in extra.iter().map(|root| root.trim_end_matches(is_slash)) {
             if has_drive(root) {
                 windows.push(root[1..].replace('\\', "/").to_ascii_lowercase());
@@ -57,9 +65,11 @@ impl Roots {
                 unix.push(root.to_owned());
             }
         }
-        let roots = unix.iter().map(|root| (root, true)).chain(windows.iter().map(|root| (root, false)));
-        let mut last_names: Vec<_> =
-            roots.filter_map(|(root, exact)| Some((root.rsplit(is_slash).next()?.to_owned(), exact))).collect();
+        let roots =
+            unix.iter().map(|root| (root, true)).chain(windows.iter().map(|root| (root, false)));
+        let mut last_names: Vec<_> = roots
+            .filter_map(|(root, exact)| Some((root.rsplit(is_slash).next()?.to_owned(), exact)))
+            .collect();
         last_names.sort_unstable();
         last_names.dedup();
         Self { unix, windows, last_names }
@@ -72,14 +82,19 @@ impl Roots {
 
     /// Whether a string could be the piece that completes a root.
     pub fn may_complete(&self, text: &str) -> bool {
-        let is_last_name = |word: &str| self.last_names.iter().any(|(name, _)| name.eq_ignore_ascii_case(word));
+        let is_last_name =
+            |word: &str| self.last_names.iter().any(|(name, _)| name.eq_ignore_ascii_case(word));
         text.split(|c| is_slash(c) || ends_path(c)).any(is_last_name)
     }
 
     /// The length of the root that `text` starts with.
     pub fn root_len(&self, text: &str) -> Option<usize> {
         let unix = self.unix.iter().filter(|root| text.starts_with(root.as_str())).map(String::len);
-        let windows = self.windows.iter().filter(|_| has_drive(text)).filter_map(|root| loose_prefix(text, root));
+        let windows = self
+            .windows
+            .iter()
+            .filter(|_| has_drive(text))
+            .filter_map(|root| loose_prefix(text, root));
         unix.chain(windows)
             .filter(|&len| {
                 let after = &text[len..];
@@ -92,16 +107,21 @@ impl Roots {
     /// The first temp path in a string, by the table of literals in docs/rules.md.
     pub fn first_path(&self, text: &str) -> Option<Hit> {
         let firsts: Vec<char> = self.unix.iter().filter_map(|root| root.chars().next()).collect();
-        let mut starts = text.char_indices().filter(|&(at, c)| firsts.contains(&c) || has_drive(&text[at..]));
+        let mut starts =
+            text.char_indices().filter(|&(at, c)| firsts.contains(&c) || has_drive(&text[at..]));
         starts.find_map(|(start, _)| {
             let root_end = start + self.root_len(&text[start..])?;
             let (before, after) = (&text[..start], &text[root_end..]);
             let windows = has_drive(&text[start..]);
-            let begins = if windows { !before.ends_with(char::is_alphanumeric) } else { begins_path(before, after) };
+            let begins = if windows {
+                !before.ends_with(char::is_alphanumeric)
+            } else {
+                begins_path(before, after)
+            };
             let below = after.trim_start_matches(|c| c == '/' || (windows && c == '\\'));
             let word = below.split(ends_path).next().unwrap_or_default();
-            let deeper =
-                below.len() < after.len() && (!matches!(word, "" | "." | "\\") || opens_quoted_name(before, below));
+            let deeper = below.len() < after.len()
+                && (!matches!(word, "" | "." | "\\") || opens_quoted_name(before, below));
             let end = if deeper { text.len() - below.len() + word.len() } else { root_end };
             (begins && !in_web_address(before) && (deeper || bare_root_counts(before, below)))
                 .then_some(Hit { path: Span::new(start, end), root_end })
@@ -123,7 +143,12 @@ fn loose_prefix(text: &str, root: &str) -> Option<usize> {
 
 /// The end of `before`, back to white space. Bounded, so that a long string is not searched over and over.
 fn last_word(before: &str) -> &str {
-    let start = before.char_indices().rev().take(300).take_while(|&(_, c)| !c.is_whitespace() && !is_quote(c)).last();
+    let start = before
+        .char_indices()
+        .rev()
+        .take(300)
+        .take_while(|&(_, c)| !c.is_whitespace() && !is_quote(c))
+        .last();
     start.map_or("", |(at, _)| &before[at..])
 }
 
@@ -137,15 +162,21 @@ fn begins_path(before: &str, after: &str) -> bool {
         // A closing quote, as in `"$HOME"/tmp`, goes on from what it closed.
         _ if is_quote(last) => {
             let quoted = last_word(&before[..before.len() - 1]);
-            !(quoted.starts_with(['$', HOLE]) && before[..before.len() - 1 - quoted.len()].ends_with(last))
+            !(quoted.starts_with(['$', HOLE])
+                && before[..before.len() - 1 - quoted.len()].ends_with(last))
         }
         // `<root>/tmp/x` has a placeholder; `<p>/tmp/x</p>` and `2>/tmp/x` have a path.
         '>' => !word.contains('<') || word.contains("<>") || after.contains("</"),
         '-' => word.ends_with(":-"),
-        '=' | ':' | ',' | ';' | '(' | '[' | '{' | '<' | '|' | '&' | '@' | '“' | '‘' | '\0' => true,
+        '=' | ':' | ',' | ';' | '(' | '[' | '{' | '<' | '|' | '&' | '@' | '“' | '‘' | '\0' => {
+            true
+        }
         'n' | 't' | 'r' if back.next() == Some('\\') => !word.contains(":\\"),
         // `-I/tmp/x`
-        _ => last.is_whitespace() || (word.len() == 2 && word.starts_with('-') && last.is_ascii_alphabetic()),
+        _ => {
+            last.is_whitespace()
+                || (word.len() == 2 && word.starts_with('-') && last.is_ascii_alphabetic())
+        }
     }
 }
 
@@ -165,8 +196,10 @@ fn in_web_address(before: &str) -> bool {
 fn bare_root_counts(before: &str, after: &str) -> bool {
     let whole_url = before.ends_with("//") && last_word(before).len() == before.len();
     let alone = (before.is_empty() || whole_url) && (after.is_empty() || after.starts_with(HOLE));
-    let quoted =
-        before.chars().next_back().is_some_and(|c| is_quote(c) && after.trim_start_matches('\\').starts_with(c));
+    let quoted = before
+        .chars()
+        .next_back()
+        .is_some_and(|c| is_quote(c) && after.trim_start_matches('\\').starts_with(c));
     let after_cd = before.ends_with([' ', '\t'])
         && before.trim_end().strip_suffix("cd").is_some_and(|rest| !rest.ends_with(is_name_char));
     alone || quoted || after_cd || before.ends_with('=')

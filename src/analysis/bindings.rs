@@ -27,7 +27,11 @@ pub struct Callers {
 impl<'t> Analysis<'t> {
     /// The assignment, loop or function that a written node belongs to.
     pub(super) fn writer(&self, write: NodeId) -> NodeId {
-        self.tree.climb(write).map(|(_, parent)| parent).find(|&parent| !self.tree[parent].written).unwrap_or(write)
+        self.tree
+            .climb(write)
+            .map(|(_, parent)| parent)
+            .find(|&parent| !self.tree[parent].written)
+            .unwrap_or(write)
     }
 
     fn with_inherited(&self, binding: BindingId) -> impl Iterator<Item = BindingId> {
@@ -40,10 +44,14 @@ impl<'t> Analysis<'t> {
         let binding = node.binding.map(|binding| &self.tree[binding]);
         match binding {
             // A tuple struct is built without naming its fields.
-            Some(field) if field.is_field && node.text.starts_with(|c: char| c.is_ascii_digit()) => {
+            Some(field)
+                if field.is_field && node.text.starts_with(|c: char| c.is_ascii_digit()) =>
+            {
                 self.ask(Question::Everything)
             }
-            Some(binding) if binding.mutable => self.ask(Question::Writes(&node.text, binding.scope)),
+            Some(binding) if binding.mutable => {
+                self.ask(Question::Writes(&node.text, binding.scope))
+            }
             Some(_) => self.ask(Question::Declarations(&node.text, node.span.start)),
             None if *node.text == *ELIDED => self.ask(Question::Elided(node.span.end - 1)),
             None => self.ask(Question::Undeclared(&node.text, node.span.start)),
@@ -63,9 +71,13 @@ impl<'t> Analysis<'t> {
                 continue;
             }
             recent.push(write);
-            let block = tree[writer].parent.filter(|&block| matches!(tree[block].kind, Kind::Block | Kind::Sequence));
-            let around = if is_assignment { block } else { Some(writer).filter(|_| tree[write].written) };
-            if tree[write].function == tree[read].function && around.is_some_and(|around| tree[around].span.covers(at))
+            let block = tree[writer]
+                .parent
+                .filter(|&block| matches!(tree[block].kind, Kind::Block | Kind::Sequence));
+            let around =
+                if is_assignment { block } else { Some(writer).filter(|_| tree[write].written) };
+            if tree[write].function == tree[read].function
+                && around.is_some_and(|around| tree[around].span.covers(at))
             {
                 return Some(recent);
             }
@@ -77,7 +89,11 @@ impl<'t> Analysis<'t> {
         self.rely_on(read);
         let Some(binding) = self.tree[read].binding else { return Vec::new() };
         self.recent_writes(binding, read).unwrap_or_else(|| {
-            self.with_inherited(binding).flat_map(|field| &self.tree[field].writes).copied().take(MOST_WRITES).collect()
+            self.with_inherited(binding)
+                .flat_map(|field| &self.tree[field].writes)
+                .copied()
+                .take(MOST_WRITES)
+                .collect()
         })
     }
 
@@ -89,9 +105,9 @@ impl<'t> Analysis<'t> {
         // Adding to a list takes nothing out of it, and skipping those uses keeps long lists linear.
         for &read in self.tree[binding].reads.iter().filter(|&&read| !self.is_only_added_to(read)) {
             match self.recent_writes(binding, read) {
-                Some(writes) => {
-                    writes.into_iter().for_each(|write| reach.by_write.entry(write).or_default().push(read))
-                }
+                Some(writes) => writes
+                    .into_iter()
+                    .for_each(|write| reach.by_write.entry(write).or_default().push(read)),
                 None => reach.open.push(read),
             }
         }
@@ -99,8 +115,10 @@ impl<'t> Analysis<'t> {
     }
 
     fn is_only_added_to(&self, read: NodeId) -> bool {
-        let method =
-            self.tree.leads(read, Kind::Member).filter(|&method| self.tree.leads(method, Kind::Call).is_some());
+        let method = self
+            .tree
+            .leads(read, Kind::Member)
+            .filter(|&method| self.tree.leads(method, Kind::Call).is_some());
         method.is_some_and(|method| {
             let mut rows = self.catalog.rows(&self.tree[method].text).peekable();
             rows.peek().is_some() && rows.all(|row| matches!(row.role, Role::Insert))
@@ -123,7 +141,8 @@ impl<'t> Analysis<'t> {
         let is_write = self.tree[write].written || self.tree[write].kind == Kind::Keyed;
         let writes = if is_write { vec![write] } else { self.writes_reaching(write) };
         let own = self.reach_of(binding);
-        let mut reads: Vec<_> = writes.iter().filter_map(|write| own.by_write.get(write)).flatten().copied().collect();
+        let mut reads: Vec<_> =
+            writes.iter().filter_map(|write| own.by_write.get(write)).flatten().copied().collect();
         for field in self.with_inherited(binding) {
             reads.extend(&self.reach_of(field).open);
         }
@@ -145,14 +164,18 @@ impl<'t> Analysis<'t> {
         }
         let tree = self.tree;
         // `Effect.fn(function …)` and `Effect.fn("name")(function …)` are called as the function is.
-        let is_wrapper = |call: NodeId| matches!(self.roles(call)[..], [Role::Wrapper(Slot::Argument { .. })]);
+        let is_wrapper =
+            |call: NodeId| matches!(self.roles(call)[..], [Role::Wrapper(Slot::Argument { .. })]);
         let wrapped = tree[function].parent.filter(|&call| {
             tree.rest(call).first() == Some(&function)
                 && tree.first(call).is_some_and(|callee| is_wrapper(callee) || is_wrapper(call))
         });
-        let assignment = tree[wrapped.unwrap_or(function)].parent.filter(|&parent| tree[parent].kind == Kind::Assign);
-        let name =
-            assignment.and_then(|assignment| tree.first(assignment)).filter(|&name| tree[name].binding.is_some());
+        let assignment = tree[wrapped.unwrap_or(function)]
+            .parent
+            .filter(|&parent| tree[parent].kind == Kind::Assign);
+        let name = assignment
+            .and_then(|assignment| tree.first(assignment))
+            .filter(|&name| tree[name].binding.is_some());
         let mut callers = Callers::default();
         if name.and_then(|name| tree[name].binding).is_some_and(|binding| tree[binding].exported) {
             callers.escapes = name;
@@ -164,16 +187,25 @@ impl<'t> Analysis<'t> {
             }
         }
         // A method can also be called on an instance, which is not followed.
-        if let Some(method) = name.and_then(|name| tree[name].binding).filter(|&binding| tree[binding].is_field) {
-            let elsewhere = |&used: &NodeId| tree[used].kind == Kind::Member && tree[used].binding != Some(method);
-            callers.escapes = callers.escapes.or(self.spelled(&tree[method].name).iter().copied().find(elsewhere));
+        if let Some(method) =
+            name.and_then(|name| tree[name].binding).filter(|&binding| tree[binding].is_field)
+        {
+            let elsewhere = |&used: &NodeId| {
+                tree[used].kind == Kind::Member && tree[used].binding != Some(method)
+            };
+            callers.escapes = callers.escapes.or(self
+                .spelled(&tree[method].name)
+                .iter()
+                .copied()
+                .find(elsewhere));
         }
         Rc::clone(self.callers.borrow_mut().entry(function).or_insert(Rc::new(callers)))
     }
 
     pub(super) fn returns(&self, function: NodeId) -> Vec<NodeId> {
         self.ask(Question::Mentions("return", self.tree[function].span));
-        let returns = self.tree.descend(function).filter(|&node| self.tree[node].kind == Kind::Return);
+        let returns =
+            self.tree.descend(function).filter(|&node| self.tree[node].kind == Kind::Return);
         returns.filter_map(|node| self.tree.first(node)).collect()
     }
 }

@@ -5,7 +5,7 @@ use super::flow::{BUDGET, Event, Flow, Queue, Removal};
 use super::timing::Timing;
 use super::trace::Step;
 use crate::catalog::{Remover, Role, Slot, sounds_like_cleanup};
-use crate::finding::Verdict;
+use crate::diagnostic::Verdict;
 use crate::ir::{Kind, NodeId};
 use std::cell::Cell;
 
@@ -107,13 +107,18 @@ impl<'t> Analysis<'t> {
             }
         }
         for (function, flows) in returned {
-            if best.verdict != Verdict::Cleaned && !returning.contains(&function) && returning.len() < 16 {
+            if best.verdict != Verdict::Cleaned
+                && !returning.contains(&function)
+                && returning.len() < 16
+            {
                 returning.push(function);
                 best.improve(self.worst_of_callers(function, &flows, subject, returning, budget));
                 returning.pop();
             }
         }
-        defeated.filter(|_| matches!(best.verdict, Verdict::Leaks | Verdict::Unknown)).unwrap_or(best)
+        defeated
+            .filter(|_| matches!(best.verdict, Verdict::Leaks | Verdict::Unknown))
+            .unwrap_or(best)
     }
 
     /// Whether `using` is given an object whose `[Symbol.dispose]` method removes the path.
@@ -121,29 +126,39 @@ impl<'t> Analysis<'t> {
         let is_sure = flow.removal.is_some_and(|removal| !removal.doubtful && !removal.conditional);
         is_sure
             && self.catalog.data.disposers.iter().any(|method| flow.shape == [Step::Key(method)])
-            && self.tree[flow.node].parent.is_some_and(|parent| self.tree[parent].kind == Kind::Using)
+            && self.tree[flow.node]
+                .parent
+                .is_some_and(|parent| self.tree[parent].kind == Kind::Using)
     }
 
     /// Whether a callback only passes on a path from around it, as in `mockImplementation(() => dir)`.
     fn only_lends(&self, function: NodeId, subject: &Subject) -> bool {
         let tree = self.tree;
         let mut around = tree.climb(function).map(|(_, parent)| parent);
-        let is_literal =
-            |kind| matches!(kind, Kind::Keyed | Kind::Object | Kind::Return | Kind::Block | Kind::Function);
-        let call = around.find(|&parent| !is_literal(tree[parent].kind)).filter(|&call| tree[call].kind == Kind::Call);
-        call.is_some_and(|call| !self.holds_subject(call, subject) && self.test_period(call).is_none())
+        let is_literal = |kind| {
+            matches!(kind, Kind::Keyed | Kind::Object | Kind::Return | Kind::Block | Kind::Function)
+        };
+        let call = around
+            .find(|&parent| !is_literal(tree[parent].kind))
+            .filter(|&call| tree[call].kind == Kind::Call);
+        call.is_some_and(|call| {
+            !self.holds_subject(call, subject) && self.test_period(call).is_none()
+        })
     }
 
     /// Whether the mint is the default of a parameter that this call gives a value to.
     fn skips_default(&self, call: NodeId, function: NodeId, mint: NodeId) -> bool {
         let tree = self.tree;
         let mut given = tree.rest(call).iter().filter(|&&argument| {
-            !matches!(tree[argument].kind, Kind::Null | Kind::Spread) && *tree[argument].text != *"undefined"
+            !matches!(tree[argument].kind, Kind::Null | Kind::Spread)
+                && *tree[argument].text != *"undefined"
         });
         given.any(|&argument| {
             self.parameter_for(function, argument, 0).is_some_and(|parameter| {
                 tree[parameter].kind == Kind::Assign
-                    && tree.child(parameter, 1).is_some_and(|default| tree[default].span.covers(tree[mint].span))
+                    && tree
+                        .child(parameter, 1)
+                        .is_some_and(|default| tree[default].span.covers(tree[mint].span))
             })
         })
     }
@@ -160,9 +175,14 @@ impl<'t> Analysis<'t> {
         let outside = |&call: &NodeId| !self.tree[function].span.covers(self.tree[call].span);
         let calls: Vec<_> = callers.calls.iter().copied().filter(outside).collect();
         let exported = callers.escapes.is_some() || calls.is_empty();
-        let handed_out =
-            flows.iter().find(|flow| flow.removal.map_or(flow.depth <= subject.own_depth, |removal| !removal.doubtful));
-        if exported && calls.is_empty() && flows.iter().all(Flow::is_path) && self.only_lends(function, subject) {
+        let handed_out = flows.iter().find(|flow| {
+            flow.removal.map_or(flow.depth <= subject.own_depth, |removal| !removal.doubtful)
+        });
+        if exported
+            && calls.is_empty()
+            && flows.iter().all(Flow::is_path)
+            && self.only_lends(function, subject)
+        {
             return Outcome::LEAKS;
         }
         let out_of_sight = |flow: &Flow| {
@@ -173,9 +193,12 @@ impl<'t> Analysis<'t> {
             return out_of_sight(flow);
         }
         let mut worst: Option<Outcome> = None;
-        for call in calls.into_iter().filter(|&call| !self.skips_default(call, function, subject.anchor)) {
+        for call in
+            calls.into_iter().filter(|&call| !self.skips_default(call, function, subject.anchor))
+        {
             let starts = flows.iter().map(|flow| flow.to(call)).collect();
-            let mut outcome = self.judge_within(starts, &Subject { anchor: call, ..*subject }, returning, budget);
+            let mut outcome =
+                self.judge_within(starts, &Subject { anchor: call, ..*subject }, returning, budget);
             if outcome.verdict == Verdict::Leaks && outcome.evidence.is_none() {
                 outcome.evidence = Some((call, "this caller never removes it"));
             }
@@ -194,13 +217,22 @@ impl<'t> Analysis<'t> {
     }
 
     /// Something happens to a function that removes the path.
-    fn on_remover(&self, event: Event<'t>, flow: &Flow<'t>, removal: Removal, subject: &Subject) -> Timing<'t> {
+    fn on_remover(
+        &self,
+        event: Event<'t>,
+        flow: &Flow<'t>,
+        removal: Removal,
+        subject: &Subject,
+    ) -> Timing<'t> {
         match event {
-            Event::Invoked(call) if flow.shape.is_empty() => self.when_run(call, flow.clone(), subject),
-            Event::Call { call, argument: Some(_) } => self.when_handed_to(call, flow, subject),
-            Event::Escape(_) if !removal.doubtful => {
-                Timing::Settled(Outcome::unknown(removal.at, "removed here, if other code calls this"))
+            Event::Invoked(call) if flow.shape.is_empty() => {
+                self.when_run(call, flow.clone(), subject)
             }
+            Event::Call { call, argument: Some(_) } => self.when_handed_to(call, flow, subject),
+            Event::Escape(_) if !removal.doubtful => Timing::Settled(Outcome::unknown(
+                removal.at,
+                "removed here, if other code calls this",
+            )),
             _ => Timing::Never,
         }
     }
@@ -213,9 +245,15 @@ impl<'t> Analysis<'t> {
                 if let Some(timing) = self.removed_by(call, flow, subject) {
                     return timing;
                 }
-                if is_own { self.given_to_call(call, argument, flow, subject) } else { Timing::Never }
+                if is_own {
+                    self.given_to_call(call, argument, flow, subject)
+                } else {
+                    Timing::Never
+                }
             }
-            Event::Escape(at) if is_own => Timing::Settled(Outcome::unknown(at, "other code can reach it from here")),
+            Event::Escape(at) if is_own => {
+                Timing::Settled(Outcome::unknown(at, "other code can reach it from here"))
+            }
             Event::Other(text) if is_own && self.has_rm_command(text) => {
                 Timing::Settled(Outcome::unknown(text, "this command may remove it"))
             }
@@ -225,7 +263,8 @@ impl<'t> Analysis<'t> {
 
     fn remover(&self, function: NodeId, subject: &Subject) -> Option<&'t Remover> {
         let tree = self.tree;
-        let receiver = tree.first(function).map(|object| tree[object].text.to_lowercase()).unwrap_or_default();
+        let receiver =
+            tree.first(function).map(|object| tree[object].text.to_lowercase()).unwrap_or_default();
         // The service that minted the path is a file system, whatever it is called.
         let minted_it = || {
             let minter = tree.receiver(subject.anchor).and_then(|minter| tree[minter].binding);
@@ -257,14 +296,20 @@ impl<'t> Analysis<'t> {
                 && remover.arguments.is_none_or(|count| self.tree.rest(call).len() == count)
         });
         let timing = match direct {
-            Some(remover) => (flow.depth <= 0 && is_removable).then(|| self.when_run(call, removal(remover), subject)),
+            Some(remover) => (flow.depth <= 0 && is_removable)
+                .then(|| self.when_run(call, removal(remover), subject)),
             None => {
                 // `support.unlink` is no method of this path, and so it is unknown code.
                 let takes_path = |remover: &&Remover| remover.path != Slot::Receiver;
-                let others = self.tree.receiver(call).into_iter().chain(self.tree.rest(call).iter().copied().take(4));
-                let (site, remover) = others
-                    .filter(|&other| other != flow.node)
-                    .find_map(|other| Some((other, self.remover(other, subject).filter(takes_path)?)))?;
+                let others = self
+                    .tree
+                    .receiver(call)
+                    .into_iter()
+                    .chain(self.tree.rest(call).iter().copied().take(4));
+                let (site, remover) =
+                    others.filter(|&other| other != flow.node).find_map(|other| {
+                        Some((other, self.remover(other, subject).filter(takes_path)?))
+                    })?;
                 (flow.depth <= 0 && is_removable).then(|| Timing::Follow(removal(remover).to(site)))
             }
         };
@@ -272,7 +317,13 @@ impl<'t> Analysis<'t> {
         Some(timing.unwrap_or(if flow.depth > 0 { Timing::Settled(child) } else { Timing::Never }))
     }
 
-    fn given_to_call(&self, call: NodeId, argument: Option<NodeId>, flow: &Flow<'t>, subject: &Subject) -> Timing<'t> {
+    fn given_to_call(
+        &self,
+        call: NodeId,
+        argument: Option<NodeId>,
+        flow: &Flow<'t>,
+        subject: &Subject,
+    ) -> Timing<'t> {
         let tree = self.tree;
         let (roles, name) = (self.roles(call), self.callee_name(call));
         let maybe = |label| Timing::Settled(Outcome::unknown(call, label));
@@ -294,11 +345,13 @@ impl<'t> Analysis<'t> {
                 && self.origins_of_kind(other, Kind::Text).is_empty()
                 && sounds_like_cleanup(&tree[other].text)
         });
-        let runs_arguments = roles.iter().any(|role| matches!(role, Role::Runner { .. } | Role::Partial { .. }));
+        let runs_arguments =
+            roles.iter().any(|role| matches!(role, Role::Runner { .. } | Role::Partial { .. }));
         // `addCleanup(os.chdir, dir)` has a known effect.
         let runs_harmless = || {
             tree.child(call, 1).is_some_and(|function| {
-                tree[function].kind == Kind::Member && matches!(self.roles_of(function)[..], [Role::Harmless])
+                tree[function].kind == Kind::Member
+                    && matches!(self.roles_of(function)[..], [Role::Harmless])
             })
         };
         let is_hook = roles.iter().any(|role| matches!(role, Role::Teardown { event: None, .. }));
@@ -315,7 +368,9 @@ impl<'t> Analysis<'t> {
         } else if argument.is_none() && !runs_arguments {
             Timing::Never
         } else if (name.starts_with(char::is_uppercase) || name == "new")
-            && tree[call].parent.is_some_and(|parent| matches!(tree[parent].kind, Kind::Return | Kind::Yield))
+            && tree[call]
+                .parent
+                .is_some_and(|parent| matches!(tree[parent].kind, Kind::Return | Kind::Yield))
         {
             // A constructor keeps what it is given.
             let key = argument
@@ -324,13 +379,21 @@ impl<'t> Analysis<'t> {
             Timing::Follow(flow.to(call).inside(Step::Key(key)))
         } else {
             let removal = Removal { doubtful: true, ..Removal::at(call) };
-            self.when_run(call, Flow { removal: Some(removal), shape: Vec::new(), ..flow.clone() }, subject)
+            self.when_run(
+                call,
+                Flow { removal: Some(removal), shape: Vec::new(), ..flow.clone() },
+                subject,
+            )
         }
     }
 
     fn has_rm_command(&self, node: NodeId) -> bool {
-        let parts =
-            self.tree[node].children.iter().take(8).flat_map(|&part| [Some(part), self.tree.first(part)]).flatten();
+        let parts = self.tree[node]
+            .children
+            .iter()
+            .take(8)
+            .flat_map(|&part| [Some(part), self.tree.first(part)])
+            .flatten();
         parts
             .filter(|&part| self.tree[part].kind == Kind::Text)
             .any(|text| self.tree[text].text.split_whitespace().any(|word| word == "rm"))

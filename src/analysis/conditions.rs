@@ -17,16 +17,22 @@ impl<'t> Analysis<'t> {
         let tree = self.tree;
         // A path made by hand may be created after the detour, and then the same one is removed.
         let is_made_before = |detour: NodeId| {
-            subject.creations.iter().take(256).all(|&made| tree[made].span.end <= tree[detour].span.start)
+            subject
+                .creations
+                .iter()
+                .take(256)
+                .all(|&made| tree[made].span.end <= tree[detour].span.start)
         };
         if flow.detour.is_some_and(is_made_before) {
             return true;
         }
-        let unrelated =
-            |branch: NodeId| tree.first(branch).is_some_and(|condition| !self.is_about_path(condition, flow));
-        let around = tree.climb(node).take_while(|&(_, parent)| tree[parent].kind != Kind::Function);
-        around.take_while(|&(child, _)| child == node || !self.holds_subject(child, subject)).any(|(child, parent)| {
-            match tree[parent].kind {
+        let unrelated = |branch: NodeId| {
+            tree.first(branch).is_some_and(|condition| !self.is_about_path(condition, flow))
+        };
+        let around =
+            tree.climb(node).take_while(|&(_, parent)| tree[parent].kind != Kind::Function);
+        around.take_while(|&(child, _)| child == node || !self.holds_subject(child, subject)).any(
+            |(child, parent)| match tree[parent].kind {
                 Kind::If | Kind::Fallback => {
                     tree.first(parent) != Some(child)
                         && !self.holds_subject(child, subject)
@@ -41,8 +47,8 @@ impl<'t> Analysis<'t> {
                         .any(unrelated)
                 }
                 _ => false,
-            }
-        })
+            },
+        )
     }
 
     pub(super) fn is_about_path(&self, condition: NodeId, flow: &Flow<'t>) -> bool {
@@ -62,7 +68,9 @@ impl<'t> Analysis<'t> {
     /// Whether the path is given to a call that does work, as `build(dir)` does, so that its result is about that work.
     fn is_worked_on(&self, path: NodeId) -> bool {
         let tree = self.tree;
-        let call = tree[path].parent.filter(|&call| tree[call].kind == Kind::Call && tree.first(call) != Some(path));
+        let call = tree[path]
+            .parent
+            .filter(|&call| tree[call].kind == Kind::Call && tree.first(call) != Some(path));
         call.is_some_and(|call| {
             !sounds_like_question(self.callee_name(call))
                 && self.roles(call).iter().all(|role| matches!(role, Role::Creator(_)))
@@ -72,13 +80,16 @@ impl<'t> Analysis<'t> {
     /// Whether a branch removes the path whichever way it goes.
     fn removes_in_every_arm(&self, branch: NodeId, flow: &Flow<'t>) -> bool {
         let arms = self.tree.rest(branch);
-        self.tree[branch].kind == Kind::If && arms.len() > 1 && arms.iter().all(|&arm| self.surely_removes(arm, flow))
+        self.tree[branch].kind == Kind::If
+            && arms.len() > 1
+            && arms.iter().all(|&arm| self.surely_removes(arm, flow))
     }
 
     fn surely_removes(&self, node: NodeId, flow: &Flow<'t>) -> bool {
         let tree = self.tree;
         let is_path = |path: NodeId| {
-            tree[path].binding.is_some() && flow.places.iter().any(|&place| tree[place].binding == tree[path].binding)
+            tree[path].binding.is_some()
+                && flow.places.iter().any(|&place| tree[place].binding == tree[path].binding)
         };
         let removes = |role: &&Role| matches!(role, Role::Remover(remover) if self.argument(node, &remover.path).node().is_some_and(is_path));
         match tree[node].kind {
@@ -96,7 +107,8 @@ impl<'t> Analysis<'t> {
         let tree = self.tree;
         let &[place] = &flow.places[..] else { return false };
         let scope = tree[place].binding.map_or(Span::EVERYTHING, |binding| tree[binding].scope);
-        let mut around = tree.climb(place).take_while(|&(_, parent)| tree[parent].kind != Kind::Function);
+        let mut around =
+            tree.climb(place).take_while(|&(_, parent)| tree[parent].kind != Kind::Function);
         let is_plain = tree[place].written
             && tree
                 .child(self.writer(place), 1)
@@ -117,8 +129,9 @@ impl<'t> Analysis<'t> {
     pub(super) fn is_never_dropped(&self, flow: &Flow<'t>) -> bool {
         let tree = self.tree;
         let fields = flow.places.iter().filter(|&&place| tree[place].kind == Kind::Keyed);
-        let structs =
-            fields.filter_map(|&field| tree[field].parent).filter(|_| self.catalog.data.static_keyword.is_some());
+        let structs = fields
+            .filter_map(|&field| tree[field].parent)
+            .filter(|_| self.catalog.data.static_keyword.is_some());
         let mut queue = Queue::default();
         structs.for_each(|built| queue.push(Flow::at(built)));
         for _ in 0..BUDGET {
@@ -128,7 +141,9 @@ impl<'t> Analysis<'t> {
             }
             for event in self.events(&flow) {
                 match event {
-                    Event::Next(next) if next.shape.is_empty() && next.depth == 0 => queue.push(next),
+                    Event::Next(next) if next.shape.is_empty() && next.depth == 0 => {
+                        queue.push(next)
+                    }
                     Event::Return(function) => {
                         let callers = self.callers(function);
                         // `LazyLock::new(Guard::new)` names the function without calling it.
@@ -137,7 +152,12 @@ impl<'t> Analysis<'t> {
                             .filter(|&name| tree.leads(name, Kind::Call).is_none())
                             .and_then(|name| tree[name].parent);
                         let named_in = named_in.filter(|&call| tree[call].kind == Kind::Call);
-                        callers.calls.iter().copied().chain(named_in).for_each(|call| queue.push(flow.to(call)));
+                        callers
+                            .calls
+                            .iter()
+                            .copied()
+                            .chain(named_in)
+                            .for_each(|call| queue.push(flow.to(call)));
                     }
                     _ => {}
                 }
@@ -148,53 +168,84 @@ impl<'t> Analysis<'t> {
 
     fn is_kept_for_ever(&self, value: NodeId) -> bool {
         let tree = self.tree;
-        let is_static = |name: NodeId| tree[name].binding.is_some_and(|binding| tree[binding].is_static);
+        let is_static =
+            |name: NodeId| tree[name].binding.is_some_and(|binding| tree[binding].is_static);
         let forgets = |role: &&Role| matches!(role, Role::Defeat { of: Slot::Argument { .. }, .. });
-        let is_static_cell = |call: NodeId| tree[call].kind == Kind::Call && tree.receiver(call).is_some_and(is_static);
+        let is_static_cell = |call: NodeId| {
+            tree[call].kind == Kind::Call && tree.receiver(call).is_some_and(is_static)
+        };
         is_static_cell(value)
-            || tree[value].parent.filter(|&parent| tree.first(parent) != Some(value)).is_some_and(|parent| {
-                (tree[parent].kind == Kind::Assign && tree.first(parent).is_some_and(is_static))
-                    || is_static_cell(parent)
-                    || self.roles(parent).iter().any(forgets)
-            })
+            || tree[value].parent.filter(|&parent| tree.first(parent) != Some(value)).is_some_and(
+                |parent| {
+                    (tree[parent].kind == Kind::Assign && tree.first(parent).is_some_and(is_static))
+                        || is_static_cell(parent)
+                        || self.roles(parent).iter().any(forgets)
+                },
+            )
     }
 
     /// Whether an assignment looks like the filling of a cache: under a condition, or after an early return.
     fn is_assigned_once(&self, write: NodeId) -> bool {
         let tree = self.tree;
-        let mut around = tree.climb(write).take_while(|&(_, parent)| tree[parent].kind != Kind::Function);
+        let mut around =
+            tree.climb(write).take_while(|&(_, parent)| tree[parent].kind != Kind::Function);
         tree.child(self.writer(write), 1).is_some_and(|value| tree[value].kind == Kind::Fallback)
-            || around
-                .any(|(child, parent)| tree[parent].kind == Kind::If || !self.early_returns(parent, child).is_empty())
+            || around.any(|(child, parent)| {
+                tree[parent].kind == Kind::If || !self.early_returns(parent, child).is_empty()
+            })
     }
 
     /// The branches before a statement of a block that can leave the function.
     fn early_returns(&self, block: NodeId, statement: NodeId) -> Vec<NodeId> {
         let is_block = matches!(self.tree[block].kind, Kind::Block | Kind::Sequence);
-        if is_block { self.early_exits(block, statement, Kind::Return, "return") } else { Vec::new() }
+        if is_block {
+            self.early_exits(block, statement, Kind::Return, "return")
+        } else {
+            Vec::new()
+        }
     }
 
     /// The branches before a statement of a loop's body that can go on to the next round.
     fn early_continues(&self, block: NodeId, statement: NodeId) -> Vec<NodeId> {
-        let may_be_loop = self.tree[block].parent.is_some_and(|parent| self.tree[parent].kind != Kind::Function);
-        if may_be_loop { self.early_exits(block, statement, Kind::Continue, "continue") } else { Vec::new() }
+        let may_be_loop =
+            self.tree[block].parent.is_some_and(|parent| self.tree[parent].kind != Kind::Function);
+        if may_be_loop {
+            self.early_exits(block, statement, Kind::Continue, "continue")
+        } else {
+            Vec::new()
+        }
     }
 
-    fn early_exits(&self, block: NodeId, statement: NodeId, jump: Kind, keyword: &'static str) -> Vec<NodeId> {
+    fn early_exits(
+        &self,
+        block: NodeId,
+        statement: NodeId,
+        jump: Kind,
+        keyword: &'static str,
+    ) -> Vec<NodeId> {
         let tree = self.tree;
         let before = Span::new(tree[block].span.start, tree[statement].span.start);
         self.ask(Question::Mentions(keyword, before));
         let continues = |&arm: &NodeId| {
-            std::iter::once(&arm).chain(&tree[arm].children).any(|&inner| tree[inner].kind == Kind::Continue)
+            std::iter::once(&arm)
+                .chain(&tree[arm].children)
+                .any(|&inner| tree[inner].kind == Kind::Continue)
         };
         let jumps = |&branch: &NodeId| {
             let returns = tree.descend(branch).any(|inner| tree[inner].kind == Kind::Return);
-            let found = [(Kind::Return, returns), (Kind::Continue, tree.rest(branch).iter().any(continues))];
+            let found = [
+                (Kind::Return, returns),
+                (Kind::Continue, tree.rest(branch).iter().any(continues)),
+            ];
             found.into_iter().filter_map(move |(jump, is_there)| is_there.then_some((branch, jump)))
         };
         let branches = tree[block].children.iter().filter(|&&child| tree[child].kind == Kind::If);
-        let exits = self.memoized(&self.exits, block, Vec::new(), || branches.flat_map(jumps).collect());
-        let earlier = exits.iter().take(MOST_EXITS).filter(|&&(branch, _)| tree[branch].span.start < before.end);
+        let exits =
+            self.memoized(&self.exits, block, Vec::new(), || branches.flat_map(jumps).collect());
+        let earlier = exits
+            .iter()
+            .take(MOST_EXITS)
+            .filter(|&&(branch, _)| tree[branch].span.start < before.end);
         earlier.filter(|&&(_, kind)| kind == jump).map(|&(branch, _)| branch).collect()
     }
 
@@ -204,7 +255,9 @@ impl<'t> Analysis<'t> {
         let is_setup = |function: NodeId| self.is_setup_of_each_test(function);
         let is_test = |function: NodeId| {
             self.is_test_function(function)
-                || tree[function].parent.is_some_and(|call| self.test_period(call) == Some(Period::Test))
+                || tree[function]
+                    .parent
+                    .is_some_and(|call| self.test_period(call) == Some(Period::Test))
         };
         let writes = tree[write].binding.map_or(&[][..], |binding| &tree[binding].writes);
         let in_other_tests = || {
@@ -215,8 +268,13 @@ impl<'t> Analysis<'t> {
                 .any(|other| other != function && is_test(other))
         };
         let called_for_each = || {
-            let callers: Vec<_> =
-                self.callers(function).calls.iter().filter_map(|&call| tree[call].function).take(64).collect();
+            let callers: Vec<_> = self
+                .callers(function)
+                .calls
+                .iter()
+                .filter_map(|&call| tree[call].function)
+                .take(64)
+                .collect();
             callers.iter().any(|&caller| is_setup(caller))
                 || callers.iter().filter(|&&caller| is_test(caller)).count() > 1
         };
@@ -229,17 +287,22 @@ impl<'t> Analysis<'t> {
         let tree = self.tree;
         let Some(binding) = tree[write].binding else { return false };
         let writes = &tree[binding].writes;
-        let next = writes.get(writes.partition_point(|&other| tree[other].span.start <= tree[write].span.start));
+        let next = writes
+            .get(writes.partition_point(|&other| tree[other].span.start <= tree[write].span.start));
         next.is_some_and(|&next| {
-            tree[self.writer(next)].parent == tree[self.writer(write)].parent && self.drops_old_value(next)
+            tree[self.writer(next)].parent == tree[self.writer(write)].parent
+                && self.drops_old_value(next)
         })
     }
 
     /// `dir = join(dir, "inner")` mentions the path, and still drops it.
     pub(super) fn drops_old_value(&self, write: NodeId) -> bool {
         let tree = self.tree;
-        let is_new_path = |value: NodeId| tree[value].kind == Kind::Concat || self.joined(value).is_some();
+        let is_new_path =
+            |value: NodeId| tree[value].kind == Kind::Concat || self.joined(value).is_some();
         let values = tree.rest(self.writer(write)).iter().filter(|&&value| !is_new_path(value));
-        !values.flat_map(|&value| tree.descend(value)).any(|part| tree[part].binding == tree[write].binding)
+        !values
+            .flat_map(|&value| tree.descend(value))
+            .any(|part| tree[part].binding == tree[write].binding)
     }
 }

@@ -2,17 +2,19 @@
 
 use super::{Analysis, Landmarks, Settings};
 use crate::catalog::{Catalog, Data, Role};
-use crate::finding::{Rule, Verdict};
+use crate::diagnostic::{Rule, Verdict};
 use crate::ir::Tree;
 use crate::lang::{self, lexer};
 use crate::roots::Roots;
 use crate::source::{Dialect, Family, Span};
 
 fn fixtures(family: Family) -> Vec<(Tree, Landmarks)> {
-    let folders = ["catalog", "cases"].map(|name| format!("{}/fixtures/{name}", env!("CARGO_MANIFEST_DIR")));
+    let folders =
+        ["catalog", "cases"].map(|name| format!("{}/fixtures/{name}", env!("CARGO_MANIFEST_DIR")));
     let paths = folders.iter().flat_map(ignore::Walk::new).map(|entry| entry.unwrap().into_path());
-    let sources = paths
-        .filter_map(|path| Some((Dialect::of(path.to_str()?).filter(|dialect| dialect.family() == family)?, path)));
+    let sources = paths.filter_map(|path| {
+        Some((Dialect::of(path.to_str()?).filter(|dialect| dialect.family() == family)?, path))
+    });
     sources
         .map(|(dialect, path)| {
             let text = std::fs::read_to_string(path).unwrap();
@@ -24,8 +26,16 @@ fn fixtures(family: Family) -> Vec<(Tree, Landmarks)> {
 
 fn sites(catalog: &Catalog, (tree, landmarks): &(Tree, Landmarks)) -> Vec<(Span, Rule, Verdict)> {
     let roots = Roots::new(&[]);
-    let analysis = Analysis::new(tree, Settings { catalog, roots: &roots, own_mints: &[], path: "fixture", landmarks });
-    analysis.sites(None).unwrap().into_iter().map(|site| (site.span, site.rule, site.verdict)).collect()
+    let analysis = Analysis::new(
+        tree,
+        Settings { catalog, roots: &roots, own_mints: &[], path: "fixture", landmarks },
+    );
+    analysis
+        .sites(None)
+        .unwrap()
+        .into_iter()
+        .map(|site| (site.span, site.rule, site.verdict))
+        .collect()
 }
 
 #[test]
@@ -34,14 +44,22 @@ fn every_row_and_every_name_of_a_site_decides_a_fixture() {
     for family in [Family::JavaScript, Family::Python, Family::Rust] {
         let data: Data = toml::from_str(Catalog::source(family)).unwrap();
         let fixtures = fixtures(family);
-        let expected: Vec<_> = fixtures.iter().map(|fixture| sites(Catalog::of(family), fixture)).collect();
+        let expected: Vec<_> =
+            fixtures.iter().map(|fixture| sites(Catalog::of(family), fixture)).collect();
         for (index, row) in data.api.iter().enumerate() {
-            let is_site = matches!(row.role, Role::Mint(_) | Role::Root | Role::RootConstant | Role::Defeat { .. });
+            let is_site = matches!(
+                row.role,
+                Role::Mint(_) | Role::Root | Role::RootConstant | Role::Defeat { .. }
+            );
             for names in row.names.chunks(if is_site { 1 } else { row.names.len() }) {
                 let mut without = data.clone();
                 without.api[index].names.retain(|name| !names.contains(name));
                 let catalog = Catalog::new(without);
-                if fixtures.iter().zip(&expected).all(|(fixture, expected)| sites(&catalog, fixture) == *expected) {
+                if fixtures
+                    .iter()
+                    .zip(&expected)
+                    .all(|(fixture, expected)| sites(&catalog, fixture) == *expected)
+                {
                     idle.push(format!("{family:?} {names:?}"));
                 }
             }

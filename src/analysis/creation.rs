@@ -30,7 +30,8 @@ impl<'t> Analysis<'t> {
         let start = Flow { purpose: Purpose::Creation, ..Flow::at(site) };
         let mut made: Vec<HandMade> = Vec::new();
         let mut seen = Queue::default();
-        let mut pending = VecDeque::from([((!is_bare_root).then(|| Rc::new(start.clone())), start)]);
+        let mut pending =
+            VecDeque::from([((!is_bare_root).then(|| Rc::new(start.clone())), start)]);
         for _ in 0..BUDGET {
             let Some((path, flow)) = pending.pop_front() else { break };
             let mut nexts = Vec::new();
@@ -38,12 +39,16 @@ impl<'t> Analysis<'t> {
                 match event {
                     Event::Next(next) if next.removal.is_none() => nexts.push(next),
                     Event::Return(function) if flow.shape.is_empty() => {
-                        nexts.extend(self.callers(function).calls.iter().map(|&call| flow.to(call)));
+                        nexts
+                            .extend(self.callers(function).calls.iter().map(|&call| flow.to(call)));
                     }
                     Event::Call { call, .. } if flow.is_path() && self.creates(call, flow.node) => {
-                        let path =
-                            path.clone().or_else(|| self.first_push_onto(flow.node).map(|_| Rc::new(Flow::at(site))));
-                        let Some(path) = path.filter(|path| flow.depth >= path.depth) else { continue };
+                        let path = path.clone().or_else(|| {
+                            self.first_push_onto(flow.node).map(|_| Rc::new(Flow::at(site)))
+                        });
+                        let Some(path) = path.filter(|path| flow.depth >= path.depth) else {
+                            continue;
+                        };
                         let creations = flow.frames.iter().map(|frame| frame.site).chain([call]);
                         match made.iter_mut().find(|known| known.path.node == path.node) {
                             Some(known) => known.creations.extend(creations),
@@ -54,9 +59,14 @@ impl<'t> Analysis<'t> {
                 }
             }
             for mut next in nexts.into_iter().filter(|next| seen.admits(next)) {
-                let same_expression = path.as_ref().is_none_or(|path| path.places.len() == next.places.len());
-                let names_another = std::mem::take(&mut next.sibling) || (same_expression && next.depth > flow.depth);
-                pending.push_back((if names_another { Some(Rc::new(next.clone())) } else { path.clone() }, next));
+                let same_expression =
+                    path.as_ref().is_none_or(|path| path.places.len() == next.places.len());
+                let names_another = std::mem::take(&mut next.sibling)
+                    || (same_expression && next.depth > flow.depth);
+                pending.push_back((
+                    if names_another { Some(Rc::new(next.clone())) } else { path.clone() },
+                    next,
+                ));
             }
         }
         made
@@ -64,7 +74,10 @@ impl<'t> Analysis<'t> {
 
     /// `path.push("name")` moves a variable below the root without assigning to it.
     pub(super) fn first_push_onto(&self, name: NodeId) -> Option<NodeId> {
-        self.all_reads(name).iter().filter_map(|&read| self.tree.method_call_on(read)).find(|&call| self.inserts(call))
+        self.all_reads(name)
+            .iter()
+            .filter_map(|&read| self.tree.method_call_on(read))
+            .find(|&call| self.inserts(call))
     }
 
     fn creates(&self, call: NodeId, path: NodeId) -> bool {
@@ -76,9 +89,9 @@ impl<'t> Analysis<'t> {
                     && !self.is_constant(self.argument(link, &Slot::FIRST), false)
             };
             self.argument(call, slot).node() == Some(path)
-                && mode
-                    .as_ref()
-                    .is_none_or(|mode| self.argument(call, mode).node().is_some_and(|mode| self.asks_to_write(mode)))
+                && mode.as_ref().is_none_or(|mode| {
+                    self.argument(call, mode).node().is_some_and(|mode| self.asks_to_write(mode))
+                })
                 && (after.is_empty() || self.builder_chain(call).iter().any(asked_for))
         })
     }

@@ -10,8 +10,17 @@ use crate::ir::{Kind, NodeId};
 use crate::roots::HOLE;
 use crate::source::Span;
 
-const JOINING_CALLS: [&str; 9] =
-    ["join", "joinpath", "resolve", "Path", "PurePath", "PosixPath", "PurePosixPath", "WindowsPath", "PureWindowsPath"];
+const JOINING_CALLS: [&str; 9] = [
+    "join",
+    "joinpath",
+    "resolve",
+    "Path",
+    "PurePath",
+    "PosixPath",
+    "PurePosixPath",
+    "WindowsPath",
+    "PureWindowsPath",
+];
 const TRANSPARENT_CALLS: [&str; 21] = [
     "new",
     "from",
@@ -46,8 +55,9 @@ impl<'t> Analysis<'t> {
             Kind::PathJoin => Some(tree[node].children.clone()),
             Kind::Call if JOINING_CALLS.contains(&name) || TRANSPARENT_CALLS.contains(&name) => {
                 // A receiver without text of its own may be a module, as in `path.join`.
-                let receiver =
-                    tree.receiver(node).filter(|&receiver| !matches!(tree[receiver].kind, Kind::Name | Kind::This));
+                let receiver = tree
+                    .receiver(node)
+                    .filter(|&receiver| !matches!(tree[receiver].kind, Kind::Name | Kind::This));
                 Some(receiver.into_iter().chain(tree.rest(node).iter().copied()).collect())
             }
             _ => None,
@@ -84,7 +94,11 @@ impl<'t> Analysis<'t> {
             let method = tree.method_call_on(top);
             match method.or(tree[top].parent) {
                 Some(up) if tree[up].kind == Kind::Concat => top = up,
-                Some(up) if self.written_parts(up).is_some_and(|parts| parts.contains(&top) || method.is_some()) => {
+                Some(up)
+                    if self
+                        .written_parts(up)
+                        .is_some_and(|parts| parts.contains(&top) || method.is_some()) =>
+                {
                     top = up
                 }
                 _ => return top,
@@ -95,12 +109,24 @@ impl<'t> Analysis<'t> {
     pub(super) fn mint_what(&self, mint: &MintCall<'t>, site: Span) -> String {
         // An option that comes through a variable, or a guard made in an earlier statement, is not the site's own text.
         let call = self.tree[mint.call].span;
-        let is_own = |&part: &NodeId| (site.covers(call) || call.covers(site)) && call.covers(self.tree[part].span);
-        let parts = self.parent_of(mint).node().into_iter().chain(self.prefix_of(mint)).filter(is_own);
-        let path = parts.map(|part| self.written(part)).reduce(|path, part| super::value::join(&path, &part, false));
-        let suffix = self.suffix_of(mint).filter(is_own).map(|suffix| self.written(suffix)).unwrap_or_default();
+        let is_own = |&part: &NodeId| {
+            (site.covers(call) || call.covers(site)) && call.covers(self.tree[part].span)
+        };
+        let parts =
+            self.parent_of(mint).node().into_iter().chain(self.prefix_of(mint)).filter(is_own);
+        let path = parts
+            .map(|part| self.written(part))
+            .reduce(|path, part| super::value::join(&path, &part, false));
+        let suffix = self
+            .suffix_of(mint)
+            .filter(is_own)
+            .map(|suffix| self.written(suffix))
+            .unwrap_or_default();
         let label = &mint.label;
-        format!("{label} {}", tidy(&format!("{}{HOLE}{suffix}", without_unknown_start(&path.unwrap_or_default()))))
+        format!(
+            "{label} {}",
+            tidy(&format!("{}{HOLE}{suffix}", without_unknown_start(&path.unwrap_or_default())))
+        )
     }
 
     pub(super) fn root_what(&self, label: &str, site: NodeId) -> String {
@@ -108,16 +134,18 @@ impl<'t> Analysis<'t> {
         let text = self.written(top);
         // In a longer string, the path is the word that goes on from a hole.
         let word = match text.split_whitespace().nth(1) {
-            Some(_) => {
-                text.split_whitespace().find_map(|word| Some(&word[word.find(&format!("{HOLE}/"))?..])).unwrap_or("")
-            }
+            Some(_) => text
+                .split_whitespace()
+                .find_map(|word| Some(&word[word.find(&format!("{HOLE}/"))?..]))
+                .unwrap_or(""),
             None => &text,
         };
         format!("{label} {}", tidy(without_unknown_start(word))).trim_end().to_owned()
     }
 
     pub(super) fn literal_what(&self, site: NodeId) -> String {
-        let first_path = |text: String| Some(self.settings.roots.first_path(&text)?.path.of(&text).to_owned());
+        let first_path =
+            |text: String| Some(self.settings.roots.first_path(&text)?.path.of(&text).to_owned());
         let top = self.path_expression(site);
         let path = first_path(self.written(top)).or_else(|| first_path(self.written(site)));
         tidy(&path.unwrap_or_else(|| self.written(site)))

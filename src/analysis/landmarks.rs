@@ -32,6 +32,8 @@ impl Landmarks {
     }
 
     pub(super) fn creates_in(&self, span: Span) -> bool {
-        self.creators.get(self.creators.partition_point(|&at| at < span.start)).is_some_and(|&at| span.holds(at))
+        self.creators
+            .get(self.creators.partition_point(|&at| at < span.start))
+            .is_some_and(|&at| span.holds(at))
     }
 }

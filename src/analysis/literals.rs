@@ -37,7 +37,9 @@ impl Analysis<'_> {
     pub(super) fn whole_string(&self, node: NodeId) -> NodeId {
         self.tree
             .climb(node)
-            .take_while(|&(part, parent)| self.tree[parent].kind == Kind::Concat && !self.stands_alone(part, parent))
+            .take_while(|&(part, parent)| {
+                self.tree[parent].kind == Kind::Concat && !self.stands_alone(part, parent)
+            })
             .last()
             .map_or(node, |(_, top)| top)
     }
@@ -46,12 +48,18 @@ impl Analysis<'_> {
     fn stands_alone(&self, part: NodeId, string: NodeId) -> bool {
         let tree = self.tree;
         let ends_word = |before: NodeId| {
-            tree[before].kind == Kind::Text && !tree[before].text.ends_with(|c: char| c.is_alphanumeric() || c == '.')
+            tree[before].kind == Kind::Text
+                && !tree[before].text.ends_with(|c: char| c.is_alphanumeric() || c == '.')
         };
         tree[part].kind == Kind::Text
             && tree[part].span.start >= tree[string].span.end
             && self.settings.roots.first_path(&tree[part].text).is_some()
-            && tree[string].children.iter().take_while(|&&other| other != part).last().is_none_or(|&b| ends_word(b))
+            && tree[string]
+                .children
+                .iter()
+                .take_while(|&&other| other != part)
+                .last()
+                .is_none_or(|&b| ends_word(b))
     }
 
     /// Whether a node is a string, or a constant, that can hold the name of a root.
@@ -97,27 +105,31 @@ impl Analysis<'_> {
         let earlier = calls.filter(pushes).filter_map(|call| tree.child(call, 1));
         let before = earlier.fold(start, |path, part| join(&path, &self.spell(part), true));
         let text = join(&before, &self.spell(piece), true);
-        let hit = self.settings.roots.first_path(&text).filter(|_| !self.starts_in_root(&before))?;
+        let hit =
+            self.settings.roots.first_path(&text).filter(|_| !self.starts_in_root(&before))?;
         Some(Literal { node: piece, text, hit })
     }
 
     fn has_own_literal(&self, path: NodeId) -> bool {
         let strings = self.tree.descend(path).filter(|&node| self.tree[node].kind == Kind::Text);
-        strings.map(|string| self.whole_string(string)).filter(|&string| string != path).any(|string| {
-            let text = self.spell(string);
-            self.settings
-                .roots
-                .first_path(&text)
-                .is_some_and(|hit| !self.is_suffix(&Literal { node: string, text, hit }))
-        })
+        strings.map(|string| self.whole_string(string)).filter(|&string| string != path).any(
+            |string| {
+                let text = self.spell(string);
+                self.settings
+                    .roots
+                    .first_path(&text)
+                    .is_some_and(|hit| !self.is_suffix(&Literal { node: string, text, hit }))
+            },
+        )
     }
 
     /// The call or operator that joins or converts this part of a path.
     pub(super) fn path_built_from(&self, part: NodeId) -> Option<NodeId> {
         let method = self.tree.method_call_on(part);
         let up = method.or(self.tree[part].parent)?;
-        (self.converted_by(up) == Some(part) || self.joined(up).is_some_and(|joined| joined.parts.contains(&part)))
-            .then_some(up)
+        (self.converted_by(up) == Some(part)
+            || self.joined(up).is_some_and(|joined| joined.parts.contains(&part)))
+        .then_some(up)
     }
 
     pub(super) fn converted_by(&self, call: NodeId) -> Option<NodeId> {
@@ -130,8 +142,10 @@ impl Analysis<'_> {
 
     /// Node's `join(base, "/tmp")` keeps its base.
     fn is_suffix(&self, literal: &Literal) -> bool {
-        let joined =
-            self.tree[literal.node].parent.and_then(|parent| self.joined(parent)).filter(|joined| !joined.resets);
+        let joined = self.tree[literal.node]
+            .parent
+            .and_then(|parent| self.joined(parent))
+            .filter(|joined| !joined.resets);
         literal.hit.path.start == 0
             && (self.is_appended(literal.node)
                 || joined.is_some_and(|Joined { parts, .. }| {
@@ -145,25 +159,39 @@ impl Analysis<'_> {
     /// `base.concat("/tmp")` goes on from its receiver, unless that is a list, is empty or ends a word.
     fn is_appended(&self, string: NodeId) -> bool {
         let tree = self.tree;
-        let appends = |&call: &NodeId| self.roles(call).iter().any(|role| matches!(role, Role::Appender));
-        let call = tree[string].parent.filter(|&call| tree.rest(call).first() == Some(&string)).filter(appends);
+        let appends =
+            |&call: &NodeId| self.roles(call).iter().any(|role| matches!(role, Role::Appender));
+        let call = tree[string]
+            .parent
+            .filter(|&call| tree.rest(call).first() == Some(&string))
+            .filter(appends);
         call.and_then(|call| tree.receiver(call)).is_some_and(|base| {
             let is_fresh = |node: NodeId| {
-                tree[node].kind == Kind::List || matches!(self.callee_name(node), "new" | "with_capacity")
+                tree[node].kind == Kind::List
+                    || matches!(self.callee_name(node), "new" | "with_capacity")
             };
             !self.origins(base).iter().filter_map(|origin| origin.node()).any(is_fresh)
-                && self.values(base).iter().all(|text| text.ends_with(|c: char| c == HOLE || c.is_alphanumeric()))
+                && self
+                    .values(base)
+                    .iter()
+                    .all(|text| text.ends_with(|c: char| c == HOLE || c.is_alphanumeric()))
         })
     }
 
     fn is_pattern_or_specifier(&self, literal: NodeId) -> bool {
         let tree = self.tree;
-        let is_part =
-            |parent: NodeId| matches!(tree[parent].kind, Kind::Concat | Kind::Sequence | Kind::Keyed | Kind::List);
-        let Some((argument, call)) = tree.climb(literal).find(|&(_, parent)| !is_part(parent)) else { return false };
+        let is_part = |parent: NodeId| {
+            matches!(tree[parent].kind, Kind::Concat | Kind::Sequence | Kind::Keyed | Kind::List)
+        };
+        let Some((argument, call)) = tree.climb(literal).find(|&(_, parent)| !is_part(parent))
+        else {
+            return false;
+        };
         tree[call].kind == Kind::Call
-            && (self.is_loader(call) || self.roles(call).iter().any(|role| matches!(role, Role::Pattern | Role::Mock)))
-            && (tree.child(call, 1) == Some(argument) || self.argument(call, &Slot::FIRST).node() == Some(argument))
+            && (self.is_loader(call)
+                || self.roles(call).iter().any(|role| matches!(role, Role::Pattern | Role::Mock)))
+            && (tree.child(call, 1) == Some(argument)
+                || self.argument(call, &Slot::FIRST).node() == Some(argument))
     }
 
     /// An expression's text with its constant pieces put in. What is a finding of its own is a hole.
@@ -172,19 +200,27 @@ impl Analysis<'_> {
         match node.kind {
             Kind::Text => return node.text.to_string(),
             Kind::Concat => {
-                let spell = |&part: &NodeId| if self.stands_alone(part, id) { HOLE.into() } else { self.spell(part) };
+                let spell = |&part: &NodeId| {
+                    if self.stands_alone(part, id) { HOLE.into() } else { self.spell(part) }
+                };
                 return node.children.iter().map(spell).collect();
             }
             _ => {}
         }
         if let Some(Joined { parts, resets }) = self.joined(id) {
-            return parts.into_iter().fold(String::new(), |path, part| join(&path, &self.spell(part), resets));
+            return parts
+                .into_iter()
+                .fold(String::new(), |path, part| join(&path, &self.spell(part), resets));
         }
         if let Some(inner) = self.converted_by(id) {
             return self.spell(inner);
         }
         match &self.values_if_short(id)[..] {
-            [only] if !only.contains(|c: char| c.is_control()) && !only.is_empty() && !self.starts_in_root(only) => {
+            [only]
+                if !only.contains(|c: char| c.is_control())
+                    && !only.is_empty()
+                    && !self.starts_in_root(only) =>
+            {
                 only.clone()
             }
             _ => HOLE.into(),
@@ -192,7 +228,8 @@ impl Analysis<'_> {
     }
 
     fn starts_in_root(&self, text: &str) -> bool {
-        (is_absolute(text) && self.below_root(text).is_some()) || self.settings.roots.first_path(text).is_some()
+        (is_absolute(text) && self.below_root(text).is_some())
+            || self.settings.roots.first_path(text).is_some()
     }
 
     fn values_if_short(&self, id: NodeId) -> Vec<String> {

@@ -30,7 +30,7 @@ pub use rewrite::{Prefix, Rewrite};
 pub use rules::Site;
 
 use crate::catalog::Catalog;
-use crate::finding::NamePattern;
+use crate::diagnostic::NamePattern;
 use crate::ir::{BindingId, Kind, NodeId, Question, Tree};
 use crate::roots::Roots;
 use crate::source::Span;

@@ -6,7 +6,7 @@ use super::resolve::Given;
 use super::rules::Reach;
 use super::value::{NOTHING, ROOT, join};
 use crate::catalog::{PrefixIs, is_default_prefix};
-use crate::finding::{NamePattern, RandomPart, Verdict};
+use crate::diagnostic::{NamePattern, RandomPart, Verdict};
 use crate::ir::{Kind, NodeId};
 use crate::roots::{HOLE, is_slash};
 use crate::source::Span;
@@ -14,8 +14,9 @@ use crate::source::Span;
 impl<'t> Analysis<'t> {
     pub(super) fn names_among(&self, candidates: &[NodeId]) -> Vec<(Span, NamePattern)> {
         let mut names = Vec::new();
-        let mut add =
-            |span: Span, patterns: Vec<NamePattern>| names.extend(patterns.into_iter().map(|pattern| (span, pattern)));
+        let mut add = |span: Span, patterns: Vec<NamePattern>| {
+            names.extend(patterns.into_iter().map(|pattern| (span, pattern)))
+        };
         let mut defeated = Vec::new();
         for defeat in candidates.iter().filter_map(|&node| self.defeat_at(node)) {
             defeated.push(defeat.guard.call);
@@ -27,10 +28,16 @@ impl<'t> Analysis<'t> {
                 add(self.tree[guard.call].span, self.minted_by(&guard, Verdict::Leaks));
             }
         }
-        for mint in
-            candidates.iter().filter_map(|&node| self.mint_at(node)).filter(|mint| !defeated.contains(&mint.call))
+        for mint in candidates
+            .iter()
+            .filter_map(|&node| self.mint_at(node))
+            .filter(|mint| !defeated.contains(&mint.call))
         {
-            let verdict = if self.cleans_itself(&mint) { Verdict::Cleaned } else { self.mint_site(&mint).verdict };
+            let verdict = if self.cleans_itself(&mint) {
+                Verdict::Cleaned
+            } else {
+                self.mint_site(&mint).verdict
+            };
             add(self.tree[mint.call].span, self.minted_by(&mint, verdict));
         }
         for reach in self.reaches_among(candidates) {
@@ -40,9 +47,12 @@ impl<'t> Analysis<'t> {
                     paths.push(literal.hit.path.of(&literal.text).to_owned())
                 }
                 _ => {
-                    let made =
-                        self.hand_made(node, !matches!(&reach, Reach::Literal(literal) if !literal.is_bare_root()));
-                    let ends = made.iter().map(|made| made.path.node).chain([self.path_expression(node)]);
+                    let made = self.hand_made(
+                        node,
+                        !matches!(&reach, Reach::Literal(literal) if !literal.is_bare_root()),
+                    );
+                    let ends =
+                        made.iter().map(|made| made.path.node).chain([self.path_expression(node)]);
                     paths.extend(ends.flat_map(|end| self.values(end)));
                     if !made.is_empty() {
                         paths.extend(self.pushed_onto(node).unwrap_or_default());
@@ -51,7 +61,10 @@ impl<'t> Analysis<'t> {
             }
             add(
                 self.tree[node].span,
-                paths.iter().filter_map(|path| self.entry_named_by(path, "", RandomPart::None)).collect(),
+                paths
+                    .iter()
+                    .filter_map(|path| self.entry_named_by(path, "", RandomPart::None))
+                    .collect(),
             );
         }
         names.dedup();
@@ -61,7 +74,8 @@ impl<'t> Analysis<'t> {
     /// The paths that `let mut path = root; path.push("name")` makes.
     fn pushed_onto(&self, root: NodeId) -> Option<Vec<String>> {
         let tree = self.tree;
-        let assignment = tree[self.path_expression(root)].parent.filter(|&at| tree[at].kind == Kind::Assign)?;
+        let assignment =
+            tree[self.path_expression(root)].parent.filter(|&at| tree[at].kind == Kind::Assign)?;
         let push = self.first_push_onto(tree.first(assignment)?)?;
         let base = self.values(tree.child(assignment, 1)?).swap_remove(0);
         Some(self.values(tree.child(push, 1)?).iter().map(|name| join(&base, name, true)).collect())
@@ -84,11 +98,13 @@ impl<'t> Analysis<'t> {
         }
         prefixes.extend(is_default.then(|| mint.row.default_prefix.clone()));
         let parents = values(self.parent_of(mint).node());
-        let parent =
-            parents.into_iter().find(|parent| self.below_root(parent).is_some()).unwrap_or_else(|| ROOT.into());
-        let paths = prefixes
+        let parent = parents
             .into_iter()
-            .map(|prefix| if mint.row.prefix_is == PrefixIs::Path { prefix } else { join(&parent, &prefix, true) });
+            .find(|parent| self.below_root(parent).is_some())
+            .unwrap_or_else(|| ROOT.into());
+        let paths = prefixes.into_iter().map(|prefix| {
+            if mint.row.prefix_is == PrefixIs::Path { prefix } else { join(&parent, &prefix, true) }
+        });
         let patterns = paths.filter_map(|path| self.entry_named_by(&path, &suffix, random.clone()));
         let complete = |pattern: NamePattern| match pattern.random {
             // The mint is inside a folder of the root, and that folder is the entry.
@@ -105,26 +121,40 @@ impl<'t> Analysis<'t> {
 
     fn random_part_of(&self, mint: &MintCall<'t>) -> RandomPart {
         let Some(random) = &mint.row.random else {
-            return if mint.is_own { RandomPart::OfHelper(mint.label.clone()) } else { RandomPart::Unknown };
+            return if mint.is_own {
+                RandomPart::OfHelper(mint.label.clone())
+            } else {
+                RandomPart::Unknown
+            };
         };
         let length = match random.length_from.as_ref().map(|slot| self.mint_argument(mint, slot)) {
             None | Some(Given::Absent) => Some(random.length),
-            Some(Given::Node(given)) if self.tree[given].kind == Kind::Number => self.tree[given].text.parse().ok(),
+            Some(Given::Node(given)) if self.tree[given].kind == Kind::Number => {
+                self.tree[given].text.parse().ok()
+            }
             Some(_) => None,
         };
-        length.map_or(RandomPart::Unknown, |length| RandomPart::Exactly { length, alphabet: random.alphabet.clone() })
+        length.map_or(RandomPart::Unknown, |length| RandomPart::Exactly {
+            length,
+            alphabet: random.alphabet.clone(),
+        })
     }
 
     /// The entry directly in the root, or beside it, that a path is, or lies in.
     fn entry_named_by(&self, path: &str, suffix: &str, random: RandomPart) -> Option<NamePattern> {
         let below = self.below_root(path)?;
-        let rest = if random == RandomPart::None { String::new() } else { format!("{HOLE}{suffix}") };
+        let rest =
+            if random == RandomPart::None { String::new() } else { format!("{HOLE}{suffix}") };
         let literal = (!path.starts_with(ROOT)).then(|| [path, &rest].concat());
         let below = below.replace([ROOT, '\u{3}'], &HOLE.to_string());
         // Without a separator the name goes on from the root's own, and the entry lies beside the root.
-        let is_beside = literal.is_none() && !below.starts_with(is_slash) && !below.starts_with(HOLE);
-        let (above, below) =
-            if is_beside { (format!("../{HOLE}"), &*below) } else { (String::new(), below.strip_prefix(is_slash)?) };
+        let is_beside =
+            literal.is_none() && !below.starts_with(is_slash) && !below.starts_with(HOLE);
+        let (above, below) = if is_beside {
+            (format!("../{HOLE}"), &*below)
+        } else {
+            (String::new(), below.strip_prefix(is_slash)?)
+        };
         let (prefix, suffix, random) = match below.split_once(is_slash) {
             Some((folder, _)) => (folder.to_owned(), String::new(), RandomPart::None),
             None => (below.to_owned(), suffix.to_owned(), random),

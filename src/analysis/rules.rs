@@ -9,7 +9,7 @@ use super::mints::MintCall;
 use super::roots::RootSite;
 use super::trace::Step;
 use crate::catalog::{Cleanup, Shape};
-use crate::finding::{Rule, Verdict};
+use crate::diagnostic::{Rule, Verdict};
 use crate::ir::{Kind, NodeId};
 use crate::source::Span;
 use rustc_hash::FxHashSet;
@@ -47,27 +47,47 @@ impl<'t> Analysis<'t> {
                 sites.extend((!self.cleans_itself(&mint)).then(|| self.mint_site(&mint)));
             } else if let Some(defeat) = self.defeat_at(node) {
                 defeated.insert(defeat.guard.call);
-                let held_by = self.writes_reaching_if_named(defeat.subject).into_iter().chain([node, defeat.subject]);
-                let outcome = self
-                    .judge(held_by.map(Flow::at).collect(), &Subject { anchor: node, creations: &[], own_depth: 0 });
-                let message = |place: &str| format!("`{}` stops the cleanup of a temp path {place}", defeat.by);
+                let held_by = self
+                    .writes_reaching_if_named(defeat.subject)
+                    .into_iter()
+                    .chain([node, defeat.subject]);
+                let outcome = self.judge(
+                    held_by.map(Flow::at).collect(),
+                    &Subject { anchor: node, creations: &[], own_depth: 0 },
+                );
+                let message = |place: &str| {
+                    format!("`{}` stops the cleanup of a temp path {place}", defeat.by)
+                };
                 sites.push(self.site_of_mint(&defeat.guard, node, defeat.span, outcome, &message));
             }
         }
         for name in candidates.iter().filter_map(|&node| self.static_declared_by(node)) {
-            for guard in self.guards_stored_in(name).into_iter().filter(|guard| defeated.insert(guard.call)) {
+            for guard in
+                self.guards_stored_in(name).into_iter().filter(|guard| defeated.insert(guard.call))
+            {
                 let outcome = Outcome::new(Verdict::Leaks, name, "a static is never dropped");
-                let message = |place: &str| format!("a guard in a `static` never removes its temp path {place}");
-                sites.push(self.site_of_mint(&guard, guard.call, self.tree[guard.call].span, outcome, &message));
+                let message = |place: &str| {
+                    format!("a guard in a `static` never removes its temp path {place}")
+                };
+                sites.push(self.site_of_mint(
+                    &guard,
+                    guard.call,
+                    self.tree[guard.call].span,
+                    outcome,
+                    &message,
+                ));
             }
         }
-        sites.extend(self.reaches_among(candidates).into_iter().map(|reach| self.reach_site(&reach)));
+        sites.extend(
+            self.reaches_among(candidates).into_iter().map(|reach| self.reach_site(&reach)),
+        );
         sites.sort_by_key(|site| (site.span, site.rule));
         sites
     }
 
     fn writes_reaching_if_named(&self, node: NodeId) -> Vec<NodeId> {
-        let writes = if self.tree[node].binding.is_some() { self.writes_reaching(node) } else { Vec::new() };
+        let writes =
+            if self.tree[node].binding.is_some() { self.writes_reaching(node) } else { Vec::new() };
         writes.into_iter().filter(|&write| self.tree[write].written).collect()
     }
 
@@ -90,7 +110,11 @@ impl<'t> Analysis<'t> {
         // A chain that has asked for the root once is one finding, whatever it falls back to.
         let chains: Vec<_> = reaches.iter().map(|reach| self.chains_of(reach.node())).collect();
         let is_root = |reach: &Reach| matches!(reach, Reach::Root(..));
-        let led = reaches.iter().zip(&chains).filter(|(reach, _)| is_root(reach)).flat_map(|(_, chains)| chains);
+        let led = reaches
+            .iter()
+            .zip(&chains)
+            .filter(|(reach, _)| is_root(reach))
+            .flat_map(|(_, chains)| chains);
         let led: FxHashSet<_> = led.filter(|(_, leads)| *leads).map(|&(chain, _)| chain).collect();
         let mut reported = FxHashSet::default();
         let mut chains = chains.into_iter();
@@ -120,33 +144,45 @@ impl<'t> Analysis<'t> {
     pub(super) fn mint_site(&self, mint: &MintCall<'t>) -> Site {
         let tree = self.tree;
         let is_given = |slot| self.mint_argument(mint, slot).node().is_some();
-        let own_depth = i32::from(mint.row.result == Shape::Inside || mint.row.inside_with.iter().any(is_given));
+        let own_depth = i32::from(
+            mint.row.result == Shape::Inside || mint.row.inside_with.iter().any(is_given),
+        );
         let result = Flow { depth: own_depth, ..Flow::at(mint.call) };
-        let mut starts = vec![if mint.row.result == Shape::Pair { result.inside(Step::Position(1)) } else { result }];
+        let mut starts = vec![if mint.row.result == Shape::Pair {
+            result.inside(Step::Position(1))
+        } else {
+            result
+        }];
         let mut outcome = Outcome::LEAKS;
         // A callback is given an error, the path, and last a function that removes it.
-        let callback =
-            tree.rest(mint.call).last().filter(|_| mint.row.cleanup != Cleanup::Itself && self.catalog.data.callbacks);
+        let callback = tree
+            .rest(mint.call)
+            .last()
+            .filter(|_| mint.row.cleanup != Cleanup::Itself && self.catalog.data.callbacks);
         let callback = callback.copied().filter(|&last| {
             Some(last) != self.prefix_of(mint)
                 && tree.rest(mint.call).len() + usize::from(tree[last].kind == Kind::Function) > 1
         });
         if let Some(callback) = callback {
             let functions = self.origins_of_kind(callback, Kind::Function);
-            let parameters = functions.iter().filter_map(|&function| tree.first(function)).map(|list| tree.rest(list));
+            let parameters = functions
+                .iter()
+                .filter_map(|&function| tree.first(function))
+                .map(|list| tree.rest(list));
             for parameters in parameters {
                 starts.extend(parameters.first().map(|&path| Flow::at(path)));
                 let remover = parameters.get(1..).and_then(<[_]>::last);
-                starts.extend(
-                    remover
-                        .map(|&remover| Flow { removal: Some(super::flow::Removal::at(remover)), ..Flow::at(remover) }),
-                );
+                starts.extend(remover.map(|&remover| Flow {
+                    removal: Some(super::flow::Removal::at(remover)),
+                    ..Flow::at(remover)
+                }));
             }
             if self.origins(callback).iter().any(|origin| origin.node().is_none()) {
                 outcome = Outcome::new(Verdict::Unknown, callback, "this callback receives it");
             }
         }
-        outcome.improve(self.judge(starts, &Subject { anchor: mint.call, creations: &[], own_depth }));
+        outcome
+            .improve(self.judge(starts, &Subject { anchor: mint.call, creations: &[], own_depth }));
         let message = |place: &str| format!("`{}` mints a temp path {place}", mint.label);
         self.site_of_mint(mint, mint.call, tree[mint.call].span, outcome, &message)
     }
@@ -183,8 +219,11 @@ impl<'t> Analysis<'t> {
             Reach::Literal(literal) => {
                 let what = self.literal_what(node);
                 let message = format!("`{what}` is a fixed path in the shared temp root");
-                let outcome =
-                    if literal.is_path() { self.judge_hand_made(node, literal.is_bare_root()) } else { NOT_CREATED };
+                let outcome = if literal.is_path() {
+                    self.judge_hand_made(node, literal.is_bare_root())
+                } else {
+                    NOT_CREATED
+                };
                 self.site(Rule::TmpLiteral, node, span, what, message, outcome)
             }
         }
@@ -194,8 +233,10 @@ impl<'t> Analysis<'t> {
     fn judge_hand_made(&self, site: NodeId, is_bare_root: bool) -> Outcome {
         let hopes = self.hopes.borrow().len();
         let made = self.hand_made(site, is_bare_root);
-        if let Some(cleaned) =
-            made.iter().find(|made| made.path.places.is_empty()).and_then(|made| self.cleaned_anyway(made))
+        if let Some(cleaned) = made
+            .iter()
+            .find(|made| made.path.places.is_empty())
+            .and_then(|made| self.cleaned_anyway(made))
         {
             self.hopes.borrow_mut().truncate(hopes);
             return cleaned;
@@ -211,9 +252,14 @@ impl<'t> Analysis<'t> {
                     .filter(|&twin| twin > site && self.tree[twin].kind == Kind::Text);
                 starts.extend(same.take(32).map(Flow::at));
             }
-            let mut outcome =
-                self.judge(starts, &Subject { anchor: made.path.node, creations: &made.creations, own_depth: 0 });
-            let created = made.creations.first().filter(|&&call| !self.tree[call].span.covers(self.tree[site].span));
+            let mut outcome = self.judge(
+                starts,
+                &Subject { anchor: made.path.node, creations: &made.creations, own_depth: 0 },
+            );
+            let created = made
+                .creations
+                .first()
+                .filter(|&&call| !self.tree[call].span.covers(self.tree[site].span));
             outcome.evidence = outcome.evidence.or(created.map(|&call| (call, "created here")));
             outcome
         });
@@ -222,13 +268,26 @@ impl<'t> Analysis<'t> {
 
     /// A teardown that removes the path settles it, wherever else it is created, unless it makes it again.
     fn cleaned_anyway(&self, made: &HandMade<'t>) -> Option<Outcome> {
-        let outcome = self.judge(vec![made.start()], &Subject { anchor: made.path.node, creations: &[], own_depth: 0 });
+        let outcome = self.judge(
+            vec![made.start()],
+            &Subject { anchor: made.path.node, creations: &[], own_depth: 0 },
+        );
         let (removal, _) = outcome.evidence.filter(|_| outcome.verdict == Verdict::Cleaned)?;
-        let end = self.tree[removal].function.map_or(usize::MAX, |function| self.tree[function].span.end);
-        (!self.settings.landmarks.creates_in(Span::new(self.tree[removal].span.end, end))).then_some(outcome)
+        let end =
+            self.tree[removal].function.map_or(usize::MAX, |function| self.tree[function].span.end);
+        (!self.settings.landmarks.creates_in(Span::new(self.tree[removal].span.end, end)))
+            .then_some(outcome)
     }
 
-    fn site(&self, rule: Rule, node: NodeId, span: Span, what: String, message: String, outcome: Outcome) -> Site {
+    fn site(
+        &self,
+        rule: Rule,
+        node: NodeId,
+        span: Span,
+        what: String,
+        message: String,
+        outcome: Outcome,
+    ) -> Site {
         let evidence = outcome.evidence.map(|(at, label)| (self.tree[at].span, label));
         Site { rule, node, span, what, message, verdict: outcome.verdict, evidence }
     }

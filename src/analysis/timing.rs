@@ -4,7 +4,7 @@ use super::Analysis;
 use super::cleanup::{Outcome, Subject};
 use super::flow::{Flow, Removal};
 use crate::catalog::{Period, Role};
-use crate::finding::Verdict;
+use crate::diagnostic::Verdict;
 use crate::ir::{Kind, NodeId, Question};
 use crate::source::Span;
 
@@ -19,16 +19,28 @@ pub enum Timing<'t> {
 
 fn settle<'t>(removal: Removal, always: bool) -> Timing<'t> {
     Timing::Settled(match (removal.doubtful, removal.conditional, always) {
-        (true, _, true) => Outcome::new(Verdict::Unknown, removal.at, "handed to unknown code in a teardown here"),
+        (true, _, true) => {
+            Outcome::new(Verdict::Unknown, removal.at, "handed to unknown code in a teardown here")
+        }
         (true, _, false) => return Timing::Never,
-        (_, true, _) => Outcome::new(Verdict::Unknown, removal.at, "removed here, but only under a condition"),
+        (_, true, _) => {
+            Outcome::new(Verdict::Unknown, removal.at, "removed here, but only under a condition")
+        }
         (.., true) => Outcome::new(Verdict::Cleaned, removal.at, "removed here"),
-        (.., false) => Outcome::new(Verdict::LeaksOnFailure, removal.at, "removed here, but a failure above skips it"),
+        (.., false) => Outcome::new(
+            Verdict::LeaksOnFailure,
+            removal.at,
+            "removed here, but a failure above skips it",
+        ),
     })
 }
 
 fn in_vain<'t>(removal: Removal, why: &'static str) -> Timing<'t> {
-    if removal.doubtful { Timing::Never } else { Timing::Settled(Outcome::new(Verdict::Leaks, removal.at, why)) }
+    if removal.doubtful {
+        Timing::Never
+    } else {
+        Timing::Settled(Outcome::new(Verdict::Leaks, removal.at, why))
+    }
 }
 
 impl<'t> Analysis<'t> {
@@ -41,18 +53,34 @@ impl<'t> Analysis<'t> {
     }
 
     /// The removal that `flow` carries is run by the call `at`.
-    pub(super) fn when_run(&self, mut at: NodeId, mut flow: Flow<'t>, subject: &Subject) -> Timing<'t> {
+    pub(super) fn when_run(
+        &self,
+        mut at: NodeId,
+        mut flow: Flow<'t>,
+        subject: &Subject,
+    ) -> Timing<'t> {
         let tree = self.tree;
         let Some(mut removal) = flow.removal else { return Timing::Never };
-        if !removal.doubtful && flow.frames.is_empty() && at == removal.at && self.sees_only_last_round(at, &flow) {
-            return Timing::Settled(Outcome::new(Verdict::Unknown, at, "this removes only the loop's last one"));
+        if !removal.doubtful
+            && flow.frames.is_empty()
+            && at == removal.at
+            && self.sees_only_last_round(at, &flow)
+        {
+            return Timing::Settled(Outcome::new(
+                Verdict::Unknown,
+                at,
+                "this removes only the loop's last one",
+            ));
         }
         let mut always = false;
         loop {
             removal.conditional |= self.is_conditional(at, &flow, subject);
             flow.removal = Some(removal);
-            for (child, parent) in tree.climb(at).take_while(|&(_, parent)| tree[parent].kind != Kind::Function) {
-                always |= tree[parent].kind == Kind::Finally && !self.holds_subject(parent, subject);
+            for (child, parent) in
+                tree.climb(at).take_while(|&(_, parent)| tree[parent].kind != Kind::Function)
+            {
+                always |=
+                    tree[parent].kind == Kind::Finally && !self.holds_subject(parent, subject);
                 // `Effect.ensuring(remove(…))` takes the removal itself, not a function.
                 if tree.first(parent) != Some(child)
                     && let Some(timing) = self.in_hook(parent, &flow, subject)
@@ -65,7 +93,9 @@ impl<'t> Analysis<'t> {
                 return in_vain(removal, "this removal comes before it is made");
             }
             match flow.frames.pop_if(|frame| Some(frame.function) == function) {
-                Some(frame) if frame.handed_over && !always => return Timing::Follow(flow.to(frame.site)),
+                Some(frame) if frame.handed_over && !always => {
+                    return Timing::Follow(flow.to(frame.site));
+                }
                 Some(frame) => at = frame.site,
                 None => break,
             }
@@ -73,11 +103,14 @@ impl<'t> Analysis<'t> {
         let Some(function) = tree[at].function else { return settle(removal, always) };
         let by_name = self.catalog.rows(&tree[function].text).map(|row| &row.role).next();
         match by_name {
-            _ if self.is_after_fixture_yield(at, function) || self.is_after_fixture_use(at, function) => {
+            _ if self.is_after_fixture_yield(at, function)
+                || self.is_after_fixture_use(at, function) =>
+            {
                 settle(removal, true)
             }
             _ if self.holds_subject(function, subject) => settle(removal, always),
-            Some(Role::TeardownMethod(_)) if self.is_never_dropped(&flow) => match removal.doubtful {
+            Some(Role::TeardownMethod(_)) if self.is_never_dropped(&flow) => match removal.doubtful
+            {
                 true => Timing::Never,
                 false => Timing::Defeated(Outcome::new(
                     Verdict::Leaks,
@@ -86,9 +119,15 @@ impl<'t> Analysis<'t> {
                 )),
             },
             Some(Role::TeardownMethod(per)) => self.in_teardown(function, *per, &flow, removal),
-            Some(Role::Setup(_)) => in_vain(removal, "this runs before a test, so the last one stays"),
+            Some(Role::Setup(_)) => {
+                in_vain(removal, "this runs before a test, so the last one stays")
+            }
             _ if always || self.is_test_function(function) => settle(removal, always),
-            _ if self.decorator_roles(function).iter().any(|role| matches!(role, Role::Teardown { .. })) => {
+            _ if self
+                .decorator_roles(function)
+                .iter()
+                .any(|role| matches!(role, Role::Teardown { .. })) =>
+            {
                 settle(removal, true)
             }
             _ => Timing::Follow(flow.to(function)),
@@ -96,7 +135,12 @@ impl<'t> Analysis<'t> {
     }
 
     /// The function that removes the path is an argument of `call`.
-    pub(super) fn when_handed_to(&self, call: NodeId, flow: &Flow<'t>, subject: &Subject) -> Timing<'t> {
+    pub(super) fn when_handed_to(
+        &self,
+        call: NodeId,
+        flow: &Flow<'t>,
+        subject: &Subject,
+    ) -> Timing<'t> {
         let Some(removal) = flow.removal else { return Timing::Never };
         if let Some(timing) = self.in_hook(call, flow, subject) {
             return timing;
@@ -108,16 +152,25 @@ impl<'t> Analysis<'t> {
             in_vain(removal, "this runs before a test, so the last one stays")
         } else if self.test_period(call).is_some() || call == subject.anchor {
             settle(removal, false)
-        } else if removal.doubtful || roles.iter().any(|role| matches!(role, Role::Harmless)) && !flow.shape.is_empty()
+        } else if removal.doubtful
+            || roles.iter().any(|role| matches!(role, Role::Harmless)) && !flow.shape.is_empty()
         {
             Timing::Never
         } else {
-            Timing::Settled(Outcome::new(Verdict::Unknown, removal.at, "removed here, if other code calls this"))
+            Timing::Settled(Outcome::new(
+                Verdict::Unknown,
+                removal.at,
+                "removed here, if other code calls this",
+            ))
         }
     }
 
     /// A test runner ignores what a callback returns, except that a function returned from a setup hook is a teardown.
-    pub(super) fn returned_to_runner(&self, function: NodeId, flow: &Flow<'t>) -> Option<Timing<'t>> {
+    pub(super) fn returned_to_runner(
+        &self,
+        function: NodeId,
+        flow: &Flow<'t>,
+    ) -> Option<Timing<'t>> {
         let call = self.tree[function].parent.filter(|&call| self.tree[call].kind == Kind::Call)?;
         let roles = self.roles(call);
         let is_setup = roles.iter().any(|role| matches!(role, Role::Setup(_)));
@@ -139,13 +192,18 @@ impl<'t> Analysis<'t> {
             .filter(|&first| self.tree[first].kind == Kind::Text)
             .map(|first| &*self.tree[first].text);
         let (per, not_with) = self.roles(call).into_iter().find_map(|role| match role {
-            Role::Teardown { per, event: wanted, not_with } if wanted.is_none() || wanted.as_deref() == event => {
+            Role::Teardown { per, event: wanted, not_with }
+                if wanted.is_none() || wanted.as_deref() == event =>
+            {
                 Some((*per, not_with))
             }
             _ => None,
         })?;
         if per == Period::Exit && (removal.asynchronous || self.comes_after_await(removal.at)) {
-            return Some(in_vain(removal, "the process ends before this asynchronous removal can run"));
+            return Some(in_vain(
+                removal,
+                "the process ends before this asynchronous removal can run",
+            ));
         }
         if let Some(runner) = not_with {
             self.ask(Question::Mentions(runner, Span::EVERYTHING));
@@ -158,12 +216,21 @@ impl<'t> Analysis<'t> {
     }
 
     /// A teardown sees only what its variable holds by then.
-    fn in_teardown(&self, hook: NodeId, per: Period, flow: &Flow<'t>, removal: Removal) -> Timing<'t> {
+    fn in_teardown(
+        &self,
+        hook: NodeId,
+        per: Period,
+        flow: &Flow<'t>,
+        removal: Removal,
+    ) -> Timing<'t> {
         let tree = self.tree;
         let Some(write) = flow.shared_by else { return settle(removal, true) };
         let (of_hook, of_write) = (self.suite_around(hook), self.suite_around(write));
         let nested = |outer: NodeId, inner: NodeId| tree[outer].span.covers(tree[inner].span);
-        if of_hook.zip(of_write).is_some_and(|(one, other)| !nested(one, other) && !nested(other, one)) {
+        if of_hook
+            .zip(of_write)
+            .is_some_and(|(one, other)| !nested(one, other) && !nested(other, one))
+        {
             in_vain(removal, "this hook belongs to another suite")
         } else if per != Period::Test && self.is_assigned_for_each_test(write) {
             in_vain(removal, "this runs once, and removes only the last test's")
@@ -172,7 +239,9 @@ impl<'t> Analysis<'t> {
         } else {
             // The hook of an inner suite misses the tests beside that suite.
             let is_narrower = of_hook.is_some_and(|suite| !nested(suite, write))
-                && tree[write].function.is_some_and(|function| self.is_setup_of_each_test(function));
+                && tree[write]
+                    .function
+                    .is_some_and(|function| self.is_setup_of_each_test(function));
             settle(Removal { conditional: removal.conditional || is_narrower, ..removal }, true)
         }
     }
@@ -191,34 +260,44 @@ impl<'t> Analysis<'t> {
     pub(super) fn teardown_around(&self, node: NodeId) -> Option<NodeId> {
         let tree = self.tree;
         let mut around = tree.climb(node).map(|(_, parent)| parent);
-        around.find(|&parent| matches!(tree[parent].kind, Kind::Finally | Kind::Function)).filter(|&around| {
-            tree[around].kind == Kind::Finally
-                || self.hook_roles(around).any(|role| matches!(role, Role::Teardown { .. } | Role::TeardownMethod(_)))
-        })
+        around.find(|&parent| matches!(tree[parent].kind, Kind::Finally | Kind::Function)).filter(
+            |&around| {
+                tree[around].kind == Kind::Finally
+                    || self
+                        .hook_roles(around)
+                        .any(|role| matches!(role, Role::Teardown { .. } | Role::TeardownMethod(_)))
+            },
+        )
     }
 
     fn comes_after_await(&self, node: NodeId) -> bool {
         let tree = self.tree;
         tree[node].function.filter(|&function| tree[function].is_async).is_some_and(|function| {
             self.ask(Question::Mentions("await", tree[function].span));
-            tree.descend(function)
-                .any(|inner| tree[inner].kind == Kind::Await && tree[inner].span.end <= tree[node].span.start)
+            tree.descend(function).any(|inner| {
+                tree[inner].kind == Kind::Await && tree[inner].span.end <= tree[node].span.start
+            })
         })
     }
 
     fn is_beforehand(&self, removal: NodeId, subject: &Subject) -> bool {
         let tree = self.tree;
         let (function, at) = (tree[removal].function, tree[removal].span);
-        let is_local = |&&made: &&NodeId| function.is_none_or(|function| tree[function].span.covers(tree[made].span));
+        let is_local = |&&made: &&NodeId| {
+            function.is_none_or(|function| tree[function].span.covers(tree[made].span))
+        };
         let mut made: Vec<_> = subject.creations.iter().take(256).filter(is_local).collect();
-        if made.is_empty() && function.is_some_and(|function| self.only_prepares(function, subject)) {
+        if made.is_empty() && function.is_some_and(|function| self.only_prepares(function, subject))
+        {
             return true;
         }
         if made.is_empty() {
             made.extend(Some(&subject.anchor).filter(is_local));
         }
-        let is_hoisted = |made: NodeId| subject.creations.is_empty() && tree[made].function != function;
-        !made.is_empty() && made.iter().all(|&&made| at.end <= tree[made].span.start && !is_hoisted(made))
+        let is_hoisted =
+            |made: NodeId| subject.creations.is_empty() && tree[made].function != function;
+        !made.is_empty()
+            && made.iter().all(|&&made| at.end <= tree[made].span.start && !is_hoisted(made))
     }
 
     /// Whether a function names the path, and each of its callers goes on to create it.
@@ -226,27 +305,33 @@ impl<'t> Analysis<'t> {
         let tree = self.tree;
         let creates_after = |&call: &NodeId| {
             let follows = |&made: &NodeId| {
-                tree[made].function == tree[call].function && tree[call].span.end <= tree[made].span.start
+                tree[made].function == tree[call].function
+                    && tree[call].span.end <= tree[made].span.start
             };
             subject.creations.iter().take(256).any(follows)
         };
         !subject.creations.is_empty() && tree[subject.anchor].function == Some(function) && {
             let callers = self.callers(function);
-            callers.escapes.is_none() && !callers.calls.is_empty() && callers.calls.iter().all(creates_after)
+            callers.escapes.is_none()
+                && !callers.calls.is_empty()
+                && callers.calls.iter().all(creates_after)
         }
     }
 
     fn decorator_roles(&self, function: NodeId) -> Vec<&'t Role> {
         let decorators = self.tree[function].children.iter().skip(2);
-        decorators.flat_map(|&decorator| self.roles_of(self.callee(decorator).unwrap_or(decorator))).collect()
+        decorators
+            .flat_map(|&decorator| self.roles_of(self.callee(decorator).unwrap_or(decorator)))
+            .collect()
     }
 
     fn is_after_fixture_yield(&self, node: NodeId, function: NodeId) -> bool {
         let tree = self.tree;
         self.decorator_roles(function).iter().any(|role| matches!(role, Role::Fixture)) && {
             self.ask(Question::Mentions("yield", tree[function].span));
-            tree.descend(function)
-                .any(|inner| tree[inner].kind == Kind::Yield && tree[inner].span.end <= tree[node].span.start)
+            tree.descend(function).any(|inner| {
+                tree[inner].kind == Kind::Yield && tree[inner].span.end <= tree[node].span.start
+            })
         }
     }
 
@@ -254,18 +339,28 @@ impl<'t> Analysis<'t> {
     fn is_after_fixture_use(&self, node: NodeId, function: NodeId) -> bool {
         let tree = self.tree;
         let mut around = tree.climb(function).map(|(_, parent)| parent);
-        let call = around.find(|&parent| !matches!(tree[parent].kind, Kind::Keyed | Kind::List | Kind::Object));
-        let is_fixture = call.is_some_and(|call| self.roles(call).iter().any(|role| matches!(role, Role::Fixture)));
-        let hand_over = tree.first(function).and_then(|parameters| tree.child(parameters, 1)).filter(|_| is_fixture);
+        let call = around
+            .find(|&parent| !matches!(tree[parent].kind, Kind::Keyed | Kind::List | Kind::Object));
+        let is_fixture = call
+            .is_some_and(|call| self.roles(call).iter().any(|role| matches!(role, Role::Fixture)));
+        let hand_over = tree
+            .first(function)
+            .and_then(|parameters| tree.child(parameters, 1))
+            .filter(|_| is_fixture);
         hand_over.is_some_and(|hand_over| {
-            let mut calls = self.all_reads(hand_over).iter().filter_map(|&read| tree.leads(read, Kind::Call));
+            let mut calls =
+                self.all_reads(hand_over).iter().filter_map(|&read| tree.leads(read, Kind::Call));
             calls.any(|call| tree[call].span.end <= tree[node].span.start)
         })
     }
 
     /// A test that its runner finds by its name or an attribute.
     pub(super) fn is_test_function(&self, function: NodeId) -> bool {
-        self.catalog.data.test_prefix.as_ref().is_some_and(|prefix| self.tree[function].text.starts_with(prefix))
+        self.catalog
+            .data
+            .test_prefix
+            .as_ref()
+            .is_some_and(|prefix| self.tree[function].text.starts_with(prefix))
             || self.decorator_roles(function).iter().any(|role| matches!(role, Role::Test(_)))
     }
 
@@ -287,9 +382,13 @@ impl<'t> Analysis<'t> {
     }
 
     fn suite_around(&self, node: NodeId) -> Option<NodeId> {
-        let mut functions = std::iter::successors(self.tree[node].function, |&function| self.tree[function].function);
+        let mut functions = std::iter::successors(self.tree[node].function, |&function| {
+            self.tree[function].function
+        });
         functions.find(|&function| {
-            self.tree[function].parent.is_some_and(|call| self.test_period(call) == Some(Period::Suite))
+            self.tree[function]
+                .parent
+                .is_some_and(|call| self.test_period(call) == Some(Period::Suite))
         })
     }
 
@@ -297,14 +396,22 @@ impl<'t> Analysis<'t> {
     pub(super) fn is_in_test_class(&self, field: NodeId) -> bool {
         let tree = self.tree;
         tree.climb(field).map(|(_, parent)| parent).any(|around| match tree[around].kind {
-            Kind::Class => tree[around].text.contains("Test") && self.catalog.data.test_prefix.is_some(),
+            Kind::Class => {
+                tree[around].text.contains("Test") && self.catalog.data.test_prefix.is_some()
+            }
             Kind::Function => {
                 self.is_test_function(around)
-                    || self.catalog.rows(&tree[around].text).any(|row| matches!(row.role, Role::Setup(_)))
+                    || self
+                        .catalog
+                        .rows(&tree[around].text)
+                        .any(|row| matches!(row.role, Role::Setup(_)))
             }
             Kind::Call => {
                 !tree.climb(field).any(|(_, inner)| tree[inner].kind == Kind::Class)
-                    && self.roles(around).iter().any(|role| matches!(role, Role::Setup(_) | Role::Test(_)))
+                    && self
+                        .roles(around)
+                        .iter()
+                        .any(|role| matches!(role, Role::Setup(_) | Role::Test(_)))
             }
             _ => false,
         })

@@ -54,7 +54,8 @@ impl<'t> Analysis<'t> {
     pub(super) fn origins(&self, node: NodeId) -> Rc<[Origin<'t>]> {
         self.memoized(&self.origins, node, Vec::new(), || {
             let mut unique = Vec::new();
-            for origin in self.trace(node).unwrap_or_else(|| vec![Origin::new(Source::Node(node))]) {
+            for origin in self.trace(node).unwrap_or_else(|| vec![Origin::new(Source::Node(node))])
+            {
                 if unique.len() < self.breadth() && !unique.contains(&origin) {
                     unique.push(origin);
                 }
@@ -65,7 +66,11 @@ impl<'t> Analysis<'t> {
 
     /// The nodes of one kind that an expression can be.
     pub(super) fn origins_of_kind(&self, node: NodeId, kind: Kind) -> Vec<NodeId> {
-        self.origins(node).iter().filter_map(Origin::node).filter(|&origin| self.tree[origin].kind == kind).collect()
+        self.origins(node)
+            .iter()
+            .filter_map(Origin::node)
+            .filter(|&origin| self.tree[origin].kind == kind)
+            .collect()
     }
 
     /// The one node that an expression always is.
@@ -79,18 +84,30 @@ impl<'t> Analysis<'t> {
     }
 
     fn origins_of_all(&self, nodes: &[NodeId]) -> Vec<Origin<'t>> {
-        nodes.iter().flat_map(|&node| self.origins(node).to_vec()).take(4 * self.breadth()).collect()
+        nodes
+            .iter()
+            .flat_map(|&node| self.origins(node).to_vec())
+            .take(4 * self.breadth())
+            .collect()
     }
 
     fn trace(&self, id: NodeId) -> Option<Vec<Origin<'t>>> {
         let node = &self.tree[id];
         if node.written && node.kind != Kind::Member && node.kind != Kind::Index {
-            return Some(self.assigned_to(if node.kind == Kind::Keyed { self.tree.first(id)? } else { id }));
+            return Some(self.assigned_to(if node.kind == Kind::Keyed {
+                self.tree.first(id)?
+            } else {
+                id
+            }));
         }
-        if matches!(node.kind, Kind::Name | Kind::Member) && (node.kind == Kind::Name || node.binding.is_some()) {
+        if matches!(node.kind, Kind::Name | Kind::Member)
+            && (node.kind == Kind::Name || node.binding.is_some())
+        {
             let writes = self.writes_reaching(id);
             if !writes.is_empty() {
-                return Some(writes.into_iter().flat_map(|write| self.assigned_to(write)).collect());
+                return Some(
+                    writes.into_iter().flat_map(|write| self.assigned_to(write)).collect(),
+                );
             }
         }
         Some(match node.kind {
@@ -98,11 +115,14 @@ impl<'t> Analysis<'t> {
             Kind::Member | Kind::Index => {
                 let (object, step) = (self.tree.first(id)?, self.step_of(id));
                 let found = self.project(&self.origins(object), step);
-                let is_missing = matches!(&found[..], [only] if only.path == [step]) && !node.written;
+                let is_missing =
+                    matches!(&found[..], [only] if only.path == [step]) && !node.written;
                 let stored = if is_missing { self.stored_in(object, step) } else { Vec::new() };
                 if stored.is_empty() { found } else { self.origins_of_all(&stored) }
             }
-            Kind::Await | Kind::Assign | Kind::Using | Kind::Sequence => self.origins(*node.children.last()?).to_vec(),
+            Kind::Await | Kind::Assign | Kind::Using | Kind::Sequence => {
+                self.origins(*node.children.last()?).to_vec()
+            }
             Kind::If => self.origins_of_all(self.tree.rest(id)),
             Kind::Fallback => self.origins_of_all(&node.children),
             Kind::Call => self.result_of(id)?,
@@ -122,7 +142,9 @@ impl<'t> Analysis<'t> {
             return Vec::new();
         }
         let targets = self.all_reads(object).iter().take(256).filter_map(|&read| {
-            tree.leads(read, Kind::Member).or(tree.leads(read, Kind::Index)).filter(|&target| tree[target].written)
+            tree.leads(read, Kind::Member)
+                .or(tree.leads(read, Kind::Index))
+                .filter(|&target| tree[target].written)
         });
         let fitting = targets.filter(|&target| self.step_of(target) == step);
         fitting.filter_map(|target| tree.child(tree.leads(target, Kind::Assign)?, 1)).collect()
@@ -135,7 +157,9 @@ impl<'t> Analysis<'t> {
             _ => Some(access),
         };
         match key.map(|key| &self.tree[key]) {
-            Some(key) if matches!(key.kind, Kind::Text | Kind::Member | Kind::Keyed | Kind::Number) => {
+            Some(key)
+                if matches!(key.kind, Kind::Text | Kind::Member | Kind::Keyed | Kind::Number) =>
+            {
                 key.text.parse().map_or(Step::Key(&key.text), Step::Position)
             }
             _ => Step::Item,
@@ -163,7 +187,9 @@ impl<'t> Analysis<'t> {
                         break;
                     } else if tree[field].kind == Kind::Spread && spreads < 2 {
                         found.extend(
-                            self.origins(value).iter().flat_map(|inner| self.project_one(inner, step, spreads + 1)),
+                            self.origins(value)
+                                .iter()
+                                .flat_map(|inner| self.project_one(inner, step, spreads + 1)),
                         );
                     }
                 }
@@ -203,7 +229,11 @@ impl<'t> Analysis<'t> {
                     let earlier = tree[parent].children.iter().take_while(|&&item| item != child);
                     let after_rest = earlier.clone().any(|&item| tree[item].kind == Kind::Spread);
                     let is_parameter = tree.leads(parent, Kind::Function).is_some();
-                    steps.push(if after_rest && !is_parameter { Step::Item } else { Step::Position(earlier.count()) })
+                    steps.push(if after_rest && !is_parameter {
+                        Step::Item
+                    } else {
+                        Step::Position(earlier.count())
+                    })
                 }
                 Kind::Function => {
                     if let Some(Step::Position(position)) = steps.pop() {
@@ -223,7 +253,9 @@ impl<'t> Analysis<'t> {
     /// What a function's parameter receives.
     fn given_to(&self, function: NodeId, position: usize) -> Vec<Origin<'t>> {
         let tree = self.tree;
-        let call = tree[function].parent.filter(|&call| position == 0 && tree.rest(call).contains(&function));
+        let call = tree[function]
+            .parent
+            .filter(|&call| position == 0 && tree.rest(call).contains(&function));
         if let Some(call) = call.filter(|&call| tree[call].kind == Kind::Call) {
             for role in self.roles(call) {
                 match role {
@@ -236,36 +268,50 @@ impl<'t> Analysis<'t> {
                         };
                     }
                     Role::Mock => {
-                        let Some(module) = tree.child(call, 1).and_then(|name| self.specifier(name)) else { continue };
+                        let Some(module) =
+                            tree.child(call, 1).and_then(|name| self.specifier(name))
+                        else {
+                            continue;
+                        };
                         return vec![Origin::new(Source::LoaderOf(module))];
                     }
                     _ => {}
                 }
             }
         }
-        let Some(parameter) = tree.first(function).and_then(|list| tree.child(list, position)) else {
+        let Some(parameter) = tree.first(function).and_then(|list| tree.child(list, position))
+        else {
             return Vec::new();
         };
-        let passed = if self.through_callers { self.origins_of_all(&self.passed_to(parameter)) } else { Vec::new() };
+        let passed = if self.through_callers {
+            self.origins_of_all(&self.passed_to(parameter))
+        } else {
+            Vec::new()
+        };
         if passed.is_empty() { vec![Origin::new(Source::Parameter(parameter))] } else { passed }
     }
 
     /// The arguments that the file's own calls give to a parameter.
     pub(super) fn passed_to(&self, parameter: NodeId) -> Vec<NodeId> {
         let Some(function) = self.tree[parameter].function else { return Vec::new() };
-        let arguments =
-            self.callers(function).calls.iter().flat_map(|&call| self.tree.rest(call)).copied().collect::<Vec<_>>();
-        let fitting =
-            arguments.into_iter().filter(|&argument| self.parameter_for(function, argument, 0) == Some(parameter));
+        let arguments = self
+            .callers(function)
+            .calls
+            .iter()
+            .flat_map(|&call| self.tree.rest(call))
+            .copied()
+            .collect::<Vec<_>>();
+        let fitting = arguments
+            .into_iter()
+            .filter(|&argument| self.parameter_for(function, argument, 0) == Some(parameter));
         fitting.map(|argument| self.unkeyed(argument)).collect()
     }
 
     /// The module named by a string, or by `import("…")`.
     fn specifier(&self, name: NodeId) -> Option<&'t str> {
-        let imported = self
-            .origins(name)
-            .first()
-            .and_then(|origin| if let Source::Module(module) = origin.source { Some(module) } else { None });
+        let imported = self.origins(name).first().and_then(|origin| {
+            if let Source::Module(module) = origin.source { Some(module) } else { None }
+        });
         imported.or_else(|| self.constant_text(name))
     }
 
@@ -278,19 +324,24 @@ impl<'t> Analysis<'t> {
         for role in self.roles(call) {
             let found = match role {
                 Role::Wrapper(slot) => given(slot),
-                Role::Converter(slot) => {
-                    given(slot).map(|found| found.into_iter().map(|o| Origin { converted: true, ..o }).collect())
-                }
-                Role::Partial { of, .. } => {
-                    given(of).map(|found| found.into_iter().map(|o| Origin { partial: Some(call), ..o }).collect())
-                }
-                Role::Item => self.tree.receiver(call).map(|from| self.project(&self.origins(from), Step::Item)),
+                Role::Converter(slot) => given(slot).map(|found| {
+                    found.into_iter().map(|o| Origin { converted: true, ..o }).collect()
+                }),
+                Role::Partial { of, .. } => given(of).map(|found| {
+                    found.into_iter().map(|o| Origin { partial: Some(call), ..o }).collect()
+                }),
+                Role::Item => self
+                    .tree
+                    .receiver(call)
+                    .map(|from| self.project(&self.origins(from), Step::Item)),
                 Role::Fallback => self.tree.receiver(call).map(|receiver| {
-                    let defaults = first.into_iter().flat_map(|default| self.value_or_results(default));
+                    let defaults =
+                        first.into_iter().flat_map(|default| self.value_or_results(default));
                     self.origins_of_all(&[receiver].into_iter().chain(defaults).collect::<Vec<_>>())
                 }),
-                Role::Attribute => (first.zip(self.tree.child(call, 2).and_then(|name| self.constant_text(name))))
-                    .map(|(object, name)| self.project(&self.origins(object), Step::Key(name))),
+                Role::Attribute => (first
+                    .zip(self.tree.child(call, 2).and_then(|name| self.constant_text(name))))
+                .map(|(object, name)| self.project(&self.origins(object), Step::Key(name))),
                 Role::Runner { .. } => self.results_of_callbacks(call),
                 _ => None,
             };
@@ -328,7 +379,10 @@ impl<'t> Analysis<'t> {
             return Some(self.origins_of_all(&results)).filter(|found| !found.is_empty());
         }
         // `.map(PathBuf::from)` keeps the path.
-        let converts = self.roles_of(callback).iter().any(|role| matches!(role, Role::Converter(_) | Role::Wrapper(_)));
+        let converts = self
+            .roles_of(callback)
+            .iter()
+            .any(|role| matches!(role, Role::Converter(_) | Role::Wrapper(_)));
         Some(self.origins(self.tree.receiver(call).filter(|_| converts)?).to_vec())
     }
 }

@@ -35,7 +35,8 @@ impl<'t> Analysis<'t> {
         self.roles(node).into_iter().find_map(|role| {
             let &Role::Joiner { resets, method, least } = role else { return None };
             let receiver = if method { Some(self.tree.receiver(node)?) } else { None };
-            let arguments = Some(self.arguments(node)).filter(|arguments| arguments.len() >= least)?;
+            let arguments =
+                Some(self.arguments(node)).filter(|arguments| arguments.len() >= least)?;
             Some(Joined { parts: receiver.into_iter().chain(arguments).collect(), resets })
         })
     }
@@ -43,7 +44,8 @@ impl<'t> Analysis<'t> {
     /// Whether a qualified name is a temp variable in the environment.
     pub(super) fn is_temp_variable(&self, name: &str) -> bool {
         name.rsplit_once('.').is_some_and(|(object, key)| {
-            TEMP_VARIABLES.contains(&key) && self.catalog.rows(object).any(|row| matches!(row.role, Role::Environment))
+            TEMP_VARIABLES.contains(&key)
+                && self.catalog.rows(object).any(|row| matches!(row.role, Role::Environment))
         })
     }
 
@@ -51,7 +53,8 @@ impl<'t> Analysis<'t> {
     pub(super) fn variable_read_by(&self, call: NodeId) -> Option<&'t str> {
         self.roles(call).into_iter().find_map(|role| {
             let Role::EnvironmentGet { key, .. } = role else { return None };
-            self.constant_text(self.argument(call, key).node()?).filter(|key| TEMP_VARIABLES.contains(key))
+            self.constant_text(self.argument(call, key).node()?)
+                .filter(|key| TEMP_VARIABLES.contains(key))
         })
     }
 
@@ -79,12 +82,17 @@ impl<'t> Analysis<'t> {
             }
         }
         match (origin.node(), origin.path.split_last()) {
-            (Some(node), _) => self.memoized(&self.values, node, vec![HOLE.into()], || self.fold(node)).to_vec(),
-            (_, Some((&Step::Key(key), inner))) if Some(key) == self.catalog.data.parent_member.as_deref() => self
-                .values_of(&Origin { path: inner.to_vec(), ..origin.clone() })
-                .iter()
-                .map(|path| parent(path))
-                .collect(),
+            (Some(node), _) => {
+                self.memoized(&self.values, node, vec![HOLE.into()], || self.fold(node)).to_vec()
+            }
+            (_, Some((&Step::Key(key), inner)))
+                if Some(key) == self.catalog.data.parent_member.as_deref() =>
+            {
+                self.values_of(&Origin { path: inner.to_vec(), ..origin.clone() })
+                    .iter()
+                    .map(|path| parent(path))
+                    .collect()
+            }
             _ => vec![HOLE.into()],
         }
     }
@@ -105,7 +113,9 @@ impl<'t> Analysis<'t> {
         };
         match node.kind {
             Kind::Text => {
-                return vec![shorten(node.text[..node.text.floor_char_boundary(LONGEST + 4)].replace(ROOT, " "))];
+                return vec![shorten(
+                    node.text[..node.text.floor_char_boundary(LONGEST + 4)].replace(ROOT, " "),
+                )];
             }
             Kind::Null => return vec![NOTHING.into()],
             Kind::Concat => return combine(&node.children, &|base, part| [base, part].concat()),
@@ -121,13 +131,18 @@ impl<'t> Analysis<'t> {
                 let parts = [&[self.tree.receiver(id)?], self.tree.rest(id)].concat();
                 Some(combine(&parts, &|base, part| [base, part].concat()))
             }
-            Role::EnvironmentGet { .. } if self.variable_read_by(id).is_some() => Some(vec![ROOT.into()]),
+            Role::EnvironmentGet { .. } if self.variable_read_by(id).is_some() => {
+                Some(vec![ROOT.into()])
+            }
             Role::EnvironmentGet { default: Some(default), .. } => {
                 Some([vec![HOLE.into()], self.values(self.argument(id, default).node()?)].concat())
             }
-            Role::Parent(slot) => {
-                Some(self.values(self.argument(id, slot).node()?).iter().map(|path| parent(path)).collect())
-            }
+            Role::Parent(slot) => Some(
+                self.values(self.argument(id, slot).node()?)
+                    .iter()
+                    .map(|path| parent(path))
+                    .collect(),
+            ),
             _ => None,
         });
         folded.unwrap_or_else(|| vec![HOLE.into()])

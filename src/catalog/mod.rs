@@ -14,9 +14,9 @@ pub const TEMP_VARIABLES: [&str; 3] = ["TMPDIR", "TMP", "TEMP"];
 
 /// Words in the name of a function that may well remove what it is given.
 const CLEANUP_WORDS: [&str; 25] = [
-    "clean", "remove", "delete", "unlink", "rmtree", "rmdir", "rmrf", "rimraf", "track", "register", "dispos",
-    "destroy", "teardown", "purge", "wipe", "discard", "defer", "finaliz", "nuke", "reap", "trash", "rm", "del",
-    "erase", "prune",
+    "clean", "remove", "delete", "unlink", "rmtree", "rmdir", "rmrf", "rimraf", "track",
+    "register", "dispos", "destroy", "teardown", "purge", "wipe", "discard", "defer", "finaliz",
+    "nuke", "reap", "trash", "rm", "del", "erase", "prune",
 ];
 
 #[derive(Debug, Clone, Default, Deserialize)]
@@ -81,7 +81,8 @@ impl Catalog {
     /// A catalogue that does not load is empty, which the positive controls then report.
     pub fn of(family: Family) -> &'static Self {
         static LOADED: [OnceLock<Catalog>; 3] = [const { OnceLock::new() }; 3];
-        LOADED[family as usize].get_or_init(|| Self::new(toml::from_str(Self::source(family)).unwrap_or_default()))
+        LOADED[family as usize]
+            .get_or_init(|| Self::new(toml::from_str(Self::source(family)).unwrap_or_default()))
     }
 
     pub fn source(family: Family) -> &'static str {
@@ -103,7 +104,10 @@ impl Catalog {
                 };
                 table.entry(key.to_owned()).or_default().push(index);
                 catalog.modules.extend(prefixes(name));
-                if matches!(row.role, Role::Mint(_) | Role::Root | Role::RootConstant | Role::Defeat { .. }) {
+                if matches!(
+                    row.role,
+                    Role::Mint(_) | Role::Root | Role::RootConstant | Role::Defeat { .. }
+                ) {
                     catalog.toward_sites.extend(prefixes(name));
                     catalog.site_words.extend(name.split('.').map(str::to_owned));
                 }
@@ -114,10 +118,13 @@ impl Catalog {
 
     /// The rows of a qualified name: its own, else its module's, else those for any receiver.
     pub fn rows(&self, name: &str) -> impl Iterator<Item = &Row> + use<'_> {
-        let of_module = || name.rmatch_indices('.').find_map(|(at, _)| self.any_member.get(&name[..at]));
+        let of_module =
+            || name.rmatch_indices('.').find_map(|(at, _)| self.any_member.get(&name[..at]));
         let of_any = || self.any_receiver.get(last_part(name));
         // `fs.*` must hide neither `fs.makeTempDirectory` nor `fs.mkdtemp.bind`.
-        let is_urgent = |role: &Role| matches!(role, Role::Mint(_) | Role::Partial { .. } | Role::Invoker { .. });
+        let is_urgent = |role: &Role| {
+            matches!(role, Role::Mint(_) | Role::Partial { .. } | Role::Invoker { .. })
+        };
         let urgent = || of_any().filter(|rows| is_urgent(&self.data.api[rows[0]].role));
         let found = self.exact.get(name).or_else(urgent).or_else(of_module).or_else(of_any);
         found.into_iter().flatten().map(|&index| &self.data.api[index])
@@ -130,7 +137,8 @@ impl Catalog {
 
     /// Whether what is bound to this name can lead to a finding.
     pub fn leads_to_site(&self, name: &str) -> bool {
-        self.toward_sites.contains(name) || self.toward_sites.contains(&format!("*.{}", last_part(name)))
+        self.toward_sites.contains(name)
+            || self.toward_sites.contains(&format!("*.{}", last_part(name)))
     }
 
     /// Whether a string, as a key or a specifier, can lead to a finding.
@@ -142,14 +150,18 @@ impl Catalog {
         let of_role = |is: fn(&Role) -> bool, more: &[String]| {
             let names = self.data.api.iter().filter(|row| is(&row.role)).flat_map(|row| &row.names);
             // `rimraf.sync` is known by its module.
-            let words =
-                names.map(|name| last_part(name.trim_end_matches(".sync"))).chain(more.iter().map(String::as_str));
+            let words = names
+                .map(|name| last_part(name.trim_end_matches(".sync")))
+                .chain(more.iter().map(String::as_str));
             words.map(|word| word.as_bytes().into()).collect()
         };
         self.words.get_or_init(|| Words {
             creators: of_role(|role| matches!(role, Role::Creator(_)), &[]),
             removers: of_role(|role| matches!(role, Role::Remover(_)), &self.data.remover_members),
-            parents: of_role(|role| matches!(role, Role::Parent(_)), self.data.parent_member.as_slice()),
+            parents: of_role(
+                |role| matches!(role, Role::Parent(_)),
+                self.data.parent_member.as_slice(),
+            ),
         })
     }
 
@@ -186,7 +198,8 @@ pub fn sounds_like_conversion(name: &str) -> bool {
         "posix",
         "native",
     ];
-    const FILLERS: [&str; 10] = ["", "get", "to", "as", "safe", "try", "resolve", "path", "sync", "async"];
+    const FILLERS: [&str; 10] =
+        ["", "get", "to", "as", "safe", "try", "resolve", "path", "sync", "async"];
     let spaced = snake_case(name);
     let mut words = spaced.split('_').filter(|word| !FILLERS.contains(word)).peekable();
     words.peek().is_some() && words.all(|word| CONVERSIONS.contains(&word))
@@ -225,14 +238,18 @@ pub fn sounds_like_question(name: &str) -> bool {
 pub fn sounds_like_cleanup(name: &str) -> bool {
     let spaced = snake_case(name);
     // Short words must stand alone, or `delta` and `rms` would count.
-    let fits = |word: &str, stem: &str| if stem.len() <= 4 { word == stem } else { word.starts_with(stem) };
+    let fits = |word: &str, stem: &str| {
+        if stem.len() <= 4 { word == stem } else { word.starts_with(stem) }
+    };
     let mut words = spaced.split(|c: char| !c.is_alphabetic());
-    spaced.contains("tear_down") || words.any(|word| CLEANUP_WORDS.iter().any(|stem| fits(word, stem)))
+    spaced.contains("tear_down")
+        || words.any(|word| CLEANUP_WORDS.iter().any(|stem| fits(word, stem)))
 }
 
 /// Whether some API of any language uses this prefix when it is given none.
 pub fn is_default_prefix(prefix: &str) -> bool {
-    let mut rows =
-        [Family::JavaScript, Family::Python, Family::Rust].into_iter().flat_map(|family| &Catalog::of(family).data.api);
+    let mut rows = [Family::JavaScript, Family::Python, Family::Rust]
+        .into_iter()
+        .flat_map(|family| &Catalog::of(family).data.api);
     rows.any(|row| matches!(&row.role, Role::Mint(mint) if mint.default_prefix == prefix))
 }

@@ -23,7 +23,9 @@ impl TryFrom<String> for Slot {
     type Error = String;
 
     fn try_from(text: String) -> Result<Self, String> {
-        let index = |digits: &str| digits.parse::<usize>().ok().and_then(|position| position.checked_sub(1));
+        let index = |digits: &str| {
+            digits.parse::<usize>().ok().and_then(|position| position.checked_sub(1))
+        };
         let slot = if text == "self" {
             Some(Self::Receiver)
         } else if let Some((position, field)) = text.split_once('.') {

@@ -1,13 +1,13 @@
 //! `tmplint check`
 
 use super::Terminal;
-use crate::audit::{Audit, Base, load_baseline};
+use crate::diagnostic::NoteKind;
 use crate::error::{Error, Result};
-use crate::finding::NoteKind;
 use crate::output::{Format, Results};
-use crate::project::Project;
+use crate::ratchet::{Audit, Base, load_baseline};
 use crate::scan::Scanner;
-use crate::walk::Selection;
+use crate::workspace::project::Project;
+use crate::workspace::walk::Selection;
 use std::path::PathBuf;
 
 #[derive(clap::Args)]
@@ -35,37 +35,55 @@ pub struct Arguments {
 pub fn run(arguments: &Arguments, terminal: &Terminal) -> Result<u8> {
     let (project, paths) = Project::around(&arguments.paths)?;
     let base = arguments.base.as_deref().map(|name| {
-        let git = project
-            .git
-            .as_ref()
-            .ok_or_else(|| Error::new("`--base` needs a git checkout", "run it inside one, or leave the flag out"))?;
+        let git = project.git.as_ref().ok_or_else(|| {
+            Error::new("`--base` needs a git checkout", "run it inside one, or leave the flag out")
+        })?;
         Ok(Base { git, name, commit: git.resolve(name)?, allow_growth: arguments.allow_growth })
     });
     let base: Option<Base> = base.transpose()?;
     let baseline = (!arguments.no_baseline).then(|| load_baseline(&project)).transpose()?;
     if let Some(line) = baseline.as_ref().and_then(|baseline| baseline.conflict) {
-        let cause =
-            format!("{}:{line}: the baseline has merge conflict markers", project.shown(&project.config.baseline));
+        let cause = format!(
+            "{}:{line}: the baseline has merge conflict markers",
+            project.shown(&project.config.baseline)
+        );
         return Err(Error::new(cause, "run `tmplint ratchet --update`, which resolves them"));
     }
     let scanner = Scanner::new(&project.config)?;
     let selection = Selection { paths, only_tracked: arguments.tracked };
-    let audit = Audit::run(&project, &scanner, &selection, baseline, base.as_ref().map(|base| base.commit.as_str()))?;
-    let growth = base.as_ref().map(|base| base.compare(&project, &scanner, &audit)).transpose()?.unwrap_or_default();
+    let audit = Audit::run(
+        &project,
+        &scanner,
+        &selection,
+        baseline,
+        base.as_ref().map(|base| base.commit.as_str()),
+    )?;
+    let growth = base
+        .as_ref()
+        .map(|base| base.compare(&project, &scanner, &audit))
+        .transpose()?
+        .unwrap_or_default();
     let notes = [audit.notes(&project), growth.notes].concat();
-    let results = Results { entries_at_base: growth.entries_then, ..super::results(&project, &audit, notes) };
+    let results =
+        Results { entries_at_base: growth.entries_then, ..super::results(&project, &audit, notes) };
 
     super::warn_of_git_failure(&audit, terminal);
     terminal.print(&results.render(arguments.format, terminal.color()))?;
     if arguments.format == Format::Concise {
         terminal.tell(&(results.summary() + "\n"));
     }
-    let is_unadopted = !project.has_config && !arguments.no_baseline && !project.baseline_path().exists();
-    if is_unadopted && !results.findings.is_empty() && matches!(arguments.format, Format::Text | Format::Concise) {
+    let is_unadopted =
+        !project.has_config && !arguments.no_baseline && !project.baseline_path().exists();
+    if is_unadopted
+        && !results.findings.is_empty()
+        && matches!(arguments.format, Format::Text | Format::Concise)
+    {
         terminal.help("`tmplint init` grandfathers today's findings, so that only new ones fail");
     }
     let has_grown = results.notes.iter().any(|note| note.kind == NoteKind::Growth);
-    if let Some(Base { name, .. }) = base.filter(|base| has_grown && base.git.is_behind(&base.commit)) {
+    if let Some(Base { name, .. }) =
+        base.filter(|base| has_grown && base.git.is_behind(&base.commit))
+    {
         terminal.help(&format!(
             "{name} has commits that this branch lacks, and what they fixed looks like growth here; merge them, or \
              pass `--base \"$(git merge-base {name} HEAD)\"`"

@@ -1,10 +1,10 @@
 //! `tmplint explain`
 
 use super::Terminal;
+use crate::diagnostic::{NoteKind, Rule, Verdict};
 use crate::error::{Error, Result, suggest};
-use crate::finding::{NoteKind, Rule, Verdict};
+use crate::scan::suppressions::MARKER;
 use crate::source::Family;
-use crate::suppress::MARKER;
 
 const WIDTH: usize = 100;
 
@@ -15,14 +15,19 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments, terminal: &Terminal) -> Result<u8> {
-    let Some(name) = arguments.rule.as_deref() else { return terminal.print(&overview()).map(|()| 0) };
+    let Some(name) = arguments.rule.as_deref() else {
+        return terminal.print(&overview()).map(|()| 0);
+    };
     let rules = Rule::ALL.map(|rule| (rule.name(), of_rule(rule)));
     let verdicts = Verdict::ALL.map(|verdict| (verdict.name(), of_verdict(verdict)));
     let codes = NoteKind::CODED.map(|kind| (kind.code(), of_code(kind)));
     let topics = [&rules[..], &verdicts, &codes].concat();
     match topics.iter().find(|(topic, _)| *topic == name) {
         Some((_, text)) => terminal.print(text).map(|()| 0),
-        None => Err(Error::new(format!("unknown rule `{name}`"), suggest(name, topics.iter().map(|topic| topic.0)))),
+        None => Err(Error::new(
+            format!("unknown rule `{name}`"),
+            suggest(name, topics.iter().map(|topic| topic.0)),
+        )),
     }
 }
 
@@ -31,9 +36,11 @@ fn default_of(rule: Rule) -> &'static str {
 }
 
 fn overview() -> String {
-    let rules =
-        Rule::ALL.map(|rule| wrap(&format!("  {:<12} {:<5}", rule.name(), default_of(rule)), rule.text().summary));
-    let verdicts = Verdict::ALL.map(|verdict| wrap(&format!("  {:<18}", verdict.name()), verdict.meaning()));
+    let rules = Rule::ALL.map(|rule| {
+        wrap(&format!("  {:<12} {:<5}", rule.name(), default_of(rule)), rule.text().summary)
+    });
+    let verdicts =
+        Verdict::ALL.map(|verdict| wrap(&format!("  {:<18}", verdict.name()), verdict.meaning()));
     let codes = NoteKind::CODED.map(|kind| wrap(&format!("  {:<18}", kind.code()), kind.summary()));
     format!(
         "A mint is a call that makes a temp file or directory. The shared root is the temp directory that\n\
@@ -49,19 +56,29 @@ fn overview() -> String {
 }
 
 fn page(title: &str, paragraphs: &[&str]) -> String {
-    paragraphs.iter().fold(format!("{title}\n"), |text, paragraph| text + "\n" + &wrap("", paragraph))
+    paragraphs
+        .iter()
+        .fold(format!("{title}\n"), |text, paragraph| text + "\n" + &wrap("", paragraph))
 }
 
 fn of_rule(rule: Rule) -> String {
     let words = rule.text();
     let title = format!("{} ({} by default)", words.name, default_of(rule));
-    let about =
-        page(&title, &[&format!("{}.", words.summary), &format!("Why it matters: {}.", words.why), words.detail]);
+    let about = page(
+        &title,
+        &[&format!("{}.", words.summary), &format!("Why it matters: {}.", words.why), words.detail],
+    );
     let by_language = |texts: [&str; 3]| -> String {
-        ["JS, TS", "Python", "Rust"].iter().zip(texts).map(|(name, text)| wrap(&format!("  {name:<8}"), text)).collect()
+        ["JS, TS", "Python", "Rust"]
+            .iter()
+            .zip(texts)
+            .map(|(name, text)| wrap(&format!("  {name:<8}"), text))
+            .collect()
     };
     let reported = by_language(words.examples);
-    let instead = by_language([Family::JavaScript, Family::Python, Family::Rust].map(Rule::self_cleaning_form));
+    let instead = by_language(
+        [Family::JavaScript, Family::Python, Family::Rust].map(Rule::self_cleaning_form),
+    );
     format!(
         "{about}\nReported\n{reported}\n\
          Instead, call the team's helper (`tmplint helper` writes one), or use\n{instead}\n\
@@ -73,19 +90,27 @@ fn of_rule(rule: Rule) -> String {
 
 fn of_verdict(verdict: Verdict) -> String {
     let name = verdict.name();
-    let gating = format!("Every verdict fails the check, unless tmplint.toml has it in `allow`: allow = [\"{name}\"]");
+    let gating = format!(
+        "Every verdict fails the check, unless tmplint.toml has it in `allow`: allow = [\"{name}\"]"
+    );
     page(&format!("{name} (a verdict): {}", verdict.meaning()), &[verdict.detail(), &gating])
 }
 
 fn of_code(kind: NoteKind) -> String {
-    page(&format!("{} (exit status {})", kind.code(), kind.status()), &[&format!("{}.", kind.summary()), kind.detail()])
+    page(
+        &format!("{} (exit status {})", kind.code(), kind.status()),
+        &[&format!("{}.", kind.summary()), kind.detail()],
+    )
 }
 
 /// Lines that fit, of which the first starts with `lead` and the others are indented as far.
 fn wrap(lead: &str, paragraph: &str) -> String {
     let mut lines = vec![String::new()];
     for word in paragraph.split(' ') {
-        match lines.last_mut().filter(|line| lead.len() + line.chars().count() + word.chars().count() < WIDTH) {
+        match lines
+            .last_mut()
+            .filter(|line| lead.len() + line.chars().count() + word.chars().count() < WIDTH)
+        {
             Some(line) if line.is_empty() => line.push_str(word),
             Some(line) => line.extend([" ", word]),
             None => lines.push(word.to_owned()),

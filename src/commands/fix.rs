@@ -2,15 +2,15 @@
 
 use super::Terminal;
 use crate::atomic;
+use crate::diagnostic::{Finding, Note, Rule, Unchecked};
 use crate::error::{Error, Result};
-use crate::finding::{Finding, Note, Rule, Unchecked};
 use crate::fix::{self, Helper, Plan, Target, Wanted};
 use crate::output::{escape, text};
-use crate::project::Project;
 use crate::scan::{self, Outline, Scanner};
 use crate::source::{Dialect, Family};
-use crate::walk::{self, Selection, SourceFile};
 use crate::words::count_of;
+use crate::workspace::project::Project;
+use crate::workspace::walk::{self, Selection, SourceFile};
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write;
 use std::path::PathBuf;
@@ -41,22 +41,35 @@ struct Fixer<'a> {
 pub fn run(arguments: &Arguments, terminal: &Terminal) -> Result<u8> {
     let (project, paths) = Project::around(&arguments.paths)?;
     let config = &project.config;
-    let fixer = Fixer { project: &project, scanner: Scanner::new(config)?, arguments, outlines: outlines(&project)? };
+    let fixer = Fixer {
+        project: &project,
+        scanner: Scanner::new(config)?,
+        arguments,
+        outlines: outlines(&project)?,
+    };
     let mut listing = walk::list(&project, &Selection { paths, only_tracked: false })?;
     listing.files.retain(|file| !config.controls.matches(&file.path));
     let scan = scan::scan(&fixer.scanner, config, listing.files);
-    let mints: Vec<_> = scan.findings.iter().filter(|finding| finding.identity.rule == Rule::RawMint).collect();
+    let mints: Vec<_> =
+        scan.findings.iter().filter(|finding| finding.identity.rule == Rule::RawMint).collect();
     let mut unchecked: Vec<Unchecked> = [scan.unchecked.clone(), listing.unreadable].concat();
     let (mut converted, mut files, mut left, mut caveats) = (0, 0, Vec::new(), BTreeSet::new());
     for mints in mints.chunk_by(|a, b| a.identity.path == b.identity.path) {
-        let Ok(index) = scan.files.binary_search_by(|file| file.path.cmp(&mints[0].identity.path)) else { continue };
+        let Ok(index) = scan.files.binary_search_by(|file| file.path.cmp(&mints[0].identity.path))
+        else {
+            continue;
+        };
         let file = &scan.files[index];
         match fixer.fix(file, mints, terminal)? {
             Ok(mut plan) => {
                 if !arguments.diff {
-                    plan.left.iter_mut().zip(&plan.lines_after).for_each(|((line, _), after)| *line = *after);
+                    plan.left
+                        .iter_mut()
+                        .zip(&plan.lines_after)
+                        .for_each(|((line, _), after)| *line = *after);
                 }
-                (converted, files) = (converted + plan.converted, files + usize::from(plan.converted > 0));
+                (converted, files) =
+                    (converted + plan.converted, files + usize::from(plan.converted > 0));
                 left.extend(plan.left.into_iter().map(|(line, reason)| (&file.path, line, reason)));
                 caveats.extend(plan.caveats);
             }
@@ -64,12 +77,18 @@ pub fn run(arguments: &Arguments, terminal: &Terminal) -> Result<u8> {
         }
     }
 
-    let mut report = text::notes(&project, &unchecked.iter().map(Note::from).collect::<Vec<_>>(), false);
+    let mut report =
+        text::notes(&project, &unchecked.iter().map(Note::from).collect::<Vec<_>>(), false);
     // A project's whole source, outside the tests, is no news.
     let unnamed = left.iter().filter(|(.., reason)| *reason == NOT_NAMED).count();
     let lists_all = unnamed <= MOST_UNNAMED || !arguments.paths.is_empty();
-    for (path, line, reason) in left.iter().filter(|(.., reason)| lists_all || *reason != NOT_NAMED) {
-        _ = writeln!(report, "{}:{line}: left: {reason}", escape::leading_path(&project.shown(path)));
+    for (path, line, reason) in left.iter().filter(|(.., reason)| lists_all || *reason != NOT_NAMED)
+    {
+        _ = writeln!(
+            report,
+            "{}:{line}: left: {reason}",
+            escape::leading_path(&project.shown(path))
+        );
     }
     if !lists_all {
         _ = writeln!(
@@ -95,9 +114,11 @@ pub fn run(arguments: &Arguments, terminal: &Terminal) -> Result<u8> {
     if converted > 0 && !arguments.diff {
         terminal.help("run the tests, then `tmplint ratchet --update`");
     } else if converted == 0 && config.helper.iter().all(|helper| helper.r#for.is_empty()) {
-        let remedy =
-            "write one with `tmplint helper --runner RUNNER PATH`, or give your `[[helper]]` a `name` and a `for`";
-        return Err(Error::new("no helper has a `for` that says which files may be rewritten", remedy));
+        let remedy = "write one with `tmplint helper --runner RUNNER PATH`, or give your `[[helper]]` a `name` and a `for`";
+        return Err(Error::new(
+            "no helper has a `for` that says which files may be rewritten",
+            remedy,
+        ));
     }
     Ok(if unchecked.is_empty() { 0 } else { 2 })
 }
@@ -110,8 +131,9 @@ fn outlines(project: &Project) -> Result<BTreeMap<&str, Outline>> {
         .iter()
         .filter(|helper| !helper.r#for.is_empty())
         .filter_map(|helper| Some((&*helper.path, helper.name.as_ref()?)));
-    let outline = |(path, name): (&'_ str, &crate::config::CallName)| {
-        let outline = Outline::of(&project.root, path).filter(|outline| outline.defined.contains(name.last_word()));
+    let outline = |(path, name): (&'_ str, &crate::workspace::config::CallName)| {
+        let outline = Outline::of(&project.root, path)
+            .filter(|outline| outline.defined.contains(name.last_word()));
         outline.ok_or_else(|| {
             Error::new(
                 format!("the helper {path} does not exist, or does not define `{}`", &**name),
@@ -130,28 +152,40 @@ impl Fixer<'_> {
         terminal: &Terminal,
     ) -> Result<std::result::Result<Plan, Unchecked>> {
         let leave = |reason| {
-            Ok(Ok(Plan { left: mints.iter().map(|mint| (mint.start.line, reason)).collect(), ..Plan::default() }))
+            Ok(Ok(Plan {
+                left: mints.iter().map(|mint| (mint.start.line, reason)).collect(),
+                ..Plan::default()
+            }))
         };
         let helpers = &self.project.config.helper;
-        let same_language =
-            |path: &str| Dialect::of(path).is_some_and(|dialect| dialect.family() == file.dialect.family());
+        let same_language = |path: &str| {
+            Dialect::of(path).is_some_and(|dialect| dialect.family() == file.dialect.family())
+        };
         let helper = helpers.iter().rev().find(|helper| {
-            helper.r#for.matches(&file.path) && same_language(&helper.path) && *helper.path != *file.path
+            helper.r#for.matches(&file.path)
+                && same_language(&helper.path)
+                && *helper.path != *file.path
         });
         if file.dialect.family() == Family::Rust {
             return leave("`fix` does not rewrite Rust");
         } else if helper.is_none() && !helpers.is_empty() {
             return leave(NOT_NAMED);
         }
-        let saved = std::fs::read(&file.on_disk).map_err(|error| Error::io("read", &file.on_disk, &error))?;
-        let Some(saved) = std::str::from_utf8(&saved).ok().filter(|text| !text.contains('\0')) else {
+        let saved = std::fs::read(&file.on_disk)
+            .map_err(|error| Error::io("read", &file.on_disk, &error))?;
+        let Some(saved) = std::str::from_utf8(&saved).ok().filter(|text| !text.contains('\0'))
+        else {
             return leave("the file is not clean UTF-8");
         };
-        let (mark, original) = saved.split_at(saved.len() - saved.trim_start_matches('\u{feff}').len());
+        let (mark, original) =
+            saved.split_at(saved.len() - saved.trim_start_matches('\u{feff}').len());
         let exists = |path: &str| self.project.root.join(path).exists();
         let helper = helper.ok_or(NOT_NAMED).and_then(|helper| {
-            let (name, outline) =
-                helper.name.as_ref().zip(self.outlines.get(&*helper.path)).ok_or("the helper has no `name`")?;
+            let (name, outline) = helper
+                .name
+                .as_ref()
+                .zip(self.outlines.get(&*helper.path))
+                .ok_or("the helper has no `name`")?;
             let name = Some(name.last_word())
                 .filter(|word| **word == **name)
                 .ok_or("the helper's `name` is not a plain function")?;
@@ -166,14 +200,26 @@ impl Fixer<'_> {
             };
             Ok(Helper { wanted, is_async: outline.asynchronous.contains(name) })
         });
-        let target =
-            Target { path: &file.path, dialect: file.dialect, helper, allow_unsafe: self.arguments.allow_unsafe };
+        let target = Target {
+            path: &file.path,
+            dialect: file.dialect,
+            helper,
+            allow_unsafe: self.arguments.allow_unsafe,
+        };
         let plan = fix::plan(&self.scanner, &target, original);
-        match plan.as_ref().ok().and_then(|plan| plan.edited.as_ref()).map(|edited| [mark, edited].concat()) {
+        match plan
+            .as_ref()
+            .ok()
+            .and_then(|plan| plan.edited.as_ref())
+            .map(|edited| [mark, edited].concat())
+        {
             Some(edited) if self.arguments.diff => {
                 terminal.print(&text::diff(&self.project.shown(&file.path), saved, &edited))?
             }
-            Some(_) if std::fs::metadata(&file.on_disk).is_ok_and(|found| found.permissions().readonly()) => {
+            Some(_)
+                if std::fs::metadata(&file.on_disk)
+                    .is_ok_and(|found| found.permissions().readonly()) =>
+            {
                 return leave("the file is read-only");
             }
             Some(edited) => atomic::replace(&file.on_disk, edited.as_bytes())?,

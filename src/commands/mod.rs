@@ -13,17 +13,21 @@ mod terminal;
 
 pub use terminal::Terminal;
 
-use crate::audit::{Audit, Fate, State};
 use crate::catalog::{Catalog, Role};
-use crate::config::Config;
-use crate::finding::{Finding, Identity, Note, Rule, Verdict};
+use crate::diagnostic::{Finding, Identity, Note, Rule, Verdict};
 use crate::output::{self, Context, Results, Shown};
-use crate::project::Project;
+use crate::ratchet::{Audit, Fate, State};
 use crate::source::Language;
 use crate::words::count_of;
+use crate::workspace::config::Config;
+use crate::workspace::project::Project;
 
 pub fn schema() -> String {
-    output::to_json(&schemars::generate::SchemaSettings::draft07().into_generator().into_root_schema_for::<Config>())
+    output::to_json(
+        &schemars::generate::SchemaSettings::draft07()
+            .into_generator()
+            .into_root_schema_for::<Config>(),
+    )
 }
 
 impl Context for Project {
@@ -59,7 +63,10 @@ fn self_cleaning_form(finding: &Finding) -> String {
         Role::Mint(mint) => mint.scoped.as_ref(),
         _ => None,
     });
-    twin.map_or_else(|| Rule::self_cleaning_form(finding.family).to_owned(), |twin| format!("`{twin}` inside a scope"))
+    twin.map_or_else(
+        || Rule::self_cleaning_form(finding.family).to_owned(),
+        |twin| format!("`{twin}` inside a scope"),
+    )
 }
 
 fn results<'a>(project: &'a Project, audit: &'a Audit, mut notes: Vec<Note>) -> Results<'a> {
@@ -67,8 +74,12 @@ fn results<'a>(project: &'a Project, audit: &'a Audit, mut notes: Vec<Note>) -> 
     Results {
         context: project,
         files: Language::ALL.map(|language| (language, audit.scan.count(language))),
-        checked: audit.scan.files.len() - audit.scan.unchecked.iter().filter(|file| audit.scan.has(&file.path)).count(),
-        findings: audit.findings().map(|(finding, state)| Shown { finding, is_new: state == State::New }).collect(),
+        checked: audit.scan.files.len()
+            - audit.scan.unchecked.iter().filter(|file| audit.scan.has(&file.path)).count(),
+        findings: audit
+            .findings()
+            .map(|(finding, state)| Shown { finding, is_new: state == State::New })
+            .collect(),
         stale: audit.entries_that_are(Fate::Fixed).map(|(entry, _)| entry).collect(),
         notes,
         entries: audit.baseline.entries.len(),
@@ -87,14 +98,21 @@ fn warn_of_git_failure(audit: &Audit, terminal: &Terminal) {
 
 /// An entry in a file that is never committed is stale in every other checkout.
 fn warn_of_untracked_entries(audit: &Audit, entries: &[&Identity], terminal: &Terminal) {
-    let mut paths: Vec<_> =
-        entries.iter().map(|entry| &entry.path).filter(|path| audit.untracked.binary_search(path).is_ok()).collect();
+    let mut paths: Vec<_> = entries
+        .iter()
+        .map(|entry| &entry.path)
+        .filter(|path| audit.untracked.binary_search(path).is_ok())
+        .collect();
     let count = count_of(paths.len(), "entry");
     paths.sort_unstable();
     paths.dedup();
     if !paths.is_empty() {
-        let named: Vec<_> =
-            paths.iter().take(5).map(|path| path.as_str()).chain((paths.len() > 5).then_some("…")).collect();
+        let named: Vec<_> = paths
+            .iter()
+            .take(5)
+            .map(|path| path.as_str())
+            .chain((paths.len() > 5).then_some("…"))
+            .collect();
         terminal.warn(&format!("the baseline has {count} in files that git does not track ({}); commit or ignore them, or those entries are stale in other checkouts", named.join(", ")));
     }
 }

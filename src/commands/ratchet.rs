@@ -2,15 +2,15 @@
 
 use super::Terminal;
 use crate::atomic;
-use crate::audit::{self, Audit, Fate, State, load_baseline};
-use crate::config::{self, FloorKey, edit};
+use crate::diagnostic::{Identity, Note};
 use crate::error::Result;
-use crate::finding::{Identity, Note};
 use crate::output::{escape, text};
-use crate::project::{Project, read_optional};
+use crate::ratchet::{self, Audit, Fate, State, load_baseline};
 use crate::scan::Scanner;
-use crate::walk::Selection;
 use crate::words::{count_of, grouped};
+use crate::workspace::config::{self, FloorKey, edit};
+use crate::workspace::project::{Project, read_optional};
+use crate::workspace::walk::Selection;
 use std::fmt::Write;
 
 /// After an update, the baseline's diff has the rest.
@@ -43,20 +43,30 @@ pub fn run(arguments: &Arguments, terminal: &Terminal) -> Result<u8> {
         project = Project::current()?;
     }
     let scanner = Scanner::new(&project.config)?;
-    let audit = Audit::run(&project, &scanner, &Selection::default(), Some(load_baseline(&project)?), None)?;
+    let audit = Audit::run(
+        &project,
+        &scanner,
+        &Selection::default(),
+        Some(load_baseline(&project)?),
+        None,
+    )?;
     super::warn_of_git_failure(&audit, terminal);
 
     let kept = audit
         .findings()
         .filter(|(_, state)| arguments.accept_new || *state != State::New)
         .map(|(finding, _)| &finding.identity);
-    let entries: Vec<_> = kept.chain(audit.entries_that_are(Fate::NotJudged).map(|(entry, _)| entry)).collect();
+    let entries: Vec<_> =
+        kept.chain(audit.entries_that_are(Fate::NotJudged).map(|(entry, _)| entry)).collect();
     let below = floors_above(&project, &audit, entries.len());
     let mut blind = audit.blind.clone();
-    blind.extend(audit.unscanned_entries(&project).into_iter().filter(|_| !arguments.forget_unscanned));
+    blind.extend(
+        audit.unscanned_entries(&project).into_iter().filter(|_| !arguments.forget_unscanned),
+    );
     blind.extend(below.iter().filter(|_| !arguments.lower_floor).map(|(.., note)| note.clone()));
     if !blind.is_empty() {
-        terminal.print(&(text::notes(&project, &blind, terminal.color()) + "Nothing was changed.\n"))?;
+        terminal
+            .print(&(text::notes(&project, &blind, terminal.color()) + "Nothing was changed.\n"))?;
         return Ok(3);
     }
 
@@ -91,17 +101,27 @@ pub fn run(arguments: &Arguments, terminal: &Terminal) -> Result<u8> {
 }
 
 /// The floors that the project is below, or that an update would take it below, each with its new count.
-fn floors_above(project: &Project, audit: &Audit, entries_after: usize) -> Vec<(FloorKey, usize, Note)> {
+fn floors_above(
+    project: &Project,
+    audit: &Audit,
+    entries_after: usize,
+) -> Vec<(FloorKey, usize, Note)> {
     let tripped = FloorKey::all().filter_map(|key| {
         let now = audit.count(key)?;
         let after = if key == FloorKey::Baseline { entries_after } else { now };
-        Some((key, after, audit::floor(project, key, now, false).or_else(|| audit::floor(project, key, after, true))?))
+        Some((
+            key,
+            after,
+            ratchet::floor(project, key, now, false)
+                .or_else(|| ratchet::floor(project, key, after, true))?,
+        ))
     });
     tripped.collect()
 }
 
 fn lower_floors(project: &Project, below: &[(FloorKey, usize, Note)]) -> Result<String> {
-    let floors = below.iter().map(|&(key, count, _)| (key, project.config.floor.of(key), count / 2));
+    let floors =
+        below.iter().map(|&(key, count, _)| (key, project.config.floor.of(key), count / 2));
     let floors: Vec<_> = floors.filter(|(_, old, new)| new < old).collect();
     if !floors.is_empty() {
         let saved = read_optional(&project.config_path())?.unwrap_or_default();
@@ -110,7 +130,10 @@ fn lower_floors(project: &Project, below: &[(FloorKey, usize, Note)]) -> Result<
         })?;
         atomic::replace(&project.config_path(), edited.as_bytes())?;
     }
-    Ok(floors.iter().map(|(key, old, new)| format!("Lowered `{}` from {old} to {new}.\n", key.name())).collect())
+    Ok(floors
+        .iter()
+        .map(|(key, old, new)| format!("Lowered `{}` from {old} to {new}.\n", key.name()))
+        .collect())
 }
 
 enum Change<'a> {
@@ -127,7 +150,9 @@ fn changes(audit: &Audit, accept_new: bool) -> Vec<Change<'_>> {
         .chain(audit.entries_that_are(Fate::RuleOff))
         .map(|(entry, _)| Change::Forgotten(entry));
     let found = audit.findings().filter_map(|(finding, state)| match state {
-        State::Moved(index) => Some(Change::Moved { from: &audit.baseline.entries[index].0, to: &finding.identity }),
+        State::Moved(index) => {
+            Some(Change::Moved { from: &audit.baseline.entries[index].0, to: &finding.identity })
+        }
         State::New if accept_new => Some(Change::Added(&finding.identity)),
         _ => None,
     });
@@ -148,7 +173,9 @@ fn listing(project: &Project, changes: &[Change], most: usize) -> String {
             Change::Moved { from, to } if from.path == to.path => {
                 format!("moved   {}, from `{}`", describe(to), from.scope)
             }
-            Change::Moved { from, to } => format!("moved   {}, from {}", describe(to), project.shown(&from.path)),
+            Change::Moved { from, to } => {
+                format!("moved   {}, from {}", describe(to), project.shown(&from.path))
+            }
         };
         _ = writeln!(text, "{}", escape::line(&line));
     }
@@ -168,7 +195,10 @@ fn progress(audit: &Audit, changes: &[Change], left: usize, updated: bool) -> St
         (count(|change| matches!(change, Change::Added(_))), "added"),
         (count(|change| matches!(change, Change::Forgotten(_))), "forgotten"),
     ];
-    let counts = always.into_iter().chain(if_any.into_iter().filter(|(count, _)| *count > 0)).chain([(left, "left")]);
+    let counts = always
+        .into_iter()
+        .chain(if_any.into_iter().filter(|(count, _)| *count > 0))
+        .chain([(left, "left")]);
     let counts: Vec<_> = counts.map(|(count, word)| format!("{} {word}", grouped(count))).collect();
     let lead = match (changes.is_empty(), audit.baseline.conflict.is_some(), updated) {
         (_, true, true) => "Resolved the conflict in the baseline",

@@ -1,15 +1,15 @@
 //! `tmplint report`
 
 use super::Terminal;
-use crate::audit::{Audit, load_baseline};
+use crate::diagnostic::{Note, Verdict};
 use crate::error::Result;
-use crate::finding::{Note, Verdict};
 use crate::output::report::{self, Minter, ReportFormat};
 use crate::output::text;
-use crate::project::Project;
+use crate::ratchet::{Audit, load_baseline};
 use crate::roots::{HOLE, is_slash};
 use crate::scan::{self, MintedName, Scanner};
-use crate::walk::Selection;
+use crate::workspace::project::Project;
+use crate::workspace::walk::Selection;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -31,10 +31,16 @@ pub fn run(arguments: &Arguments, terminal: &Terminal) -> Result<u8> {
         None,
     )?;
     // A report judges no finding, but it must not look complete when it is not.
-    let notes = audit.scan.unchecked.iter().map(Note::from).chain(audit.blind.iter().cloned()).collect();
+    let notes =
+        audit.scan.unchecked.iter().map(Note::from).chain(audit.blind.iter().cloned()).collect();
     let results = super::results(&project, &audit, notes);
     terminal.print(&match &arguments.prefix {
-        Some(name) => report::render_minters(&project, name, &minters(&project, &audit, name)?, arguments.format),
+        Some(name) => report::render_minters(
+            &project,
+            name,
+            &minters(&project, &audit, name)?,
+            arguments.format,
+        ),
         None => report::render(&results, arguments.format),
     })?;
     super::warn_of_git_failure(&audit, terminal);
@@ -47,11 +53,13 @@ fn closest<'a>(names: &'a [MintedName], name: &str) -> Vec<&'a MintedName> {
     let start = name.trim_end_matches('*');
     let shared = |MintedName { pattern, .. }: &MintedName| {
         let constant = pattern.prefix.split(HOLE).next().unwrap_or_default();
-        let fits = constant.starts_with(start) || (constant.len() >= 3 && start.starts_with(constant));
+        let fits =
+            constant.starts_with(start) || (constant.len() >= 3 && start.starts_with(constant));
         (fits && !start.is_empty() && !pattern.is_default).then(|| constant.len().min(start.len()))
     };
     let most = names.iter().filter_map(shared).max();
-    let loose: Vec<_> = names.iter().filter(|minted| most.is_some() && shared(minted) == most).collect();
+    let loose: Vec<_> =
+        names.iter().filter(|minted| most.is_some() && shared(minted) == most).collect();
     let exact = scan::longest_matches(names, name);
     let is_partial = loose.iter().any(|minted| minted.pattern.prefix.starts_with(start));
     if exact.is_empty() || is_partial { loose } else { exact }
@@ -67,11 +75,9 @@ fn minters(project: &Project, audit: &Audit, asked: &str) -> Result<Vec<Minter>>
         .map(|(_, name)| closest(&names, name))
         .find(|found| !found.is_empty());
     let verdict = |minted: &MintedName| {
-        let on_its_line = audit
-            .scan
-            .findings
-            .iter()
-            .filter(|finding| finding.start.line == minted.line && finding.identity.path == minted.path);
+        let on_its_line = audit.scan.findings.iter().filter(|finding| {
+            finding.start.line == minted.line && finding.identity.path == minted.path
+        });
         on_its_line.map(|finding| finding.verdict).min()
     };
     let found = found.unwrap_or_default().into_iter();

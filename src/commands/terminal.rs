@@ -32,9 +32,10 @@ impl Terminal {
             if self.color() { ColorChoice::Always } else { ColorChoice::AlwaysAnsi },
         );
         match stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()) {
-            Err(error) if error.kind() != ErrorKind::BrokenPipe => {
-                Err(Error::new(format!("cannot write the results: {error}"), "check where stdout goes"))
-            }
+            Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(Error::new(
+                format!("cannot write the results: {error}"),
+                "check where stdout goes",
+            )),
             _ => Ok(()),
         }
     }

@@ -4,14 +4,15 @@ mod unused;
 
 pub use crate::lang::imports::Wanted;
 
-use crate::finding::{Edit, Unchecked};
+use crate::diagnostic::{Edit, Unchecked};
 use crate::ir::Tree;
 use crate::lang::imports::Import;
 use crate::lang::lexer;
 use crate::scan::{Prefix, Rewrite, Rewrites, Scanner};
 use crate::source::{Dialect, Family, Span, find_word, normalize};
 
-const SCOPE_RISK: &str = "without a scope it throws, and in too narrow a scope the directory is gone before use";
+const SCOPE_RISK: &str =
+    "without a scope it throws, and in too narrow a scope the directory is gone before use";
 const SCOPED: &str = "`makeTempDirectoryScoped` needs `--unsafe`: without a scope it throws, and in too narrow a scope the directory is gone before use";
 
 /// The helper that a file may call.
@@ -62,7 +63,9 @@ pub fn plan(scanner: &Scanner, target: &Target, original: &str) -> Result<Plan, 
             }
             (Ok(Rewrite::Rename { .. }), _) => Err(SCOPED),
             (Err(reason), _) | (_, Err(reason)) => Err(*reason),
-            (Ok(rewrite), Ok(helper)) => call_of(rewrite, helper, original, &comments).map(|call| calls.push(call)),
+            (Ok(rewrite), Ok(helper)) => {
+                call_of(rewrite, helper, original, &comments).map(|call| calls.push(call))
+            }
         };
         match outcome {
             Ok(()) => lines.push(*line),
@@ -72,7 +75,8 @@ pub fn plan(scanner: &Scanner, target: &Target, original: &str) -> Result<Plan, 
     if lines.is_empty() {
         return Ok(plan);
     }
-    let edited = with_helper(target, original, &text, &before.tree, &calls, edits, &mut plan.caveats);
+    let edited =
+        with_helper(target, original, &text, &before.tree, &calls, edits, &mut plan.caveats);
     match edited.and_then(|edited| finish(scanner, target, &before, edited, plan.left.len())) {
         Ok((edited, after)) => {
             (plan.edited, plan.converted) = (Some(edited), lines.len());
@@ -87,7 +91,12 @@ pub fn plan(scanner: &Scanner, target: &Target, original: &str) -> Result<Plan, 
     Ok(plan)
 }
 
-fn call_of(rewrite: &Rewrite, helper: &Helper, text: &str, comments: &[Span]) -> Result<Call, &'static str> {
+fn call_of(
+    rewrite: &Rewrite,
+    helper: &Helper,
+    text: &str,
+    comments: &[Span],
+) -> Result<Call, &'static str> {
     let Rewrite::Helper { call, awaited, promised, prefix } = rewrite else { return Err(SCOPED) };
     if helper.is_async && !promised {
         return Err("the helper is asynchronous, and this call is not");
@@ -109,7 +118,12 @@ fn call_of(rewrite: &Rewrite, helper: &Helper, text: &str, comments: &[Span]) ->
         Prefix::Expression(span) => span.of(text).to_owned(),
         Prefix::LastArgument { value, call } => {
             let start = text[..value.start].rfind(',').map_or(value.start, |comma| comma + 1);
-            Span::new(start, call.end - 1).of(text).trim().trim_end_matches(',').trim_end().to_owned()
+            Span::new(start, call.end - 1)
+                .of(text)
+                .trim()
+                .trim_end_matches(',')
+                .trim_end()
+                .to_owned()
         }
         Prefix::Rest { string, piece, lead } => {
             rest_of(text, *string, *piece, lead).ok_or("its prefix is not written as plain text")?
@@ -122,11 +136,15 @@ fn call_of(rewrite: &Rewrite, helper: &Helper, text: &str, comments: &[Span]) ->
 fn rest_of(text: &str, string: Span, piece: Span, lead: &str) -> Option<String> {
     let is_template = string.of(text).starts_with('`') && string.of(text).ends_with('`');
     let from_piece = Span::new(piece.start, string.end).of(text);
-    let (quote, content) =
-        if is_template && piece != string { ("`", from_piece) } else { from_piece.split_at_checked(1)? };
+    let (quote, content) = if is_template && piece != string {
+        ("`", from_piece)
+    } else {
+        from_piece.split_at_checked(1)?
+    };
     let rest = content.strip_prefix(lead).filter(|_| matches!(quote, "`" | "\"" | "'"))?;
     // `root + "/" + name` leaves nothing of the piece.
-    let after_empty = rest.strip_prefix(quote).and_then(|after| after.trim_start().strip_prefix('+'));
+    let after_empty =
+        rest.strip_prefix(quote).and_then(|after| after.trim_start().strip_prefix('+'));
     Some(after_empty.map_or_else(|| format!("{quote}{rest}"), |name| name.trim_start().to_owned()))
 }
 
@@ -142,7 +160,10 @@ fn with_helper(
     if let (Some(first), Ok(Helper { wanted, .. })) = (calls.first(), &target.helper) {
         let import = Import::plan(target.dialect, text, wanted, first.replaced.start)?;
         let is_unshadowed = |name: &String| {
-            tree.bindings().filter(|binding| *binding.name == **name).map(|binding| binding.writes.len()).sum::<usize>()
+            tree.bindings()
+                .filter(|binding| *binding.name == **name)
+                .map(|binding| binding.writes.len())
+                .sum::<usize>()
                 == 1
         };
         let local = import.existing.clone().filter(is_unshadowed).unwrap_or_else(|| {
@@ -151,7 +172,11 @@ fn with_helper(
             caveats.extend(import.caveat.clone());
             local
         });
-        edits.extend(calls.iter().map(|call| Edit::new(call.replaced, format!("{local}({})", call.argument))));
+        edits.extend(
+            calls
+                .iter()
+                .map(|call| Edit::new(call.replaced, format!("{local}({})", call.argument))),
+        );
     }
     Edit::apply(original, edits).ok_or("one mint is written inside another")
 }
@@ -166,13 +191,15 @@ fn line_end(text: &str) -> &'static str {
 
 /// The helper's name, or another if the file has a use for that one.
 fn free_name(name: &str, dialect: Dialect, text: &str, tree: &Tree) -> String {
-    let is_taken = tree.ids().any(|id| tree[id].kind == crate::ir::Kind::Name && *tree[id].text == *name);
+    let is_taken =
+        tree.ids().any(|id| tree[id].kind == crate::ir::Kind::Name && *tree[id].text == *name);
     let split = name.ceil_char_boundary(1);
     let other = match dialect.family() {
         Family::JavaScript => format!("approved{}{}", name[..split].to_uppercase(), &name[split..]),
         _ => format!("approved_{name}"),
     };
-    let numbered = (1..).map(|number| if number == 1 { other.clone() } else { format!("{other}{number}") });
+    let numbered =
+        (1..).map(|number| if number == 1 { other.clone() } else { format!("{other}{number}") });
     let free = numbered.into_iter().find(|name| find_word(text.as_bytes(), name).next().is_none());
     free.filter(|_| is_taken).unwrap_or_else(|| name.to_owned())
 }
@@ -187,11 +214,16 @@ fn finish(
 ) -> Result<(String, Rewrites), &'static str> {
     const BROKEN: &str = "the result would not parse as intended";
     let check = |edited: &str| {
-        let after = scanner.rewrites(target.path, target.dialect, &normalize(edited.to_owned())).ok();
-        after.filter(|after| (after.flawless || !before.flawless) && after.mints.len() == left).ok_or(BROKEN)
+        let after =
+            scanner.rewrites(target.path, target.dialect, &normalize(edited.to_owned())).ok();
+        after
+            .filter(|after| (after.flawless || !before.flawless) && after.mints.len() == left)
+            .ok_or(BROKEN)
     };
     let after = check(&edited)?;
-    let dropped = unused::drop_imports(target.dialect, &normalize(edited.clone()), &before.tree, &after.tree);
-    let tidied = Edit::apply(&edited, dropped).and_then(|tidied| check(&tidied).ok().map(|after| (tidied, after)));
+    let dropped =
+        unused::drop_imports(target.dialect, &normalize(edited.clone()), &before.tree, &after.tree);
+    let tidied = Edit::apply(&edited, dropped)
+        .and_then(|tidied| check(&tidied).ok().map(|after| (tidied, after)));
     Ok(tidied.unwrap_or((edited, after)))
 }

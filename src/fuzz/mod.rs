@@ -8,7 +8,8 @@ pub use shortcuts::shortcuts;
 
 use crate::source::{Dialect, decode, normalize};
 
-const DIALECTS: [Dialect; 5] = [Dialect::JavaScript, Dialect::TypeScript, Dialect::Tsx, Dialect::Python, Dialect::Rust];
+const DIALECTS: [Dialect; 5] =
+    [Dialect::JavaScript, Dialect::TypeScript, Dialect::Tsx, Dialect::Python, Dialect::Rust];
 
 /// The text as the parsers get it.
 fn source(bytes: &[u8]) -> String {
@@ -21,8 +22,10 @@ mod tests {
 
     /// Each sample with a few cuts, copies and insertions, many times over.
     fn mutations(samples: Vec<Vec<u8>>, count: usize) -> impl Iterator<Item = Vec<u8>> {
-        const ODD: [&str; 16] =
-            ["\"", "'", "`", "\\", "${", "{", "}", "(", ")", "/*", "#", "\n", "\r", "\0", "é", "\\u{"];
+        const ODD: [&str; 16] = [
+            "\"", "'", "`", "\\", "${", "{", "}", "(", ")", "/*", "#", "\n", "\r", "\0", "é",
+            "\\u{",
+        ];
         let mut random = fastrand::Rng::with_seed(7);
         (0..count).map(move |_| {
             let mut bytes = samples[random.usize(..samples.len())].clone();
@@ -43,7 +46,8 @@ mod tests {
 
     fn sources() -> Vec<Vec<u8>> {
         let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("fixtures/controls");
-        let mut paths: Vec<_> = folder.read_dir().unwrap().map(|entry| entry.unwrap().path()).collect();
+        let mut paths: Vec<_> =
+            folder.read_dir().unwrap().map(|entry| entry.unwrap().path()).collect();
         paths.sort();
         paths.into_iter().map(|path| std::fs::read(path).unwrap()).collect()
     }
@@ -57,8 +61,10 @@ mod tests {
 
     #[test]
     fn mutated_suppressions_are_on_their_lines() {
-        let marker = crate::suppress::MARKER;
-        let sample = format!("/* {marker} allow(raw-mint, temp-root) -- why */\nf() # {marker} allow-file(x) -- é\n");
+        let marker = crate::scan::suppressions::MARKER;
+        let sample = format!(
+            "/* {marker} allow(raw-mint, temp-root) -- why */\nf() # {marker} allow-file(x) -- é\n"
+        );
         mutations(vec![sample.into()], 2_000).for_each(|bytes| super::suppressions(&bytes));
     }
 

@@ -1,19 +1,20 @@
 //! Properties of the parsers that are our own.
 
 use super::{DIALECTS, source};
-use crate::baseline::Baseline;
-use crate::finding::{Identity, Rule};
+use crate::diagnostic::{Identity, Rule};
 use crate::lang::format::{Piece, brace_pieces, percent_pieces};
 use crate::lang::lexer::{TokenKind, lex};
 use crate::lang::{escapes, words};
+use crate::ratchet::baseline::Baseline;
+use crate::scan::suppressions::{MARKER, Suppressions};
 use crate::source::{Family, Lines, Span, decode, normalize};
-use crate::suppress::{MARKER, Suppressions};
 
 /// A file that opens keeps its entries when it is written again, and any text survives as an entry.
 pub fn baseline(bytes: &[u8]) {
     let survives = |baseline: &Baseline, entries: Vec<&Identity>| {
         let written = baseline.render(&entries);
-        let reopened = Baseline::parse(written.as_bytes(), "baseline").expect("a written baseline opens");
+        let reopened =
+            Baseline::parse(written.as_bytes(), "baseline").expect("a written baseline opens");
         assert_eq!(reopened.identities().collect::<Vec<_>>(), entries);
         assert_eq!(reopened.conflict, None);
     };
@@ -22,7 +23,10 @@ pub fn baseline(bytes: &[u8]) {
     }
     let text = String::from_utf8_lossy(bytes).into_owned();
     let path = format!("{}.py", text.replace('/', "_"));
-    survives(&Baseline::new(), vec![&Identity { path, rule: Rule::RawMint, scope: text.clone(), what: text }]);
+    survives(
+        &Baseline::new(),
+        vec![&Identity { path, rule: Rule::RawMint, scope: text.clone(), what: text }],
+    );
 }
 
 /// Every suppression, good or bad, is on a line with the marker, and one that suppresses nothing is reported.
@@ -45,7 +49,10 @@ pub fn strings(bytes: &[u8]) {
     let text = decode(bytes);
     assert_eq!(normalize(text.clone()).len(), text.len(), "an offset moved");
     let marked = format!("\u{feff}x{text}");
-    assert_eq!(decode(&marked.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>())[1..], text);
+    assert_eq!(
+        decode(&marked.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>())[1..],
+        text
+    );
     for family in [Family::JavaScript, Family::Python] {
         assert!(escapes::decode(&text, family).chars().count() <= text.chars().count());
         let json = serde_json::Value::from(text.as_str()).to_string();
@@ -69,8 +76,12 @@ pub fn lexer(bytes: &[u8]) {
         assert!(spans.iter().all(|span| text.get(span.start..span.end).is_some()), "{dialect:?}");
         assert!(spans.windows(2).all(|pair| pair[0].end <= pair[1].start), "{dialect:?}");
         assert!(words(&lexed).all(|(at, word)| text.as_bytes()[at..].starts_with(word)));
-        let is_bracket = |index: &usize| matches!(lexed.tokens[*index].kind, TokenKind::Open | TokenKind::Close);
+        let is_bracket =
+            |index: &usize| matches!(lexed.tokens[*index].kind, TokenKind::Open | TokenKind::Close);
         let has_mate = |index: usize| lexed.tokens[lexed.tokens[index].mate()].mate() == index;
-        assert!(!lexed.balanced || (0..lexed.tokens.len()).filter(is_bracket).all(has_mate), "{dialect:?}");
+        assert!(
+            !lexed.balanced || (0..lexed.tokens.len()).filter(is_bracket).all(has_mate),
+            "{dialect:?}"
+        );
     }
 }

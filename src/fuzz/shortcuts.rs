@@ -1,9 +1,9 @@
 //! The whole scan of one file, with hollowing and without.
 
 use super::{DIALECTS, source};
-use crate::config::Config;
 use crate::lang;
 use crate::scan::Scanner;
+use crate::workspace::config::Config;
 use std::sync::LazyLock;
 
 /// Nothing panics, and a file that parses has the same findings and verdicts either way.
@@ -11,7 +11,8 @@ pub fn shortcuts(bytes: &[u8]) {
     static CONFIG: LazyLock<Config> = LazyLock::new(Config::default);
     static SCANNERS: LazyLock<[Scanner; 2]> = LazyLock::new(|| {
         [true, false].map(|hollow| {
-            let mut scanner = Scanner::new(&CONFIG).expect("the environment names no unknown shortcut");
+            let mut scanner =
+                Scanner::new(&CONFIG).expect("the environment names no unknown shortcut");
             scanner.shortcuts.hollow = hollow;
             scanner
         })
@@ -20,9 +21,17 @@ pub fn shortcuts(bytes: &[u8]) {
     for dialect in DIALECTS {
         let [hollowed, whole] = SCANNERS.each_ref().map(|scanner| {
             let examined = scanner.examine("file", dialect, &text, true);
-            assert!(!examined.as_ref().is_err_and(|unchecked| unchecked.cause.starts_with("tmplint failed")));
+            assert!(
+                !examined
+                    .as_ref()
+                    .is_err_and(|unchecked| unchecked.cause.starts_with("tmplint failed"))
+            );
             let findings = examined.ok()?.findings.into_iter();
-            Some(findings.map(|found| (found.identity, found.start, found.end, found.verdict)).collect::<Vec<_>>())
+            Some(
+                findings
+                    .map(|found| (found.identity, found.start, found.end, found.verdict))
+                    .collect::<Vec<_>>(),
+            )
         });
         if hollowed != whole {
             assert!(

@@ -85,7 +85,13 @@ impl Builder {
         &mut self.tree.bindings[id.0 as usize]
     }
 
-    pub fn labelled(&mut self, kind: Kind, span: Span, text: &str, children: Vec<NodeId>) -> NodeId {
+    pub fn labelled(
+        &mut self,
+        kind: Kind,
+        span: Span,
+        text: &str,
+        children: Vec<NodeId>,
+    ) -> NodeId {
         let id = NodeId(self.tree.nodes.len() as u32);
         for &child in &children {
             self.node_mut(child).parent = Some(id);
@@ -163,7 +169,12 @@ impl Builder {
                 known.insert(known.partition_point(|&(earlier, _)| earlier <= from), (from, id));
                 let is_field = *kind == ScopeKind::Class;
                 let scope = if is_field { Span::EVERYTHING } else { *span };
-                self.tree.bindings.push(Binding { name: name.into(), scope, is_field, ..Binding::default() });
+                self.tree.bindings.push(Binding {
+                    name: name.into(),
+                    scope,
+                    is_field,
+                    ..Binding::default()
+                });
                 id
             }
         };
@@ -179,7 +190,14 @@ impl Builder {
         self.declare_as(scope, span, name, name, how)
     }
 
-    pub fn declare_as(&mut self, scope: ScopeId, span: Span, key: &str, name: &str, how: Declare) -> NodeId {
+    pub fn declare_as(
+        &mut self,
+        scope: ScopeId,
+        span: Span,
+        key: &str,
+        name: &str,
+        how: Declare,
+    ) -> NodeId {
         let id = self.leaf(Kind::Name, span, name);
         self.node_mut(id).binding = Some(self.binding(scope, key, name, how));
         self.written(id)
@@ -218,12 +236,21 @@ impl Builder {
 
     /// The innermost scope that is of one of these kinds, or else the file.
     pub fn nearest(&self, kinds: &[ScopeKind]) -> ScopeId {
-        self.scopes_around(self.scope).find(|&scope| kinds.contains(&self.scope_kind(scope))).unwrap_or(Self::FILE)
+        self.scopes_around(self.scope)
+            .find(|&scope| kinds.contains(&self.scope_kind(scope)))
+            .unwrap_or(Self::FILE)
     }
 
     pub fn new_scope(&mut self, kind: ScopeKind, span: Span) -> ScopeId {
         let (parent, sees_parent) = (Some(self.scope), kind != ScopeKind::Module);
-        self.scopes.push(Scope { kind, parent, span, sees_parent, names: FxHashMap::default(), bases: Vec::new() });
+        self.scopes.push(Scope {
+            kind,
+            parent,
+            span,
+            sees_parent,
+            names: FxHashMap::default(),
+            bases: Vec::new(),
+        });
         ScopeId(self.scopes.len() - 1)
     }
 
@@ -284,7 +311,8 @@ impl Builder {
             // Only the body of a class sees its members as plain names.
             if (scope.kind != ScopeKind::Class || id == from)
                 && let Some(known) = scope.names.get(key)
-                && let Some(last) = known.partition_point(|&(start, _)| start <= offset).checked_sub(1)
+                && let Some(last) =
+                    known.partition_point(|&(start, _)| start <= offset).checked_sub(1)
             {
                 return Some(known[last].1);
             }
@@ -305,14 +333,21 @@ impl Builder {
         let mut chain = vec![class];
         let mut next = 0;
         while let Some(&derived) = chain.get(next).filter(|_| chain.len() < 16) {
-            let bases: Vec<_> = self.scopes[derived.0].bases.iter().filter_map(|&b| self.class_named_by(b)).collect();
+            let bases: Vec<_> = self.scopes[derived.0]
+                .bases
+                .iter()
+                .filter_map(|&b| self.class_named_by(b))
+                .collect();
             // A base is defined before the class that extends it, which also rules out cycles.
             chain.extend(bases.into_iter().filter(|base| base.0 < derived.0));
             next += 1;
         }
         chain.sort_by_key(|scope| std::cmp::Reverse(scope.0));
         chain.dedup();
-        let fields: Vec<_> = chain.iter().map(|&scope| self.binding(scope, name, name, Declare::default())).collect();
+        let fields: Vec<_> = chain
+            .iter()
+            .map(|&scope| self.binding(scope, name, name, Declare::default()))
+            .collect();
         for pair in fields.windows(2) {
             self.binding_mut(pair[0]).inherited.get_or_insert(pair[1]);
         }
@@ -329,7 +364,8 @@ impl Builder {
         unlinked.sort_by_key(|&(id, ..)| !self.tree[id].written);
         for (id, key, scope) in unlinked {
             let node = &self.tree[id];
-            let mut binding = self.look_up(key.as_deref().unwrap_or(&node.text), node.span.start, scope);
+            let mut binding =
+                self.look_up(key.as_deref().unwrap_or(&node.text), node.span.start, scope);
             if binding.is_none() && node.written {
                 let name = node.text.clone();
                 let global = Declare { exported: true, mutable: true, ..Declare::default() };
@@ -342,7 +378,8 @@ impl Builder {
         }
         for id in self.tree.ids() {
             if self.tree[id].kind == Kind::Member
-                && let Some(class) = self.tree.first(id).and_then(|object| self.class_named_by(object))
+                && let Some(class) =
+                    self.tree.first(id).and_then(|object| self.class_named_by(object))
             {
                 let name = self.tree[id].text.clone();
                 self.node_mut(id).binding = Some(self.field(class, &name));
@@ -352,7 +389,8 @@ impl Builder {
         for id in (0..self.tree.nodes.len() as u32).rev().map(NodeId) {
             if let Some(parent) = self.tree[id].parent {
                 let around = &self.tree[parent];
-                self.node_mut(id).function = if around.kind == Kind::Function { Some(parent) } else { around.function };
+                self.node_mut(id).function =
+                    if around.kind == Kind::Function { Some(parent) } else { around.function };
             }
             if let Some(binding) = self.tree[id].binding {
                 let writes = self.tree[id].written || self.tree[id].kind == Kind::Keyed;

@@ -197,7 +197,9 @@ impl Tree {
 
     /// The parent, if it is of this kind and the node is its first child.
     pub fn leads(&self, id: NodeId, kind: Kind) -> Option<NodeId> {
-        self[id].parent.filter(|&parent| self[parent].kind == kind && self.first(parent) == Some(id))
+        self[id]
+            .parent
+            .filter(|&parent| self[parent].kind == kind && self.first(parent) == Some(id))
     }
 
     /// The call of one of the node's methods, of which it is the receiver.
@@ -207,12 +209,16 @@ impl Tree {
 
     /// The object of a method call.
     pub fn receiver(&self, call: NodeId) -> Option<NodeId> {
-        self.first(call).filter(|&callee| self[callee].kind == Kind::Member).and_then(|callee| self.first(callee))
+        self.first(call)
+            .filter(|&callee| self[callee].kind == Kind::Member)
+            .and_then(|callee| self.first(callee))
     }
 
     /// Pairs of a node and its parent, going up from `id`.
     pub fn climb(&self, id: NodeId) -> impl Iterator<Item = (NodeId, NodeId)> {
-        std::iter::successors(self[id].parent.map(|parent| (id, parent)), |&(_, node)| Some((node, self[node].parent?)))
+        std::iter::successors(self[id].parent.map(|parent| (id, parent)), |&(_, node)| {
+            Some((node, self[node].parent?))
+        })
     }
 
     /// The node and all below it, without looking into nested functions.
@@ -230,7 +236,8 @@ impl Tree {
     /// The named functions and tests around a node, innermost first.
     pub fn titles_around(&self, id: NodeId) -> impl Iterator<Item = &str> {
         let title = |index: u32| index.checked_sub(1).map(|index| &self.titles[index as usize]);
-        std::iter::successors(title(self[id].title), move |inner| title(inner.parent)).map(|title| title.name.as_str())
+        std::iter::successors(title(self[id].title), move |inner| title(inner.parent))
+            .map(|title| title.name.as_str())
     }
 
     pub fn titles(&self) -> impl Iterator<Item = &str> {

@@ -17,9 +17,11 @@ pub fn decode(raw: &str, family: Family) -> String {
             Some('u') => number(rest, 4, 16),
             Some('N') if python => rest.strip_prefix("{SOLIDUS}").map(|rest| ('/', rest)),
             Some('U') if python => number(rest, 8, 16),
-            Some('0'..='7') => {
-                number(after, after.bytes().take(3).take_while(|b| (b'0'..=b'7').contains(b)).count(), 8)
-            }
+            Some('0'..='7') => number(
+                after,
+                after.bytes().take(3).take_while(|b| (b'0'..=b'7').contains(b)).count(),
+                8,
+            ),
             _ => None,
         };
         if let Some((decoded, after_number)) = numeric {
@@ -38,7 +40,9 @@ pub fn decode(raw: &str, family: Family) -> String {
             Some('\r') => rest = rest.strip_prefix('\n').unwrap_or(rest),
             Some('\n') => {}
             // Python keeps the backslash of an escape that it does not know.
-            Some(other) if python && !matches!(other, '\\' | '\'' | '"') => text.extend(['\\', other]),
+            Some(other) if python && !matches!(other, '\\' | '\'' | '"') => {
+                text.extend(['\\', other])
+            }
             Some(other) => text.push(other),
             None => text.push('\\'),
         }

@@ -25,8 +25,11 @@ pub fn brace_pieces(template: &str) -> Vec<Piece> {
     while let Some(at) = rest.find(['{', '}']) {
         push_text(&mut pieces, &rest[..at]);
         let (brace, after) = rest[at..].split_at(1);
-        let inside = after.find(['{', '}']).filter(|&end| brace == "{" && after[end..].starts_with('}'));
-        let key = inside.map(|end| (after[..end].split([':', '!', '.', '[']).next().unwrap_or_default().trim(), end));
+        let inside =
+            after.find(['{', '}']).filter(|&end| brace == "{" && after[end..].starts_with('}'));
+        let key = inside.map(|end| {
+            (after[..end].split([':', '!', '.', '[']).next().unwrap_or_default().trim(), end)
+        });
         rest = match key.filter(|(key, _)| key.chars().all(|c| c.is_alphanumeric() || c == '_')) {
             Some((key, end)) => {
                 let position = if key.is_empty() { positions.next() } else { key.parse().ok() };
@@ -49,16 +52,19 @@ pub fn percent_pieces(template: &str) -> Vec<Piece> {
     let mut rest = template;
     while let Some((before, after)) = rest.split_once('%') {
         push_text(&mut pieces, before);
-        let key_end = after.strip_prefix('(').and_then(|inner| inner.find([')', '%'])).map(|end| end + 1);
+        let key_end =
+            after.strip_prefix('(').and_then(|inner| inner.find([')', '%'])).map(|end| end + 1);
         let key_end = key_end.filter(|&end| after[end..].starts_with(')'));
-        let conversion =
-            after[key_end.map_or(0, |end| end + 1)..].trim_start_matches(|c| "#0123456789- +.*".contains(c));
+        let conversion = after[key_end.map_or(0, |end| end + 1)..]
+            .trim_start_matches(|c| "#0123456789- +.*".contains(c));
         let Some(next) = conversion.strip_prefix(|c: char| c.is_ascii_alphabetic()) else {
             push_text(&mut pieces, "%");
             rest = after.strip_prefix('%').unwrap_or(after);
             continue;
         };
-        pieces.push(key_end.map_or(Piece::Position(position), |end| Piece::Named(after[1..end].to_owned())));
+        pieces.push(
+            key_end.map_or(Piece::Position(position), |end| Piece::Named(after[1..end].to_owned())),
+        );
         position += 1;
         rest = next;
     }
@@ -74,7 +80,8 @@ pub fn fill(
     arguments: Vec<(Option<String>, NodeId)>,
     mut unfilled: impl FnMut(&mut Builder, &str) -> NodeId,
 ) -> NodeId {
-    let (keywords, mut values): (Vec<_>, Vec<_>) = arguments.into_iter().map(|(key, value)| (key, Some(value))).unzip();
+    let (keywords, mut values): (Vec<_>, Vec<_>) =
+        arguments.into_iter().map(|(key, value)| (key, Some(value))).unzip();
     let mut parts = Vec::new();
     for piece in pieces {
         let index = match piece {
@@ -83,7 +90,8 @@ pub fn fill(
                 continue;
             }
             Piece::Position(position) => position,
-            Piece::Named(name) => match keywords.iter().position(|key| key.as_ref() == Some(&name)) {
+            Piece::Named(name) => match keywords.iter().position(|key| key.as_ref() == Some(&name))
+            {
                 Some(index) => index,
                 None => {
                     parts.push(unfilled(builder, &name));
@@ -91,7 +99,9 @@ pub fn fill(
                 }
             },
         };
-        parts.push(values.get_mut(index).and_then(Option::take).unwrap_or_else(|| builder.nothing(span)));
+        parts.push(
+            values.get_mut(index).and_then(Option::take).unwrap_or_else(|| builder.nothing(span)),
+        );
     }
     let string = builder.concat(span, parts);
     let unplaced: Vec<_> = values.into_iter().flatten().chain([string]).collect();
@@ -100,7 +110,8 @@ pub fn fill(
 
 /// The text of a separator with which a list is joined into a path, given its source and the list's.
 pub fn path_separator(separator: &str, list: &str) -> Option<&'static str> {
-    let has_prose = || list.split(',').any(|item| item.trim_matches(['[', ']', '(', ')']).trim().contains(' '));
+    let has_prose =
+        || list.split(',').any(|item| item.trim_matches(['[', ']', '(', ')']).trim().contains(' '));
     match separator {
         "\"/\"" | "'/'" | "path.sep" | "os.sep" | "os.path.sep" => Some("/"),
         "\"\"" | "''" if !has_prose() => Some(""),

@@ -18,7 +18,12 @@ use tree_sitter::{Language, Node, ParseOptions, Parser, Query, QueryCursor, Stre
 /// Call it before anything else uses tree-sitter, while there is only one thread.
 pub unsafe fn use_fast_allocator() {
     use libmimalloc_sys::{mi_calloc, mi_free, mi_malloc, mi_realloc};
-    let allocator = tree_sitter::Allocator { malloc: mi_malloc, calloc: mi_calloc, realloc: mi_realloc, free: mi_free };
+    let allocator = tree_sitter::Allocator {
+        malloc: mi_malloc,
+        calloc: mi_calloc,
+        realloc: mi_realloc,
+        free: mi_free,
+    };
     // SAFETY: the four functions are one allocator's, and the caller vouches for the timing.
     unsafe { tree_sitter::set_allocator(Some(allocator)) }
 }
@@ -46,23 +51,38 @@ fn needle_query(dialect: Dialect) -> Option<&'static Query> {
         Dialect::Tsx => &[SCRIPT, JSX, TYPES],
         Dialect::Python | Dialect::Rust => &[PYTHON],
     };
-    COMPILED[dialect as usize].get_or_init(|| Query::new(&language(dialect), &parts.concat()).ok()).as_ref()
+    COMPILED[dialect as usize]
+        .get_or_init(|| Query::new(&language(dialect), &parts.concat()).ok())
+        .as_ref()
 }
 
 pub fn parse(dialect: Dialect, text: &str) -> Result<tree_sitter::Tree, Failure> {
     parse_edited(dialect, text, None)
 }
 
-pub fn parse_after(last: Option<&mut LastRound>, dialect: Dialect, text: &str) -> Result<tree_sitter::Tree, Failure> {
+pub fn parse_after(
+    last: Option<&mut LastRound>,
+    dialect: Dialect,
+    text: &str,
+) -> Result<tree_sitter::Tree, Failure> {
     let Some(last) = last else { return parse(dialect, text) };
-    let reused = last.edited_to(dialect, text).map(|old| parse_edited(dialect, text, Some(&old))).transpose()?;
+    let reused = last
+        .edited_to(dialect, text)
+        .map(|old| parse_edited(dialect, text, Some(&old)))
+        .transpose()?;
     // How the parser recovers from an error depends on what it reused.
-    let tree = reused.filter(|tree| !tree.root_node().has_error()).map_or_else(|| parse(dialect, text), Ok)?;
+    let tree = reused
+        .filter(|tree| !tree.root_node().has_error())
+        .map_or_else(|| parse(dialect, text), Ok)?;
     last.remember(dialect, text, &tree);
     Ok(tree)
 }
 
-fn parse_edited(dialect: Dialect, text: &str, old: Option<&tree_sitter::Tree>) -> Result<tree_sitter::Tree, Failure> {
+fn parse_edited(
+    dialect: Dialect,
+    text: &str,
+    old: Option<&tree_sitter::Tree>,
+) -> Result<tree_sitter::Tree, Failure> {
     thread_local!(static PARSER: RefCell<Parser> = RefCell::new(Parser::new()));
     PARSER.with_borrow_mut(|parser| {
         // This also forgets a cancelled parse, which would otherwise be resumed.
@@ -70,26 +90,43 @@ fn parse_edited(dialect: Dialect, text: &str, old: Option<&tree_sitter::Tree>) -
         parser.set_language(&language(dialect)).map_err(|_| Failure::Broken)?;
         let deadline = Instant::now() + limits::PARSE_TIME;
         let late = || Instant::now() > deadline;
-        let mut progress = |_: &_| if late() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) };
+        let mut progress =
+            |_: &_| if late() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) };
         // Text comes in pieces, so that the limit also holds while the lexer rescans and no progress is reported.
         let mut read = |at: usize, _| {
             let end = text.ceil_char_boundary(at + 4096);
             text.as_bytes().get(at..end).filter(|_| !late()).unwrap_or_default()
         };
         let options = ParseOptions::new().progress_callback(&mut progress);
-        parser.parse_with_options(&mut read, old, Some(options)).filter(|_| !late()).ok_or(Failure::TooSlow)
+        parser
+            .parse_with_options(&mut read, old, Some(options))
+            .filter(|_| !late())
+            .ok_or(Failure::TooSlow)
     })
 }
 
 /// Sorts the needles into code, comments and prose.
-pub fn account(dialect: Dialect, root: Node, text: &str, needles: &[usize], tree: Tree) -> Result<Parsed, Failure> {
-    let mut parsed =
-        Parsed { tree, needles: Vec::new(), comments: Vec::new(), flawless: !root.has_error(), _turn: None };
+pub fn account(
+    dialect: Dialect,
+    root: Node,
+    text: &str,
+    needles: &[usize],
+    tree: Tree,
+) -> Result<Parsed, Failure> {
+    let mut parsed = Parsed {
+        tree,
+        needles: Vec::new(),
+        comments: Vec::new(),
+        flawless: !root.has_error(),
+        _turn: None,
+    };
     let mut cursor = QueryCursor::new();
     cursor.set_max_start_depth(Some(0));
     for &needle in needles {
         let query = needle_query(dialect).ok_or(Failure::Broken)?;
-        let token = root.named_descendant_for_byte_range(needle, needle + 1).ok_or(Failure::Syntax(needle))?;
+        let token = root
+            .named_descendant_for_byte_range(needle, needle + 1)
+            .ok_or(Failure::Syntax(needle))?;
         let mut matches = cursor.matches(query, token, text.as_bytes());
         let capture = matches.next().and_then(|found| found.captures().first());
         match capture.map(|capture| query.capture_names()[capture.index as usize]) {
@@ -108,8 +145,12 @@ pub fn account(dialect: Dialect, root: Node, text: &str, needles: &[usize], tree
 fn is_misread(root: Node, token: Node) -> bool {
     let mut node = root;
     while node.has_error() && node != token {
-        let Some(child) = node.child_with_descendant(token).filter(|_| !node.is_error()) else { return true };
-        let touches = |before: Node| before.is_error() && before.end_position().row == token.start_position().row;
+        let Some(child) = node.child_with_descendant(token).filter(|_| !node.is_error()) else {
+            return true;
+        };
+        let touches = |before: Node| {
+            before.is_error() && before.end_position().row == token.start_position().row
+        };
         if child.start_byte() == token.start_byte() && child.prev_sibling().is_some_and(touches) {
             return true;
         }
@@ -141,11 +182,15 @@ pub fn field<'t>(node: Node<'t>, name: &str) -> Option<Node<'t>> {
     // tree-sitter would compare the name with each of the grammar's in turn.
     type Fields = (Language, FxHashMap<String, u16>);
     static FIELDS: LazyLock<[Fields; 4]> = LazyLock::new(|| {
-        [Dialect::TypeScript, Dialect::Python, Dialect::JavaScript, Dialect::Tsx].map(language).map(|language| {
-            let ids = 1..=language.field_count() as u16;
-            let fields = ids.filter_map(|id| Some((language.field_name_for_id(id)?.to_owned(), id))).collect();
-            (language, fields)
-        })
+        [Dialect::TypeScript, Dialect::Python, Dialect::JavaScript, Dialect::Tsx].map(language).map(
+            |language| {
+                let ids = 1..=language.field_count() as u16;
+                let fields = ids
+                    .filter_map(|id| Some((language.field_name_for_id(id)?.to_owned(), id)))
+                    .collect();
+                (language, fields)
+            },
+        )
     });
     let (_, fields) = FIELDS.iter().find(|(language, _)| *language == *node.language())?;
     node.child_by_field_id(*fields.get(name)?)
@@ -161,7 +206,8 @@ pub fn has_token(node: Node, token: &str) -> bool {
 pub fn operands<'t>(node: Node<'t>, operators: &[&str]) -> Vec<Node<'t>> {
     let mut found = Vec::new();
     let mut left = Some(node);
-    while let Some(link) = left.filter(|link| link.kind_id() == node.kind_id() && operators.contains(&operator(*link)))
+    while let Some(link) =
+        left.filter(|link| link.kind_id() == node.kind_id() && operators.contains(&operator(*link)))
     {
         found.extend(field(link, "right"));
         left = field(link, "left");

@@ -60,7 +60,8 @@ pub fn parse_after(
     if tokens > limits::TOKENS {
         return Err(Failure::TooManyTokens);
     }
-    let turn = (tokens > limits::TOKENS_IN_PARALLEL).then(|| LARGE_FILE.lock().unwrap_or_else(PoisonError::into_inner));
+    let turn = (tokens > limits::TOKENS_IN_PARALLEL)
+        .then(|| LARGE_FILE.lock().unwrap_or_else(PoisonError::into_inner));
     let parsed = match dialect.family() {
         Family::JavaScript => javascript::parse(last, dialect, text, needles),
         Family::Python => python::parse(last, text, needles),
@@ -70,8 +71,9 @@ pub fn parse_after(
 }
 
 fn rough_token_count(text: &str) -> usize {
-    let starts_token =
-        |pair: &&[u8]| !(pair[1].is_ascii_whitespace() || (is_word_byte(pair[0]) && is_word_byte(pair[1])));
+    let starts_token = |pair: &&[u8]| {
+        !(pair[1].is_ascii_whitespace() || (is_word_byte(pair[0]) && is_word_byte(pair[1])))
+    };
     text.as_bytes().windows(2).filter(starts_token).count()
 }
 
@@ -88,12 +90,16 @@ pub fn words<'a>(lexed: &'a lexer::Lexed<'a>) -> Box<dyn Iterator<Item = (usize,
 pub fn reject_conflicts(lexed: &lexer::Lexed) -> Result<(), Failure> {
     let bytes = lexed.bytes;
     let at_line_start = |&at: &usize| {
-        (at == 0 || bytes[at - 1] == b'\n') && bytes.get(at + 7).is_none_or(|next| next.is_ascii_whitespace())
+        (at == 0 || bytes[at - 1] == b'\n')
+            && bytes.get(at + 7).is_none_or(|next| next.is_ascii_whitespace())
     };
-    let find = |marker: &'static str| memchr::memmem::find_iter(bytes, marker).filter(at_line_start);
+    let find =
+        |marker: &'static str| memchr::memmem::find_iter(bytes, marker).filter(at_line_start);
     let mut markers: Vec<usize> = find("<<<<<<<").chain(find(">>>>>>>")).collect();
     markers.sort_unstable();
-    let quoted =
-        |at: usize| lexed.comment_at(at).is_some() || lexed.token_at(at).is_some_and(|i| lexed.tokens[i].is_text());
+    let quoted = |at: usize| {
+        lexed.comment_at(at).is_some()
+            || lexed.token_at(at).is_some_and(|i| lexed.tokens[i].is_text())
+    };
     markers.into_iter().find(|&at| !quoted(at)).map_or(Ok(()), |at| Err(Failure::Conflict(at)))
 }

@@ -18,9 +18,14 @@ impl LastRound {
 
     /// The last tree, edited to fit `text`. `None` when little of it would be left.
     pub(super) fn edited_to(&mut self, dialect: Dialect, text: &str) -> Option<Tree> {
-        let (_, old, mut tree) = self.0.take().filter(|last| last.0 == dialect && text.len() < 2 * last.1.len())?;
-        let [old_lines, new_lines] = [&old, text].map(|text| text.split_inclusive('\n').collect::<Vec<_>>());
-        if old_lines.len().max(new_lines.len()) > MOST_LINES || !old.ends_with('\n') || !text.ends_with('\n') {
+        let (_, old, mut tree) =
+            self.0.take().filter(|last| last.0 == dialect && text.len() < 2 * last.1.len())?;
+        let [old_lines, new_lines] =
+            [&old, text].map(|text| text.split_inclusive('\n').collect::<Vec<_>>());
+        if old_lines.len().max(new_lines.len()) > MOST_LINES
+            || !old.ends_with('\n')
+            || !text.ends_with('\n')
+        {
             return None;
         }
         // Each edit starts in the text as the edits before it have left it, which up to there is the new text.
@@ -28,7 +33,8 @@ impl LastRound {
         for change in similar::capture_diff_slices(Algorithm::Myers, &old_lines, &new_lines) {
             let (tag, removed, added) = change.as_tag_tuple();
             let [removed, added] = [&old_lines[removed], &new_lines[added]];
-            let end_of = |lines: &[&str]| start_byte + lines.iter().map(|line| line.len()).sum::<usize>();
+            let end_of =
+                |lines: &[&str]| start_byte + lines.iter().map(|line| line.len()).sum::<usize>();
             let after = |lines: &[&str]| Point::new(row + lines.len(), 0);
             let new_end_byte = end_of(added);
             if tag != DiffTag::Equal {

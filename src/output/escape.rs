@@ -30,7 +30,12 @@ pub fn leading_path(path: &str) -> String {
 /// Text of several lines that keeps its layout, such as source or a diff.
 pub fn block(text: &str) -> String {
     let kept = |c: char| !is_unsafe(c) || matches!(c, '\n' | '\t');
-    without_commands(&text.chars().map(|c| if kept(c) { c } else { char::REPLACEMENT_CHARACTER }).collect::<String>())
+    without_commands(
+        &text
+            .chars()
+            .map(|c| if kept(c) { c } else { char::REPLACEMENT_CHARACTER })
+            .collect::<String>(),
+    )
 }
 
 pub fn markdown(text: &str) -> String {
@@ -38,7 +43,9 @@ pub fn markdown(text: &str) -> String {
     for c in line(text).chars() {
         match c {
             '<' | '>' | '&' | '@' => _ = write!(escaped, "&#{};", u32::from(c)),
-            '\\' | '`' | '*' | '_' | '[' | ']' | '|' | '#' | '~' | '!' | '$' => escaped.extend(['\\', c]),
+            '\\' | '`' | '*' | '_' | '[' | ']' | '|' | '#' | '~' | '!' | '$' => {
+                escaped.extend(['\\', c])
+            }
             _ => escaped.push(c),
         }
     }
@@ -48,7 +55,8 @@ pub fn markdown(text: &str) -> String {
 /// For a message: what it has in backticks stays code, unless it could end a table cell or look like markup.
 pub fn markdown_with_code(text: &str) -> String {
     let is_harmless = |code: &str| {
-        !code.trim().is_empty() && !code.contains(|c| is_unsafe(c) || matches!(c, '|' | '<' | '[' | '\\' | '@'))
+        !code.trim().is_empty()
+            && !code.contains(|c| is_unsafe(c) || matches!(c, '|' | '<' | '[' | '\\' | '@'))
     };
     let parts: Vec<_> = text.split('`').collect();
     // Two spans with nothing between them would run together.

@@ -1,7 +1,7 @@
 //! GitHub's workflow commands. A step shows only ten annotations of a level, so new findings come first.
 
 use super::{Results, escape};
-use crate::finding::{Finding, NoteKind};
+use crate::diagnostic::{Finding, NoteKind};
 use std::fmt::Write;
 
 const LONGEST_MESSAGE: usize = 4000;
@@ -18,8 +18,9 @@ fn property(text: &str) -> String {
 pub fn render(results: &Results) -> String {
     let mut text = String::new();
     // The log shows only a command's message, and it is all that is left of the eleventh annotation.
-    let located =
-        |path: &str, line: Option<usize>, message: &str| data(&format!("{}: {message}", results.place(path, line)));
+    let located = |path: &str, line: Option<usize>, message: &str| {
+        data(&format!("{}: {message}", results.place(path, line)))
+    };
     let file = |path: &str| property(&results.context.in_repository(path));
     for finding @ Finding { identity, start, end, .. } in results.new_findings() {
         let columns = if start.line == end.line {
@@ -27,7 +28,12 @@ pub fn render(results: &Results) -> String {
         } else {
             String::new()
         };
-        let place = format!("file={},line={},endLine={}{columns}", file(&identity.path), start.line, end.line);
+        let place = format!(
+            "file={},line={},endLine={}{columns}",
+            file(&identity.path),
+            start.line,
+            end.line
+        );
         _ = writeln!(
             text,
             "::error {place},title=tmplint {}::{}",

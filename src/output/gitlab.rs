@@ -1,11 +1,16 @@
 //! GitLab's Code Quality report.
 
 use super::{Results, to_json};
-use crate::finding::Verdict;
+use crate::diagnostic::Verdict;
 use serde_json::json;
 
 pub fn render(results: &Results) -> String {
-    let item = |description: String, check: &str, fingerprint: String, severity: &str, path: &str, line: usize| {
+    let item = |description: String,
+                check: &str,
+                fingerprint: String,
+                severity: &str,
+                path: &str,
+                line: usize| {
         json!({
             "description": description,
             "check_name": check,
@@ -27,7 +32,14 @@ pub fn render(results: &Results) -> String {
     });
     let notes = results.fingerprinted_notes().map(|(note, fingerprint)| {
         let severity = ["info", "major", "critical", "blocker"][usize::from(note.kind.status())];
-        item(note.with_remedy(), note.kind.code(), fingerprint, severity, &note.path, note.line.unwrap_or(1))
+        item(
+            note.with_remedy(),
+            note.kind.code(),
+            fingerprint,
+            severity,
+            &note.path,
+            note.line.unwrap_or(1),
+        )
     });
     to_json(&findings.chain(notes).collect::<Vec<_>>())
 }

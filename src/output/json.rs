@@ -1,7 +1,7 @@
 //! The JSON format. Fields may be added, never removed or changed.
 
 use super::{Results, Shown, escape};
-use crate::finding::{Finding, NoteKind, Rule, Verdict};
+use crate::diagnostic::{Finding, NoteKind, Rule, Verdict};
 use crate::source::Language;
 use serde::Serialize;
 use std::collections::BTreeMap;
@@ -9,7 +9,8 @@ use std::fmt::Write;
 
 /// Pretty JSON in which no string can issue a runner's command or steer a terminal.
 pub fn to_json(value: &impl Serialize) -> String {
-    let json = serde_json::to_string_pretty(value).unwrap_or_default().replace("##[", "#\\u0023[") + "\n";
+    let json =
+        serde_json::to_string_pretty(value).unwrap_or_default().replace("##[", "#\\u0023[") + "\n";
     if json.bytes().all(|byte| byte < 0x7F) {
         return json;
     }
@@ -94,13 +95,17 @@ struct Message<'a> {
 
 pub fn unchecked<'a>(results: &'a Results) -> Vec<UncheckedFile<'a>> {
     let notes = results.notes.iter().filter(|note| note.kind == NoteKind::Unchecked);
-    notes.map(|note| UncheckedFile { path: &note.path, line: note.line, reason: note.with_remedy() }).collect()
+    notes
+        .map(|note| UncheckedFile { path: &note.path, line: note.line, reason: note.with_remedy() })
+        .collect()
 }
 
 pub fn render(results: &Results) -> String {
     let messages = |kind: NoteKind| {
         let notes = results.notes.iter().filter(|note| note.kind == kind);
-        notes.map(|note| Message { path: &note.path, line: note.line, message: note.with_remedy() }).collect()
+        notes
+            .map(|note| Message { path: &note.path, line: note.line, message: note.with_remedy() })
+            .collect()
     };
     to_json(&Document {
         version: 1,
@@ -109,7 +114,12 @@ pub fn render(results: &Results) -> String {
         stale: results
             .stale
             .iter()
-            .map(|entry| Entry { path: &entry.path, rule: entry.rule, scope: &entry.scope, what: &entry.what })
+            .map(|entry| Entry {
+                path: &entry.path,
+                rule: entry.rule,
+                scope: &entry.scope,
+                what: &entry.what,
+            })
             .collect(),
         unchecked: unchecked(results),
         vacuous: messages(NoteKind::Vacuous),

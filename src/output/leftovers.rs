@@ -1,10 +1,10 @@
 //! What a run left, as text and as JSON.
 
 use super::{Context, escape, to_json};
-use crate::checkout::{Kind, Pollution};
-use crate::leftovers::Group;
-use crate::leftovers::escapes::Escape;
 use crate::runtime::Size;
+use crate::runtime::attribution::Group;
+use crate::runtime::attribution::escapes::Escape;
+use crate::runtime::checkout::{Kind, Pollution};
 use crate::words::{count_of, grouped};
 use serde_json::json;
 use std::collections::BTreeMap;
@@ -48,22 +48,36 @@ fn first_few(mut places: Vec<String>) -> Vec<String> {
 fn likeliest_first(context: &dyn Context, group: &Group) -> Vec<String> {
     let mark = if group.sure_leaks.len() < group.sites.len() { " (never removed)" } else { "" };
     let sure = group.sure_leaks.iter().map(|site| place(context, site) + mark);
-    first_few(sure.chain(group.sites.difference(&group.sure_leaks).map(|site| place(context, site))).collect())
+    first_few(
+        sure.chain(group.sites.difference(&group.sure_leaks).map(|site| place(context, site)))
+            .collect(),
+    )
 }
 
 pub fn table(context: &dyn Context, groups: &[&Group], most_rows: usize) -> String {
     let shown = &groups[..groups.len().min(most_rows)];
-    let width = shown.iter().map(|group| escape::line(&group.pattern).chars().count()).max().unwrap_or(0).clamp(4, 40);
+    let width = shown
+        .iter()
+        .map(|group| escape::line(&group.pattern).chars().count())
+        .max()
+        .unwrap_or(0)
+        .clamp(4, 40);
     let row = |[count, inodes, size, name, place]: [&str; 5]| {
         format!("  {count:>7}  {inodes:>7}  {size:>9}  {name:<width$}  {place}\n")
     };
     let mut text = row(["entries", "inodes", "size", "name", "minted at"]);
     for group in shown {
-        let places =
-            if group.sites.is_empty() { vec!["not traced".to_owned()] } else { likeliest_first(context, group) };
-        let (count, inodes, name) = (grouped(group.count), grouped(group.size.inodes), escape::line(&group.pattern));
+        let places = if group.sites.is_empty() {
+            vec!["not traced".to_owned()]
+        } else {
+            likeliest_first(context, group)
+        };
+        let (count, inodes, name) =
+            (grouped(group.count), grouped(group.size.inodes), escape::line(&group.pattern));
         text += &row([&count, &inodes, &bytes(group.size), &name, &places[0]]);
-        places[1..].iter().for_each(|place| text += &row(["", "", "", "", &escape::leading_path(place)]));
+        places[1..]
+            .iter()
+            .for_each(|place| text += &row(["", "", "", "", &escape::leading_path(place)]));
     }
     if shown.len() < groups.len() { text + &more(groups.len()) } else { text }
 }
@@ -77,7 +91,10 @@ fn more(all: usize) -> String {
 }
 
 fn list(lines: &[String], most: usize) -> String {
-    let shown = lines.iter().take(most).fold(String::new(), |text, line| text + "  - " + &escape::line(line) + "\n");
+    let shown = lines
+        .iter()
+        .take(most)
+        .fold(String::new(), |text, line| text + "  - " + &escape::line(line) + "\n");
     if lines.len() > most { shown + &more(lines.len()) } else { shown }
 }
 
@@ -85,22 +102,35 @@ impl RunReport<'_> {
     pub fn text(&self, context: &dyn Context) -> String {
         let mut text = String::new();
         if !self.escaped.is_empty() {
-            let places = |escape: &Escape| first_few(escape.sites.iter().map(|site| place(context, site)).collect());
+            let places = |escape: &Escape| {
+                first_few(escape.sites.iter().map(|site| place(context, site)).collect())
+            };
             let line = |escape: &Escape| format!("{} ({})", escape.path, places(escape).join(", "));
-            text += "tmplint: written to a fixed path, outside the private temp root (not removed):\n";
+            text +=
+                "tmplint: written to a fixed path, outside the private temp root (not removed):\n";
             text += &list(&self.escaped.iter().map(line).collect::<Vec<_>>(), MOST_ROWS);
         }
         if !self.pollution.is_empty() {
-            let (files, others): (Vec<_>, Vec<_>) = self.pollution.iter().partition(|new| new.kind == Kind::File);
+            let (files, others): (Vec<_>, Vec<_>) =
+                self.pollution.iter().partition(|new| new.kind == Kind::File);
             text += "tmplint: new in the checkout:\n";
             // All of them, since a reaped branch is restored by the commit that is shown here.
-            text += &list(&others.iter().map(|new| describe(context, new)).collect::<Vec<_>>(), usize::MAX);
+            text += &list(
+                &others.iter().map(|new| describe(context, new)).collect::<Vec<_>>(),
+                usize::MAX,
+            );
             text += &list(&describe_files(context, &files), MOST_ROWS);
         }
-        let (caches, leaks): (Vec<_>, Vec<_>) = self.groups.iter().partition(|group| group.is_tool_cache);
+        let (caches, leaks): (Vec<_>, Vec<_>) =
+            self.groups.iter().partition(|group| group.is_tool_cache);
         if !caches.is_empty() {
-            let names: Vec<_> = caches.iter().take(MOST_ROWS).map(|cache| cache.pattern.as_str()).collect();
-            _ = writeln!(text, "tmplint: tool caches, which are not leaks: {}", escape::line(&names.join(", ")));
+            let names: Vec<_> =
+                caches.iter().take(MOST_ROWS).map(|cache| cache.pattern.as_str()).collect();
+            _ = writeln!(
+                text,
+                "tmplint: tool caches, which are not leaks: {}",
+                escape::line(&names.join(", "))
+            );
         }
         if !leaks.is_empty() {
             let count = count_of(leaks.iter().map(|group| group.count).sum(), "entry");
@@ -108,7 +138,11 @@ impl RunReport<'_> {
             text += &table(context, &leaks, MOST_ROWS);
         }
         if let Some(folder) = self.kept {
-            _ = writeln!(text, "tmplint: kept for three days: {}", escape::line(&folder.to_string_lossy()));
+            _ = writeln!(
+                text,
+                "tmplint: kept for three days: {}",
+                escape::line(&folder.to_string_lossy())
+            );
         }
         text
     }
@@ -116,12 +150,19 @@ impl RunReport<'_> {
     pub fn json(&self) -> String {
         let groups = |is_tool_cache: bool| {
             let to_json = |group: &Group| {
-                let sites: Vec<_> =
-                    group.sites.iter().map(|(path, line)| json!({ "path": path, "line": line })).collect();
+                let sites: Vec<_> = group
+                    .sites
+                    .iter()
+                    .map(|(path, line)| json!({ "path": path, "line": line }))
+                    .collect();
                 let (Group { pattern, count, .. }, Size { bytes, inodes }) = (group, group.size);
                 json!({ "pattern": pattern, "count": count, "bytes": bytes, "inodes": inodes, "sites": sites })
             };
-            self.groups.iter().filter(|group| group.is_tool_cache == is_tool_cache).map(to_json).collect::<Vec<_>>()
+            self.groups
+                .iter()
+                .filter(|group| group.is_tool_cache == is_tool_cache)
+                .map(to_json)
+                .collect::<Vec<_>>()
         };
         to_json(&json!({
             "version": 1,
@@ -139,7 +180,9 @@ fn describe(context: &dyn Context, new: &Pollution) -> String {
     let (name, commit) = (&new.name, new.commit.as_deref().unwrap_or_default());
     let place = if name.starts_with('/') { name.clone() } else { context.shown(name) };
     match (new.kind, new.reaped) {
-        (Kind::Branch, true) => format!("branch {name} (reaped; restore it with `git branch {name} {commit}`)"),
+        (Kind::Branch, true) => {
+            format!("branch {name} (reaped; restore it with `git branch {name} {commit}`)")
+        }
         (Kind::Branch, false) => format!("branch {name}{}", fate(new)),
         (Kind::Worktree, true) => format!("worktree {place} (reaped; it was at {commit})"),
         (Kind::Worktree, false) => format!("worktree {place}{}", fate(new)),

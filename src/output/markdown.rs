@@ -9,7 +9,11 @@ use std::fmt::Write;
 const TABLE_BYTES: usize = 450 << 10;
 
 /// A table whose cells are users' text.
-pub fn table<const N: usize>(title: &str, header: [&str; N], rows: impl IntoIterator<Item = [String; N]>) -> String {
+pub fn table<const N: usize>(
+    title: &str,
+    header: [&str; N],
+    rows: impl IntoIterator<Item = [String; N]>,
+) -> String {
     escaped_table(title, header, rows.into_iter().map(|row| row.map(|cell| markdown(cut(&cell)))))
 }
 
@@ -17,7 +21,11 @@ fn cut(cell: &str) -> &str {
     &cell[..cell.floor_char_boundary(2000)]
 }
 
-fn escaped_table<const N: usize>(title: &str, header: [&str; N], rows: impl Iterator<Item = [String; N]>) -> String {
+fn escaped_table<const N: usize>(
+    title: &str,
+    header: [&str; N],
+    rows: impl Iterator<Item = [String; N]>,
+) -> String {
     let mut body = String::new();
     let mut left_out = 0;
     for row in rows {
@@ -39,7 +47,8 @@ fn escaped_table<const N: usize>(title: &str, header: [&str; N], rows: impl Iter
 }
 
 pub fn render(results: &Results) -> String {
-    let outcome = ["passed", "failed", "could not check everything", "has gone blind"][usize::from(results.status())];
+    let outcome = ["passed", "failed", "could not check everything", "has gone blind"]
+        [usize::from(results.status())];
     let progress = match results.entries_at_base {
         Some(then) if then > results.entries => {
             format!(", down {} from {} at the base", grouped(then - results.entries), grouped(then))
@@ -61,7 +70,11 @@ pub fn render(results: &Results) -> String {
         ]
     });
     let notes = results.notes.iter().map(|note| {
-        [place(&note.path, note.line), note.kind.code().to_owned(), markdown_with_code(cut(&note.with_remedy()))]
+        [
+            place(&note.path, note.line),
+            note.kind.code().to_owned(),
+            markdown_with_code(cut(&note.with_remedy())),
+        ]
     });
     format!(
         "## tmplint {outcome}\n\n{}\n\nThe baseline has {}{progress}.\n{}{}",

@@ -15,7 +15,7 @@ pub mod text;
 
 pub use json::to_json;
 
-use crate::finding::{Finding, Identity, Note};
+use crate::diagnostic::{Finding, Identity, Note};
 use crate::source::Language;
 use crate::words::{count_of, grouped};
 
@@ -76,16 +76,30 @@ impl Results<'_> {
         let mut seen = rustc_hash::FxHashMap::default();
         self.findings.iter().filter_map(move |Shown { finding, is_new }| {
             let Identity { path, rule, scope, what } = &finding.identity;
-            let occurrence = *seen.entry(&finding.identity).and_modify(|count| *count += 1).or_insert(1);
-            is_new.then(|| (*finding, fingerprint(&[rule.name(), path, scope, what, &occurrence.to_string()])))
+            let occurrence =
+                *seen.entry(&finding.identity).and_modify(|count| *count += 1).or_insert(1);
+            is_new.then(|| {
+                (*finding, fingerprint(&[rule.name(), path, scope, what, &occurrence.to_string()]))
+            })
         })
     }
 
     fn fingerprinted_notes(&self) -> impl Iterator<Item = (&Note, String)> {
         let mut seen = rustc_hash::FxHashMap::default();
         self.notes.iter().map(move |note| {
-            let occurrence = *seen.entry((&note.path, &note.message)).and_modify(|count| *count += 1).or_insert(1);
-            (note, fingerprint(&[note.kind.code(), &note.path, &note.message, &occurrence.to_string()]))
+            let occurrence = *seen
+                .entry((&note.path, &note.message))
+                .and_modify(|count| *count += 1)
+                .or_insert(1);
+            (
+                note,
+                fingerprint(&[
+                    note.kind.code(),
+                    &note.path,
+                    &note.message,
+                    &occurrence.to_string(),
+                ]),
+            )
         })
     }
 
@@ -106,15 +120,25 @@ impl Results<'_> {
     }
 
     pub fn status(&self) -> u8 {
-        self.notes.iter().map(|note| note.kind.status()).chain(self.new_findings().map(|_| 1)).max().unwrap_or(0)
+        self.notes
+            .iter()
+            .map(|note| note.kind.status())
+            .chain(self.new_findings().map(|_| 1))
+            .max()
+            .unwrap_or(0)
     }
 
     pub fn summary(&self) -> String {
-        use crate::finding::NoteKind::{BadSuppression, Growth, Stale, StaleWarning, Unchecked, Vacuous};
-        let notes = |kinds: &[_]| self.notes.iter().filter(|note| kinds.contains(&note.kind)).count();
+        use crate::diagnostic::NoteKind::{
+            BadSuppression, Growth, Stale, StaleWarning, Unchecked, Vacuous,
+        };
+        let notes =
+            |kinds: &[_]| self.notes.iter().filter(|note| kinds.contains(&note.kind)).count();
         let new = self.new_findings().count();
-        let mut parts =
-            vec![count_of(new, "new finding"), format!("{} grandfathered", grouped(self.findings.len() - new))];
+        let mut parts = vec![
+            count_of(new, "new finding"),
+            format!("{} grandfathered", grouped(self.findings.len() - new)),
+        ];
         let others = [
             (notes(&[Stale, StaleWarning]), "stale entry"),
             (notes(&[BadSuppression]), "bad suppression"),
@@ -122,7 +146,12 @@ impl Results<'_> {
             (notes(&[Unchecked]), "unchecked file"),
             (notes(&[Vacuous]), "tripped guard"),
         ];
-        parts.extend(others.into_iter().filter(|&(count, _)| count > 0).map(|(count, noun)| count_of(count, noun)));
+        parts.extend(
+            others
+                .into_iter()
+                .filter(|&(count, _)| count > 0)
+                .map(|(count, noun)| count_of(count, noun)),
+        );
         format!("Checked {}: {}.", count_of(self.checked, "file"), parts.join(", "))
     }
 

@@ -2,7 +2,7 @@
 
 use super::json::{self, JsonFinding};
 use super::{Results, Shown, escape, markdown, to_json};
-use crate::finding::{Rule, Verdict};
+use crate::diagnostic::{Rule, Verdict};
 use crate::words::{count_of, grouped};
 use serde::Serialize;
 use serde_json::json;
@@ -47,13 +47,23 @@ struct Report<'a> {
 
 impl<'a> Report<'a> {
     fn new(results: &'a Results) -> Self {
-        let mut likely_leaks: Vec<_> =
-            results.findings.iter().filter(|shown| shown.finding.verdict.is_likely_leak()).collect();
-        likely_leaks.sort_by_key(|shown| (shown.finding.verdict, shown.finding.identity.rule != Rule::RawMint));
+        let mut likely_leaks: Vec<_> = results
+            .findings
+            .iter()
+            .filter(|shown| shown.finding.verdict.is_likely_leak())
+            .collect();
+        likely_leaks.sort_by_key(|shown| {
+            (shown.finding.verdict, shown.finding.identity.rule != Rule::RawMint)
+        });
         let mut folders = BTreeMap::new();
         for Shown { finding, .. } in &results.findings {
             let folder = finding.identity.path.rsplit_once('/').map_or(".", |(folder, _)| folder);
-            let counts = folders.entry(folder).or_insert(Folder { folder, findings: 0, likely_leaks: 0, share: 0.0 });
+            let counts = folders.entry(folder).or_insert(Folder {
+                folder,
+                findings: 0,
+                likely_leaks: 0,
+                share: 0.0,
+            });
             counts.findings += 1;
             counts.likely_leaks += usize::from(finding.verdict.is_likely_leak());
             counts.share = counts.findings as f64 / results.findings.len() as f64;
@@ -79,20 +89,35 @@ impl<'a> Report<'a> {
 
     fn by_verdict(&self) -> [(&'static str, usize); 5] {
         Verdict::ALL.map(|verdict| {
-            (verdict.name(), self.results.findings.iter().filter(|shown| shown.finding.verdict == verdict).count())
+            (
+                verdict.name(),
+                self.results
+                    .findings
+                    .iter()
+                    .filter(|shown| shown.finding.verdict == verdict)
+                    .count(),
+            )
         })
     }
 
     fn by_rule(&self) -> [(&'static str, usize); 4] {
         Rule::ALL.map(|rule| {
-            (rule.name(), self.results.findings.iter().filter(|shown| shown.finding.identity.rule == rule).count())
+            (
+                rule.name(),
+                self.results
+                    .findings
+                    .iter()
+                    .filter(|shown| shown.finding.identity.rule == rule)
+                    .count(),
+            )
         })
     }
 
     fn headline(&self) -> String {
         let (findings, new) = (&self.results.findings, self.results.new_findings().count());
         let files = self.results.files.iter().map(|(_, count)| count).sum();
-        let (all, leaks) = (count_of(findings.len(), "finding"), count_of(self.likely_leaks.len(), "likely leak"));
+        let (all, leaks) =
+            (count_of(findings.len(), "finding"), count_of(self.likely_leaks.len(), "likely leak"));
         format!(
             "{all} in {} scanned ({} grandfathered): {leaks}.",
             count_of(files, "file"),
@@ -103,7 +128,11 @@ impl<'a> Report<'a> {
     fn tranche_sentence(&self) -> String {
         let Tranche { folders, findings, likely_leaks } = &self.tranche;
         let leaks = if *likely_leaks > 0 {
-            format!("{} of {} and ", grouped(*likely_leaks), count_of(self.likely_leaks.len(), "likely leak"))
+            format!(
+                "{} of {} and ",
+                grouped(*likely_leaks),
+                count_of(self.likely_leaks.len(), "likely leak")
+            )
         } else {
             String::new()
         };
@@ -126,7 +155,12 @@ impl<'a> Report<'a> {
             out += "\nLikely leaks, the worst first\n";
             for Shown { finding, .. } in self.likely_leaks.iter().take(MOST_LINES) {
                 let path = self.results.context.shown(&finding.identity.path);
-                out += &located(&path, finding.start.line, &finding.identity.what, finding.verdict.name());
+                out += &located(
+                    &path,
+                    finding.start.line,
+                    &finding.identity.what,
+                    finding.verdict.name(),
+                );
             }
             out += &the_rest(self.likely_leaks.len());
         }
@@ -149,21 +183,36 @@ impl<'a> Report<'a> {
             } else {
                 String::new()
             };
-            let (count, bar, name) = (grouped(folder.findings), self.bar(folder), escape::line(folder.folder));
-            _ = writeln!(out, "  {count:>7}  {:>3.0}%  {bar:<BAR_WIDTH$}  {name}{leaks}", 100.0 * folder.share);
+            let (count, bar, name) =
+                (grouped(folder.findings), self.bar(folder), escape::line(folder.folder));
+            _ = writeln!(
+                out,
+                "  {count:>7}  {:>3.0}%  {bar:<BAR_WIDTH$}  {name}{leaks}",
+                100.0 * folder.share
+            );
         }
         _ = writeln!(out, "\nFirst tranche\n  {}:", self.tranche_sentence());
-        self.tranche.folders.iter().for_each(|folder| _ = writeln!(out, "  - {}", escape::line(folder)));
+        self.tranche
+            .folders
+            .iter()
+            .for_each(|folder| _ = writeln!(out, "  - {}", escape::line(folder)));
         out
     }
 
     fn markdown(&self) -> String {
         let counts = |rows: &[(&str, usize)]| {
-            rows.iter().map(|(name, count)| [(*name).to_owned(), grouped(*count)]).collect::<Vec<_>>()
+            rows.iter()
+                .map(|(name, count)| [(*name).to_owned(), grouped(*count)])
+                .collect::<Vec<_>>()
         };
         let leaks = self.likely_leaks.iter().map(|Shown { finding, .. }| {
             let place = format!("{}:{}", finding.identity.path, finding.start.line);
-            [place, finding.verdict.name().to_owned(), finding.identity.what.clone(), finding.identity.scope.clone()]
+            [
+                place,
+                finding.verdict.name().to_owned(),
+                finding.identity.what.clone(),
+                finding.identity.scope.clone(),
+            ]
         });
         let hotspots = self.hotspots.iter().take(MOST_HOTSPOTS).map(|folder| {
             [
@@ -180,7 +229,11 @@ impl<'a> Report<'a> {
             markdown::table("Likely leaks", ["Where", "Verdict", "What", "Scope"], leaks),
             markdown::table("By verdict", ["Verdict", "Findings"], counts(&self.by_verdict())),
             markdown::table("By rule", ["Rule", "Findings"], counts(&self.by_rule())),
-            markdown::table("Hotspots", ["Folder", "Findings", "Share", "", "Likely leaks"], hotspots),
+            markdown::table(
+                "Hotspots",
+                ["Folder", "Findings", "Share", "", "Likely leaks"],
+                hotspots,
+            ),
             markdown::table("First tranche", [&self.tranche_sentence()], tranche),
         ]
         .concat()
@@ -231,7 +284,12 @@ pub struct Minter {
     pub verdict: Option<Verdict>,
 }
 
-pub fn render_minters(context: &dyn super::Context, name: &str, minters: &[Minter], format: ReportFormat) -> String {
+pub fn render_minters(
+    context: &dyn super::Context,
+    name: &str,
+    minters: &[Minter],
+    format: ReportFormat,
+) -> String {
     let verdict = |minter: &Minter| minter.verdict.map_or("no finding", Verdict::name);
     let headline = match minters.len() {
         0 => format!(
@@ -243,7 +301,11 @@ pub fn render_minters(context: &dyn super::Context, name: &str, minters: &[Minte
         ReportFormat::Json => to_json(&json!({ "version": 1, "prefix": name, "sites": minters })),
         ReportFormat::Markdown => {
             let rows = minters.iter().map(|minter| {
-                [format!("{}:{}", minter.path, minter.line), minter.pattern.clone(), verdict(minter).to_owned()]
+                [
+                    format!("{}:{}", minter.path, minter.line),
+                    minter.pattern.clone(),
+                    verdict(minter).to_owned(),
+                ]
             });
             format!(
                 "## tmplint report\n\n{}\n{}",
@@ -253,9 +315,15 @@ pub fn render_minters(context: &dyn super::Context, name: &str, minters: &[Minte
         }
         ReportFormat::Text => {
             let lines = minters.iter().take(MOST_LINES);
-            let lines = lines
-                .map(|minter| located(&context.shown(&minter.path), minter.line, &minter.pattern, verdict(minter)));
-            format!("{}\n{}{}", escape::line(&headline), lines.collect::<String>(), the_rest(minters.len()))
+            let lines = lines.map(|minter| {
+                located(&context.shown(&minter.path), minter.line, &minter.pattern, verdict(minter))
+            });
+            format!(
+                "{}\n{}{}",
+                escape::line(&headline),
+                lines.collect::<String>(),
+                the_rest(minters.len())
+            )
         }
     }
 }

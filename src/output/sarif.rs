@@ -1,12 +1,13 @@
 //! SARIF 2.1.0, with all that GitHub's code scanning requires beyond the schema.
 
 use super::{Results, to_json};
-use crate::finding::{NoteKind, Rule};
+use crate::diagnostic::{NoteKind, Rule};
 use crate::source::Position;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 
-const ESCAPED_IN_PATH: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'-').remove(b'.').remove(b'_').remove(b'~');
+const ESCAPED_IN_PATH: &AsciiSet =
+    &NON_ALPHANUMERIC.remove(b'/').remove(b'-').remove(b'.').remove(b'_').remove(b'~');
 
 fn descriptor(id: &str, short: &str, full: &str, help: &str) -> Value {
     json!({ "id": id, "shortDescription": { "text": short }, "fullDescription": { "text": full }, "help": { "text": help } })
@@ -33,8 +34,14 @@ pub fn render(results: &Results) -> String {
     };
     let findings = results.fingerprinted().map(|(finding, fingerprint)| {
         let (rule, path) = (finding.identity.rule.name(), &finding.identity.path);
-        let mut result =
-            result(rule, "error", results.sentence(finding), path, (finding.start, finding.end), fingerprint);
+        let mut result = result(
+            rule,
+            "error",
+            results.sentence(finding),
+            path,
+            (finding.start, finding.end),
+            fingerprint,
+        );
         result["properties"] = json!({ "verdict": finding.verdict });
         result
     });
@@ -54,10 +61,16 @@ pub fn render(results: &Results) -> String {
             fingerprint,
         )
     });
-    let rules = Rule::ALL
-        .map(Rule::text)
-        .map(|rule| descriptor(rule.name, rule.summary, &format!("{}: {}.", rule.summary, rule.why), rule.detail));
-    let kinds = NoteKind::CODED.map(|kind| descriptor(kind.code(), kind.summary(), kind.summary(), kind.detail()));
+    let rules = Rule::ALL.map(Rule::text).map(|rule| {
+        descriptor(
+            rule.name,
+            rule.summary,
+            &format!("{}: {}.", rule.summary, rule.why),
+            rule.detail,
+        )
+    });
+    let kinds = NoteKind::CODED
+        .map(|kind| descriptor(kind.code(), kind.summary(), kind.summary(), kind.detail()));
     to_json(&json!({
         "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
         "version": "2.1.0",

@@ -32,31 +32,54 @@ impl SweepReport<'_> {
                 Outcome::Gone => {
                     (gone, inodes) = (gone + 1, inodes + size.inodes);
                     if self.names_all || self.table.is_none() {
-                        _ = writeln!(text, "{} {}", if self.removes { "removed" } else { "would remove" }, shown(path));
+                        _ = writeln!(
+                            text,
+                            "{} {}",
+                            if self.removes { "removed" } else { "would remove" },
+                            shown(path)
+                        );
                     }
                 }
                 Outcome::Recent => recent += 1,
                 Outcome::Stays(why) => staying.entry(why).or_default().push(path),
-                Outcome::Failed(why) => _ = writeln!(failures, "cannot remove {}: {}", shown(path), escape::line(why)),
+                Outcome::Failed(why) => {
+                    _ = writeln!(failures, "cannot remove {}: {}", shown(path), escape::line(why))
+                }
             }
         }
         text += self.table.as_deref().unwrap_or_default();
         for (why, paths) in staying {
-            let (named, rest) =
-                paths.split_at(paths.len().min(if self.names_all { usize::MAX } else { MOST_FOR_A_REASON }));
+            let (named, rest) = paths.split_at(paths.len().min(if self.names_all {
+                usize::MAX
+            } else {
+                MOST_FOR_A_REASON
+            }));
             named.iter().for_each(|path| _ = writeln!(text, "kept {}: {why}", shown(path)));
             if !rest.is_empty() {
-                _ = writeln!(text, "kept {} more for that reason; `--dry-run` names each one", grouped(rest.len()));
+                _ = writeln!(
+                    text,
+                    "kept {} more for that reason; `--dry-run` names each one",
+                    grouped(rest.len())
+                );
             }
         }
         if recent > 0 {
-            _ = writeln!(text, "kept {} that changed within `--older-than`", count_of(recent, "entry"));
+            _ = writeln!(
+                text,
+                "kept {} that changed within `--older-than`",
+                count_of(recent, "entry")
+            );
         }
-        let (noun, root) = (if self.table.is_some() { "leftover" } else { "run folder" }, shown(self.root));
+        let (noun, root) =
+            (if self.table.is_some() { "leftover" } else { "run folder" }, shown(self.root));
         let verb = if self.removes { "Removed" } else { "Would remove" };
         let summary = match gone {
             0 => format!("{verb} nothing from {root}.\n"),
-            _ => format!("{verb} {} ({}) from {root}.\n", count_of(gone, noun), count_of(inodes, "inode")),
+            _ => format!(
+                "{verb} {} ({}) from {root}.\n",
+                count_of(gone, noun),
+                count_of(inodes, "inode")
+            ),
         };
         text + &failures + &summary
     }

@@ -1,7 +1,7 @@
 //! The formats for people: `text`, as rustc writes it, and `concise`.
 
 use super::{Context, Results, escape};
-use crate::finding::{Excerpt, Finding, Note, NoteKind};
+use crate::diagnostic::{Excerpt, Finding, Note, NoteKind};
 use crate::source::Position;
 use annotate_snippets::{Annotation, AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 use std::fmt::Write;
@@ -13,7 +13,8 @@ fn render(group: Group, color: bool) -> String {
     let renderer = if color { Renderer::styled() } else { Renderer::plain() };
     let rendered = escape::without_commands(&renderer.render(&[group]));
     // The renderer leads a second excerpt with `:::`, and a line that starts with `::` is a runner's command.
-    let is_second_origin = |line: &str| anstream::adapter::strip_str(line).to_string().trim_start().starts_with(":::");
+    let is_second_origin =
+        |line: &str| anstream::adapter::strip_str(line).to_string().trim_start().starts_with(":::");
     let lines = rendered.lines().map(|line| match line.contains(":::") && is_second_origin(line) {
         true => line.replacen(":::", "-->", 1) + "\n",
         false => format!("{line}\n"),
@@ -24,7 +25,11 @@ fn render(group: Group, color: bool) -> String {
 /// The renderer counts the column within the excerpt, which is wrong where a long line was cut.
 fn with_true_column(rendered: String, path: &str, excerpt: &Excerpt) -> String {
     let Position { line, column } = excerpt.position;
-    let within = excerpt.text[..excerpt.span.start].rsplit('\n').next().map_or(0, |lead| lead.chars().count()) + 1;
+    let within = excerpt.text[..excerpt.span.start]
+        .rsplit('\n')
+        .next()
+        .map_or(0, |lead| lead.chars().count())
+        + 1;
     if within == column {
         return rendered;
     }
@@ -38,22 +43,28 @@ fn snippet<'a>(excerpt: &Excerpt, path: &'a str) -> Snippet<'a, Annotation<'a>> 
         2 => '¿',
         _ => char::REPLACEMENT_CHARACTER,
     };
-    Snippet::source(excerpt.text.chars().map(harmless).collect::<String>()).line_start(excerpt.first_line).path(path)
+    Snippet::source(excerpt.text.chars().map(harmless).collect::<String>())
+        .line_start(excerpt.first_line)
+        .path(path)
 }
 
 pub fn finding(context: &dyn Context, finding: &Finding, color: bool) -> String {
-    let (path, rule) = (escape::line(&context.shown(&finding.identity.path)), finding.identity.rule);
+    let (path, rule) =
+        (escape::line(&context.shown(&finding.identity.path)), finding.identity.rule);
     let Finding { excerpt, verdict, .. } = finding;
     let label = format!("{}: {}", verdict.name(), verdict.meaning());
-    let mut snippets = vec![
-        snippet(excerpt, &path)
-            .annotation(AnnotationKind::Primary.span(excerpt.span.start..excerpt.span.end).label(label)),
-    ];
+    let mut snippets = vec![snippet(excerpt, &path).annotation(
+        AnnotationKind::Primary.span(excerpt.span.start..excerpt.span.end).label(label),
+    )];
     if let Some(evidence) = &finding.evidence {
-        let holder = evidence.excerpt.as_ref().map(|own| snippet(own, &path)).or_else(|| snippets.pop());
+        let holder =
+            evidence.excerpt.as_ref().map(|own| snippet(own, &path)).or_else(|| snippets.pop());
         snippets.extend(holder.map(|holder| {
-            holder
-                .annotation(AnnotationKind::Context.span(evidence.span.start..evidence.span.end).label(evidence.label))
+            holder.annotation(
+                AnnotationKind::Context
+                    .span(evidence.span.start..evidence.span.end)
+                    .label(evidence.label),
+            )
         }));
     }
     let group = (Level::ERROR.primary_title(escape::line(&finding.message)).id(rule.name()))
@@ -89,21 +100,30 @@ fn note(context: &dyn Context, note: &Note, color: bool) -> String {
 pub fn notes(context: &dyn Context, notes: &[Note], color: bool) -> String {
     let mut text = String::new();
     for row in notes.chunk_by(|a, b| a.kind == b.kind) {
-        let most = if row[0].kind == NoteKind::Unchecked { row.len() } else { MOST_NOTES_OF_A_KIND };
+        let most =
+            if row[0].kind == NoteKind::Unchecked { row.len() } else { MOST_NOTES_OF_A_KIND };
         text.extend(row.iter().take(most).map(|each| note(context, each, color)));
         if let Some(more @ 1..) = row.len().checked_sub(most) {
-            _ = writeln!(text, "… and {more} more like these; `tmplint check --format concise` lists them all.\n");
+            _ = writeln!(
+                text,
+                "… and {more} more like these; `tmplint check --format concise` lists them all.\n"
+            );
         }
     }
     text
 }
 
 pub fn full(results: &Results, color: bool) -> String {
-    let findings: String = results.new_findings().map(|new| finding(results.context, new, color)).collect();
+    let findings: String =
+        results.new_findings().map(|new| finding(results.context, new, color)).collect();
     let codes = results.new_findings().map(|finding| finding.identity.rule.name());
-    let first =
-        codes.chain(results.notes.iter().filter(|note| note.kind.status() > 0).map(|note| note.kind.code())).next();
-    let more = first.map(|code| format!("For more about an error, try `tmplint explain {code}`.\n"));
+    let first = codes
+        .chain(
+            results.notes.iter().filter(|note| note.kind.status() > 0).map(|note| note.kind.code()),
+        )
+        .next();
+    let more =
+        first.map(|code| format!("For more about an error, try `tmplint explain {code}`.\n"));
     findings + &notes(results.context, &results.notes, color) + &more.unwrap_or_default()
 }
 
@@ -121,7 +141,8 @@ pub fn concise_finding(context: &dyn Context, finding: &Finding) -> String {
 }
 
 pub fn concise(results: &Results) -> String {
-    let mut text: String = results.new_findings().map(|finding| concise_finding(results.context, finding)).collect();
+    let mut text: String =
+        results.new_findings().map(|finding| concise_finding(results.context, finding)).collect();
     for note in &results.notes {
         let path = escape::leading_path(&results.context.shown(&note.path));
         _ = writeln!(

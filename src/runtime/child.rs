@@ -40,7 +40,9 @@ impl Keyboard {
             self.last_press = Some((origin.signal, Instant::now()));
             return Sender::Terminal;
         }
-        let repeats = self.last_press.is_some_and(|(signal, at)| signal == origin.signal && at.elapsed() < ECHO_WITHIN);
+        let repeats = self
+            .last_press
+            .is_some_and(|(signal, at)| signal == origin.signal && at.elapsed() < ECHO_WITHIN);
         if repeats && sender == getppid() { Sender::Echo } else { Sender::Process }
     }
 }
@@ -50,14 +52,16 @@ fn is_ignored(signal: i32) -> bool {
     // SAFETY: all zeros is a valid `sigaction`, and a null second argument only asks for the current one.
     unsafe {
         let mut current: libc::sigaction = std::mem::zeroed();
-        libc::sigaction(signal, std::ptr::null(), &raw mut current) == 0 && current.sa_sigaction == libc::SIG_IGN
+        libc::sigaction(signal, std::ptr::null(), &raw mut current) == 0
+            && current.sa_sigaction == libc::SIG_IGN
     }
 }
 
 /// Returns the status as a shell would. The command inherits `lock`, which so outlives tmplint.
 pub fn run(command: &mut Command, lock: BorrowedFd) -> io::Result<u8> {
     let caught = PASSED_ON.into_iter().filter(|&signal| !is_ignored(signal)).chain([SIGCHLD]);
-    let (mut signals, mut keyboard) = (SignalsInfo::<WithOrigin>::new(caught)?, Keyboard::default());
+    let (mut signals, mut keyboard) =
+        (SignalsInfo::<WithOrigin>::new(caught)?, Keyboard::default());
     let witness = Witness::start();
     // SAFETY: it does nothing. It makes std use `execvp`, which runs a script that has no `#!` line as a shell does.
     unsafe { command.pre_exec(|| Ok(())) };

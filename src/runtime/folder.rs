@@ -38,19 +38,27 @@ pub enum Found<'a> {
 pub fn has_run_name(name: &CStr) -> bool {
     let random = name.to_bytes().strip_prefix(PREFIX.as_bytes());
     random.is_some_and(|random| {
-        random.len() == RANDOM_LENGTH && random.iter().all(|byte| matches!(byte, b'0'..=b'9' | b'a'..=b'f'))
+        random.len() == RANDOM_LENGTH
+            && random.iter().all(|byte| matches!(byte, b'0'..=b'9' | b'a'..=b'f'))
     })
 }
 
 /// It names its folder, so that a copy under another name is not taken for a run.
 fn marker_text(name: &CStr, kept: bool) -> String {
-    format!("tmplint run folder v1\n{}\n{}\n", name.to_string_lossy(), if kept { "kept" } else { "running" })
+    format!(
+        "tmplint run folder v1\n{}\n{}\n",
+        name.to_string_lossy(),
+        if kept { "kept" } else { "running" }
+    )
 }
 
 impl<'a> RunFolder<'a> {
     pub fn create(root: &'a TempRoot, with_home: bool) -> io::Result<Self> {
         let name = loop {
-            let name = CString::new(format!("{PREFIX}{:08x}", RandomState::new().hash_one(std::process::id()) as u32))?;
+            let name = CString::new(format!(
+                "{PREFIX}{:08x}",
+                RandomState::new().hash_one(std::process::id()) as u32
+            ))?;
             match rustix::fs::mkdirat(&root.fd, &name, Mode::RWXU) {
                 Err(Errno::EXIST) => {}
                 made => break made.map(|()| name)?,
@@ -71,7 +79,8 @@ impl<'a> RunFolder<'a> {
     /// Locks a folder for removal, if it is a run folder of this user that nobody has locked.
     pub fn claim(root: &'a TempRoot, name: &CStr) -> Found<'a> {
         let opened = has_run_name(name).then(|| open_folder(root.fd.as_fd(), name).ok()).flatten();
-        let Some(fd) = opened.filter(|fd| rustix::fs::fstat(fd).is_ok_and(|stat| is_mine(&stat))) else {
+        let Some(fd) = opened.filter(|fd| rustix::fs::fstat(fd).is_ok_and(|stat| is_mine(&stat)))
+        else {
             return Found::Foreign;
         };
         if rustix::fs::flock(&fd, FlockOperation::NonBlockingLockExclusive).is_err() {
@@ -87,15 +96,17 @@ impl<'a> RunFolder<'a> {
             Err(_) => return Found::Damaged,
             Ok(marker) => marker,
         };
-        let stat = rustix::fs::fstat(&marker)
-            .ok()
-            .filter(|stat| is_mine(stat) && FileType::from_raw_mode(stat.st_mode) == FileType::RegularFile);
+        let stat = rustix::fs::fstat(&marker).ok().filter(|stat| {
+            is_mine(stat) && FileType::from_raw_mode(stat.st_mode) == FileType::RegularFile
+        });
         let mut text = String::new();
         let read = std::fs::File::from(marker).take(200).read_to_string(&mut text);
-        match (stat, read, [false, true].into_iter().find(|&kept| text == marker_text(name, kept))) {
-            (Some(stat), Ok(_), Some(kept)) => {
-                Found::Claimed(Self { root, name: name.to_owned(), fd }, kept.then(|| age(modified(&stat))))
-            }
+        match (stat, read, [false, true].into_iter().find(|&kept| text == marker_text(name, kept)))
+        {
+            (Some(stat), Ok(_), Some(kept)) => Found::Claimed(
+                Self { root, name: name.to_owned(), fd },
+                kept.then(|| age(modified(&stat))),
+            ),
             _ => Found::Damaged,
         }
     }
@@ -110,8 +121,14 @@ impl<'a> RunFolder<'a> {
 
     /// A kept folder holds no lock, so its marker says that it is kept, and since when.
     pub fn mark(&self, kept: bool) -> io::Result<()> {
-        let flags = OFlags::WRONLY | OFlags::CREATE | OFlags::NOFOLLOW | OFlags::NONBLOCK | OFlags::CLOEXEC;
-        let mut marker = std::fs::File::from(rustix::fs::openat(&self.fd, MARKER, flags, Mode::RUSR | Mode::WUSR)?);
+        let flags =
+            OFlags::WRONLY | OFlags::CREATE | OFlags::NOFOLLOW | OFlags::NONBLOCK | OFlags::CLOEXEC;
+        let mut marker = std::fs::File::from(rustix::fs::openat(
+            &self.fd,
+            MARKER,
+            flags,
+            Mode::RUSR | Mode::WUSR,
+        )?);
         // Written over the old text, which works even when the run has failed by filling the disk.
         let text = marker_text(&self.name, kept);
         marker.write_all(text.as_bytes())?;
@@ -126,11 +143,17 @@ impl<'a> RunFolder<'a> {
     pub fn leftovers(&self, progress: &Progress) -> io::Result<Vec<(String, Survey)>> {
         let mount = mount_of(self.fd.as_fd())?;
         // The command may have closed either folder.
-        _ = remove::make_writable(self.fd.as_fd()).and_then(|()| remove::open_writable(self.fd.as_fd(), TEMP, mount));
+        _ = remove::make_writable(self.fd.as_fd())
+            .and_then(|()| remove::open_writable(self.fd.as_fd(), TEMP, mount));
         let list = |folder: BorrowedFd, shown_in: &str, own: &[&CStr]| -> io::Result<Vec<_>> {
-            let left = super::entries(folder)?.into_iter().filter(|(name, _)| !own.contains(&name.as_c_str()));
+            let left = super::entries(folder)?
+                .into_iter()
+                .filter(|(name, _)| !own.contains(&name.as_c_str()));
             let surveyed = |(name, _): (CString, _)| {
-                ([shown_in, &name.to_string_lossy()].concat(), Survey::of(folder, &name, mount, progress))
+                (
+                    [shown_in, &name.to_string_lossy()].concat(),
+                    Survey::of(folder, &name, mount, progress),
+                )
             };
             Ok(left.map(surveyed).collect())
         };
@@ -146,13 +169,18 @@ impl<'a> RunFolder<'a> {
     }
 
     pub fn is_gone(&self) -> bool {
-        matches!(rustix::fs::statat(&self.root.fd, &self.name, AtFlags::SYMLINK_NOFOLLOW), Err(Errno::NOENT))
+        matches!(
+            rustix::fs::statat(&self.root.fd, &self.name, AtFlags::SYMLINK_NOFOLLOW),
+            Err(Errno::NOENT)
+        )
     }
 
     /// The marker goes last, so that a later sweep takes up a removal that failed.
     pub fn remove(&self, progress: &Progress) -> io::Result<()> {
-        let (held, named) =
-            (rustix::fs::fstat(&self.fd)?, rustix::fs::statat(&self.root.fd, &self.name, AtFlags::SYMLINK_NOFOLLOW));
+        let (held, named) = (
+            rustix::fs::fstat(&self.fd)?,
+            rustix::fs::statat(&self.root.fd, &self.name, AtFlags::SYMLINK_NOFOLLOW),
+        );
         match named {
             Err(Errno::NOENT) if held.st_nlink == 0 => return Ok(()),
             Ok(named) if (named.st_dev, named.st_ino) == (held.st_dev, held.st_ino) => {}

@@ -25,7 +25,9 @@ impl InUse {
             names: FxHashSet::default(),
             variables_seen: FxHashSet::default(),
         };
-        in_use.inspect().map_err(|error| io::Error::other(format!("cannot tell which processes use it: {error}")))?;
+        in_use.inspect().map_err(|error| {
+            io::Error::other(format!("cannot tell which processes use it: {error}"))
+        })?;
         Ok(in_use)
     }
 
@@ -65,8 +67,9 @@ impl InUse {
     fn inspect(&mut self) -> io::Result<()> {
         use std::fs::{read, read_dir, read_link};
         let own = Path::new("/proc").join(read_link("/proc/self")?);
-        let is_process =
-            |path: &PathBuf| path.file_name().is_some_and(|name| name.as_bytes().iter().all(u8::is_ascii_digit));
+        let is_process = |path: &PathBuf| {
+            path.file_name().is_some_and(|name| name.as_bytes().iter().all(u8::is_ascii_digit))
+        };
         // Other users' processes, and those that have just ended, give errors and are passed over.
         for process in read_dir("/proc")?.flatten().map(|entry| entry.path()).filter(is_process) {
             let open = read_dir(process.join("fd"))
@@ -75,7 +78,8 @@ impl InUse {
                 .flatten()
                 .map(|entry| entry.path())
                 .filter(|_| process != own);
-            let links = ["cwd", "root", "exe"].map(|link| process.join(link)).into_iter().chain(open);
+            let links =
+                ["cwd", "root", "exe"].map(|link| process.join(link)).into_iter().chain(open);
             links.filter_map(|link| read_link(link).ok()).for_each(|target| self.note(&target));
             let working_directory = process.join("cwd");
             read(process.join("environ"))
@@ -92,9 +96,16 @@ impl InUse {
     fn inspect(&mut self) -> io::Result<()> {
         let output = |program: &str, arguments: &[&str]| {
             let printed = std::process::Command::new(program).args(arguments).output()?.stdout;
-            if printed.is_empty() { Err(io::Error::other(format!("{program} printed nothing"))) } else { Ok(printed) }
+            if printed.is_empty() {
+                Err(io::Error::other(format!("{program} printed nothing")))
+            } else {
+                Ok(printed)
+            }
         };
-        self.note_lines(&output("lsof", &["-n", "-P", "-w", "-Fn", "-p", &format!("^{}", std::process::id())])?);
+        self.note_lines(&output(
+            "lsof",
+            &["-n", "-P", "-w", "-Fn", "-p", &format!("^{}", std::process::id())],
+        )?);
         output("ps", &["-axwwE", "-o", "command="])?
             .split(u8::is_ascii_whitespace)
             .for_each(|word| self.note_variable(word, Path::new("/")));

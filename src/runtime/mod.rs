@@ -2,6 +2,8 @@
 //!
 //! It knows nothing of source code, settings or git, so that what deletes can be read on its own.
 
+pub mod attribution;
+pub mod checkout;
 pub mod child;
 pub mod folder;
 mod in_use;
@@ -37,9 +39,9 @@ pub struct TempRoot {
 
 impl TempRoot {
     pub fn open(variables: &'static [&'static str]) -> Result<Self> {
-        let mut set = variables
-            .iter()
-            .filter_map(|name| Some((*name, std::env::var_os(name).filter(|value| !value.is_empty())?)));
+        let mut set = variables.iter().filter_map(|name| {
+            Some((*name, std::env::var_os(name).filter(|value| !value.is_empty())?))
+        });
         // tmplint: allow(tmp-literal) -- this is the root that `run` and `sweep` manage
         let (variable, named) = set.next().unwrap_or(("TMPDIR", "/tmp".into()));
         let named = PathBuf::from(named);
@@ -108,7 +110,8 @@ fn mount_of(folder: BorrowedFd) -> io::Result<(u64, u64)> {
         return Ok((makedev(found.stx_dev_major, found.stx_dev_minor), found.stx_mnt_id));
     }
     // Before Linux 5.8, only /proc has the mount's id.
-    let about = std::fs::read_to_string(format!("/proc/self/fdinfo/{}", folder.as_raw_fd())).unwrap_or_default();
+    let about = std::fs::read_to_string(format!("/proc/self/fdinfo/{}", folder.as_raw_fd()))
+        .unwrap_or_default();
     let id = about.lines().find_map(|line| line.strip_prefix("mnt_id:")?.trim().parse().ok());
     Ok((device_of(folder)?, id.unwrap_or(0)))
 }

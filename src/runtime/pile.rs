@@ -13,8 +13,9 @@ use std::time::{Duration, Instant};
 
 /// What people put between digits and capitals, where no rule of spelling tells it from chance: `v2data`, `sha256`.
 const COMMON_WORDS: [&str; 24] = [
-    "back", "build", "cache", "conf", "copy", "data", "debug", "demo", "draft", "dump", "e2e", "file", "final", "i18n",
-    "keep", "logs", "main", "prod", "save", "sha256", "sha512", "test", "utf8", "work",
+    "back", "build", "cache", "conf", "copy", "data", "debug", "demo", "draft", "dump", "e2e",
+    "file", "final", "i18n", "keep", "logs", "main", "prod", "save", "sha256", "sha512", "test",
+    "utf8", "work",
 ];
 /// A long sweep looks at the processes again, but spends no more than a fifth of its time on that.
 const IN_USE_HOLDS_FOR: Duration = Duration::from_secs(1);
@@ -36,9 +37,15 @@ impl<'a> Pile<'a> {
     }
 
     /// For a name that a mint gives, with its `random` part. `None` when the entry is of another kind or user.
-    pub fn sweep(&mut self, name: &CStr, random: &str, is_directory: Option<bool>) -> Option<Swept> {
+    pub fn sweep(
+        &mut self,
+        name: &CStr,
+        random: &str,
+        is_directory: Option<bool>,
+    ) -> Option<Swept> {
         let parent = self.root.fd.as_fd();
-        let stat = rustix::fs::statat(parent, name, AtFlags::SYMLINK_NOFOLLOW).ok().filter(is_mine)?;
+        let stat =
+            rustix::fs::statat(parent, name, AtFlags::SYMLINK_NOFOLLOW).ok().filter(is_mine)?;
         let is_right_kind = match FileType::from_raw_mode(stat.st_mode) {
             FileType::Directory => is_directory != Some(false),
             FileType::RegularFile => is_directory != Some(true),
@@ -49,9 +56,9 @@ impl<'a> Pile<'a> {
         }
         // Held until the entry is gone.
         let lock = open_folder(parent, name).ok();
-        let is_locked = lock
-            .as_ref()
-            .is_some_and(|lock| rustix::fs::flock(lock, FlockOperation::NonBlockingLockExclusive).is_err());
+        let is_locked = lock.as_ref().is_some_and(|lock| {
+            rustix::fs::flock(lock, FlockOperation::NonBlockingLockExclusive).is_err()
+        });
         let survey = Survey::of(parent, name, self.mount, &self.progress);
         let doubts = [
             (is_locked || self.is_in_use(name), "a process uses it"),
@@ -86,20 +93,29 @@ fn look_at_processes(root: &TempRoot) -> io::Result<(InUse, Instant)> {
 
 /// Whether somebody may have chosen it: letters in a way that people write them, and perhaps a counter or a year.
 fn could_be_a_word(random: &str) -> bool {
-    let (letters, digits) = random.split_at(random.trim_end_matches(|c: char| c.is_ascii_digit()).len());
+    let (letters, digits) =
+        random.split_at(random.trim_end_matches(|c: char| c.is_ascii_digit()).len());
     let is_lower = |text: &str| text.chars().all(|c| c.is_ascii_lowercase() || c == '_');
-    let is_word = |text: &str| is_lower(text.strip_prefix(|c: char| c.is_ascii_uppercase()).unwrap_or(text));
-    let consonants = |text: &str| text.split(|c| "aeiouyAEIOU".contains(c)).map(str::len).max().unwrap_or(0);
-    let is_spoken = |text: &str| text.len() > 1 && is_word(text) && consonants(text) < text.len().min(3);
-    let is_camel_case = (1..letters.len()).any(|at| is_spoken(&letters[..at]) && is_spoken(&letters[at..]));
-    let is_year = |digits: &str| digits.len() == 4 && (digits.starts_with("19") || digits.starts_with("20"));
+    let is_word =
+        |text: &str| is_lower(text.strip_prefix(|c: char| c.is_ascii_uppercase()).unwrap_or(text));
+    let consonants =
+        |text: &str| text.split(|c| "aeiouyAEIOU".contains(c)).map(str::len).max().unwrap_or(0);
+    let is_spoken =
+        |text: &str| text.len() > 1 && is_word(text) && consonants(text) < text.len().min(3);
+    let is_camel_case =
+        (1..letters.len()).any(|at| is_spoken(&letters[..at]) && is_spoken(&letters[at..]));
+    let is_year =
+        |digits: &str| digits.len() == 4 && (digits.starts_with("19") || digits.starts_with("20"));
     let starts_with_year = random.split(|c: char| !c.is_ascii_digit()).next().is_some_and(is_year);
     let is_counter = digits.len() <= 2 || digits.starts_with('0') || is_year(digits);
     let lowered = random.to_ascii_lowercase();
     letters.is_empty()
         || starts_with_year
         || COMMON_WORDS.iter().any(|word| lowered.contains(word))
-        || (is_counter && (is_word(letters) || is_camel_case || letters.chars().all(|c| c.is_ascii_uppercase())))
+        || (is_counter
+            && (is_word(letters)
+                || is_camel_case
+                || letters.chars().all(|c| c.is_ascii_uppercase())))
 }
 
 #[cfg(test)]
@@ -108,7 +124,10 @@ mod tests {
 
     #[test]
     fn what_a_person_would_type_could_be_a_word() {
-        for typed in ["output", "Backup", "README", "build2", "202412", "myData", "run001", "data2024", "my_files"] {
+        for typed in [
+            "output", "Backup", "README", "build2", "202412", "myData", "run001", "data2024",
+            "my_files",
+        ] {
             assert!(could_be_a_word(typed), "{typed}");
         }
         for mixed in ["v2data", "sha256", "e2eRun", "2024Q1", "v2_final", "test1234"] {

@@ -24,7 +24,8 @@ impl Progress {
             let ((stop, stopped), done) = (mpsc::channel(), Arc::clone(&done));
             Some((stop, thread::Builder::new().spawn(move || paint(doing, &done, &stopped)).ok()?))
         };
-        let can_erase = std::io::stderr().is_terminal() && std::env::var_os("TERM").is_none_or(|name| name != "dumb");
+        let can_erase = std::io::stderr().is_terminal()
+            && std::env::var_os("TERM").is_none_or(|name| name != "dumb");
         Self { painter: can_erase.then(start).flatten(), done }
     }
 

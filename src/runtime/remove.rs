@@ -33,7 +33,9 @@ fn at(name: &CStr, error: &io::Error) -> io::Error {
 /// Removes an entry and all that is in it.
 pub fn tree(parent: BorrowedFd, name: &CStr, progress: &Progress) -> io::Result<()> {
     match open_writable(parent, name, mount_of(parent)?) {
-        Ok(Some(folder)) => contents(folder.as_fd(), None, progress).and_then(|()| empty_folder(parent, name)),
+        Ok(Some(folder)) => {
+            contents(folder.as_fd(), None, progress).and_then(|()| empty_folder(parent, name))
+        }
         Ok(None) => file(parent, name),
         Err(error) => Err(error),
     }
@@ -57,7 +59,11 @@ pub fn contents(top: BorrowedFd, spared: Option<&CStr>, progress: &Progress) -> 
         let moved_before = walk.moved_up;
         match walk.empty(top, spared, 0) {
             _ if walk.moved_up > moved_before => {}
-            Err(error) if error.kind() == io::ErrorKind::DirectoryNotEmpty && failures + 1 < ATTEMPTS => failures += 1,
+            Err(error)
+                if error.kind() == io::ErrorKind::DirectoryNotEmpty && failures + 1 < ATTEMPTS =>
+            {
+                failures += 1
+            }
             result => return result,
         }
     }
@@ -73,20 +79,33 @@ struct Walk<'a> {
 impl Walk<'_> {
     fn empty(&mut self, folder: BorrowedFd, spared: Option<&CStr>, depth: usize) -> io::Result<()> {
         let mut result = Ok(());
-        for (name, kind) in entries(folder)?.iter().filter(|(name, _)| Some(name.as_c_str()) != spared) {
+        for (name, kind) in
+            entries(folder)?.iter().filter(|(name, _)| Some(name.as_c_str()) != spared)
+        {
             self.progress.tick();
-            result = result.and(self.remove(folder, name, *kind, depth).map_err(|error| at(name, &error)));
+            result = result
+                .and(self.remove(folder, name, *kind, depth).map_err(|error| at(name, &error)));
         }
         result
     }
 
-    fn remove(&mut self, parent: BorrowedFd, name: &CStr, kind: FileType, depth: usize) -> io::Result<()> {
+    fn remove(
+        &mut self,
+        parent: BorrowedFd,
+        name: &CStr,
+        kind: FileType,
+        depth: usize,
+    ) -> io::Result<()> {
         let may_be_folder = matches!(kind, FileType::Directory | FileType::Unknown);
-        let Some(folder) = may_be_folder.then(|| open_writable(parent, name, self.mount)).transpose()?.flatten() else {
+        let Some(folder) =
+            may_be_folder.then(|| open_writable(parent, name, self.mount)).transpose()?.flatten()
+        else {
             return file(parent, name);
         };
         if depth < DEEPEST {
-            return self.empty(folder.as_fd(), None, depth + 1).and_then(|()| empty_folder(parent, name));
+            return self
+                .empty(folder.as_fd(), None, depth + 1)
+                .and_then(|()| empty_folder(parent, name));
         }
         let higher = CString::new(format!("deep-{}-{}", std::process::id(), self.moved_up))?;
         rustix::fs::renameat(parent, name, self.top, &higher)?;
@@ -96,9 +115,15 @@ impl Walk<'_> {
 }
 
 /// `None` when the entry is no directory, or is gone.
-pub fn open_writable(parent: BorrowedFd, name: &CStr, mount: (u64, u64)) -> io::Result<Option<OwnedFd>> {
+pub fn open_writable(
+    parent: BorrowedFd,
+    name: &CStr,
+    mount: (u64, u64),
+) -> io::Result<Option<OwnedFd>> {
     let opened = match open_folder(parent, name) {
-        Err(Errno::ACCESS) => make_openable(parent, name, mount).and_then(|()| open_folder(parent, name)),
+        Err(Errno::ACCESS) => {
+            make_openable(parent, name, mount).and_then(|()| open_folder(parent, name))
+        }
         other => other,
     };
     let folder = match opened {

@@ -54,7 +54,14 @@ impl Survey {
         age(self.last_change)
     }
 
-    fn add(&mut self, parent: BorrowedFd, name: &CStr, mount: (u64, u64), depth: usize, progress: &Progress) {
+    fn add(
+        &mut self,
+        parent: BorrowedFd,
+        name: &CStr,
+        mount: (u64, u64),
+        depth: usize,
+        progress: &Progress,
+    ) {
         progress.tick();
         self.size.inodes += 1;
         let Ok(stat) = rustix::fs::statat(parent, name, AtFlags::SYMLINK_NOFOLLOW) else {
@@ -63,16 +70,21 @@ impl Survey {
         self.last_change = self.last_change.max(modified(&stat));
         self.has_foreign_owner |= !is_mine(&stat);
         match FileType::from_raw_mode(stat.st_mode) {
-            FileType::RegularFile => self.size += Size { bytes: u64::try_from(stat.st_size).unwrap_or(0), inodes: 0 },
+            FileType::RegularFile => {
+                self.size += Size { bytes: u64::try_from(stat.st_size).unwrap_or(0), inodes: 0 }
+            }
             FileType::Directory => {
-                let Some(folder) = open_folder(parent, name).ok().filter(|_| depth < DEEPEST) else {
+                let Some(folder) = open_folder(parent, name).ok().filter(|_| depth < DEEPEST)
+                else {
                     return self.is_partial = true;
                 };
                 if mount_of(folder.as_fd()).ok() != Some(mount) {
                     return self.has_mount = true;
                 }
                 let Ok(inside) = entries(folder.as_fd()) else { return self.is_partial = true };
-                inside.iter().for_each(|(name, _)| self.add(folder.as_fd(), name, mount, depth + 1, progress));
+                inside.iter().for_each(|(name, _)| {
+                    self.add(folder.as_fd(), name, mount, depth + 1, progress)
+                });
             }
             _ => {}
         }

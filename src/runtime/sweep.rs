@@ -37,8 +37,11 @@ pub(super) fn outcome(removal: io::Result<()>) -> Outcome {
 pub fn runs(root: &TempRoot, names: &[CString], dry_run: bool) -> Vec<Swept> {
     let (mut swept, mut claimed) = (Vec::new(), Vec::new());
     let progress = Progress::new("sweeping");
-    let stays =
-        |name: &CStr, why| Swept { path: root.path_of(name), size: Size::default(), outcome: Outcome::Stays(why) };
+    let stays = |name: &CStr, why| Swept {
+        path: root.path_of(name),
+        size: Size::default(),
+        outcome: Outcome::Stays(why),
+    };
     let mut names = names.iter().filter(|name| has_run_name(name)).peekable();
     while let Some(name) = names.next() {
         match RunFolder::claim(root, name) {

@@ -40,7 +40,11 @@ impl Witness {
     /// Whether the group got this signal just now. Each sighting counts once.
     pub fn saw(&mut self, signal: i32) -> bool {
         self.look();
-        self.seen.iter().position(|&(seen, _)| seen == signal).map(|at| self.seen.remove(at)).is_some()
+        self.seen
+            .iter()
+            .position(|&(seen, _)| seen == signal)
+            .map(|at| self.seen.remove(at))
+            .is_some()
     }
 }
 
@@ -55,7 +59,9 @@ impl Cat {
         let (line, theirs) = UnixStream::pair().ok()?;
         line.set_read_timeout(Some(PATIENCE)).ok()?;
         let mut cat = Command::new("/bin/cat");
-        cat.stdin(OwnedFd::from(theirs.try_clone().ok()?)).stdout(OwnedFd::from(theirs)).stderr(Stdio::null());
+        cat.stdin(OwnedFd::from(theirs.try_clone().ok()?))
+            .stdout(OwnedFd::from(theirs))
+            .stderr(Stdio::null());
         let mut cat = Self { process: cat.env_clear().current_dir("/").spawn().ok()?, line };
         // One that cannot run here must not be started again and again.
         (!cat.has_ended()).then_some(cat)
@@ -64,7 +70,9 @@ impl Cat {
     /// Waits for its answer, which a process with a fatal signal pending never gives.
     fn has_ended(&mut self) -> bool {
         let answer = self.line.write_all(b"?").and_then(|()| self.line.read_exact(&mut [0]));
-        answer.is_err_and(|error| !matches!(error.kind(), ErrorKind::WouldBlock | ErrorKind::TimedOut))
+        answer.is_err_and(|error| {
+            !matches!(error.kind(), ErrorKind::WouldBlock | ErrorKind::TimedOut)
+        })
     }
 
     /// The signal that it died of.

@@ -1,9 +1,11 @@
 //! Reads, gates, lowers and analyses files in parallel, and gives sorted results.
 
+mod gate;
 mod outline;
 mod read;
 mod scanner;
 mod shortcuts;
+pub mod suppressions;
 mod tracing;
 
 pub use crate::analysis::{Prefix, Rewrite};
@@ -11,12 +13,12 @@ pub use outline::Outline;
 pub use scanner::{Examined, Rewrites, Scanner};
 pub use tracing::{MintedName, best_matches, longest_matches, minted_names};
 
-use crate::config::Config;
-use crate::finding::{Finding, Unchecked};
+use crate::diagnostic::{Finding, Unchecked};
 use crate::parallel;
+use crate::scan::suppressions::Suppressions;
 use crate::source::{Language, find_word};
-use crate::suppress::Suppressions;
-use crate::walk::SourceFile;
+use crate::workspace::config::Config;
+use crate::workspace::walk::SourceFile;
 use std::collections::BTreeMap;
 
 #[derive(Default)]
@@ -81,7 +83,11 @@ pub fn scan(scanner: &Scanner, config: &Config, files: Vec<SourceFile>) -> Scan 
     candidates.sort_unstable_by(|a, b| b.cmp(a));
     let mut examined = parallel::map(&candidates, |&(_, index), buffer| {
         let file = &scan.files[index];
-        (index, text_of(file, buffer).and_then(|text| scanner.examine(&file.path, file.dialect, &text, false)))
+        (
+            index,
+            text_of(file, buffer)
+                .and_then(|text| scanner.examine(&file.path, file.dialect, &text, false)),
+        )
     });
     examined.sort_unstable_by_key(|&(index, _)| index);
     for (index, result) in examined {
@@ -109,9 +115,14 @@ fn helper_calls(config: &Config, path: &str, bytes: &[u8]) -> usize {
     if config.helper.iter().any(|helper| &*helper.path == path) {
         return 0;
     }
-    let mut names: Vec<&str> = config.helper.iter().filter_map(|helper| helper.name.as_deref()).collect();
+    let mut names: Vec<&str> =
+        config.helper.iter().filter_map(|helper| helper.name.as_deref()).collect();
     names.sort_unstable();
     names.dedup();
-    let is_call = |end: usize| matches!(bytes[end..].trim_ascii_start(), [b'(', ..] | [b'!', b'(', ..]);
-    names.into_iter().map(|name| find_word(bytes, name).filter(|at| is_call(at + name.len())).count()).sum()
+    let is_call =
+        |end: usize| matches!(bytes[end..].trim_ascii_start(), [b'(', ..] | [b'!', b'(', ..]);
+    names
+        .into_iter()
+        .map(|name| find_word(bytes, name).filter(|at| is_call(at + name.len())).count())
+        .sum()
 }

@@ -4,7 +4,7 @@ use super::{scanner::guarded, text_of};
 use crate::ir::{Kind, NodeId, Tree};
 use crate::lang;
 use crate::source::Dialect;
-use crate::walk::SourceFile;
+use crate::workspace::walk::SourceFile;
 use rustc_hash::FxHashSet;
 use std::path::Path;
 
@@ -21,7 +21,11 @@ pub struct Outline {
 impl Outline {
     /// `None` when the file cannot be read or parsed.
     pub fn of(root: &Path, path: &str) -> Option<Self> {
-        let file = SourceFile { path: path.to_owned(), on_disk: root.join(path), dialect: Dialect::of(path)? };
+        let file = SourceFile {
+            path: path.to_owned(),
+            on_disk: root.join(path),
+            dialect: Dialect::of(path)?,
+        };
         let text = file.on_disk.is_file().then(|| text_of(&file, &mut Vec::new()))?.ok()?;
         let tree = guarded(path, || Ok(lang::parse(file.dialect, &text, &[]).ok())).ok()??.tree;
         let mut outline = Self {
@@ -33,7 +37,8 @@ impl Outline {
         };
         for id in tree.ids() {
             let node = &tree[id];
-            let assignment = tree.leads(id, Kind::Assign).filter(|&assignment| !tree[assignment].written);
+            let assignment =
+                tree.leads(id, Kind::Assign).filter(|&assignment| !tree[assignment].written);
             let value = assignment
                 .and_then(|assignment| tree.child(assignment, 1))
                 .or(tree.first(id).filter(|_| node.kind == Kind::Keyed));
@@ -41,7 +46,9 @@ impl Outline {
             let is_offered = |value: NodeId| match (node.kind, tree[value].kind) {
                 (_, Kind::Function | Kind::Class) => true,
                 (_, Kind::Name) if tree[value].binding.is_none() => false,
-                (Kind::Keyed, _) => node.parent.is_some_and(|parent| tree[parent].kind == Kind::Object),
+                (Kind::Keyed, _) => {
+                    node.parent.is_some_and(|parent| tree[parent].kind == Kind::Object)
+                }
                 (kind, _) => kind == Kind::Member || node.function.is_none(),
             };
             if value.is_some_and(is_offered) || matches!(node.kind, Kind::Export | Kind::Function) {
@@ -58,15 +65,19 @@ impl Outline {
                 } else {
                     Some(&node.text)
                 };
-                outline.default_export =
-                    name.filter(|name| !name.is_empty()).map(|name| name.to_string()).or(outline.default_export);
+                outline.default_export = name
+                    .filter(|name| !name.is_empty())
+                    .map(|name| name.to_string())
+                    .or(outline.default_export);
             }
         }
         // The tree keeps a macro's body, but not its name.
         let macros = text.lines().filter_map(|line| line.trim_start().strip_prefix("macro_rules!"));
-        outline
-            .defined
-            .extend(macros.filter_map(|rest| rest.trim_start().split([' ', '{', '(']).next()).map(String::from));
+        outline.defined.extend(
+            macros
+                .filter_map(|rest| rest.trim_start().split([' ', '{', '(']).next())
+                .map(String::from),
+        );
         Some(outline)
     }
 }

@@ -1,10 +1,10 @@
 //! Reads a source file, and says why when it cannot be checked.
 
-use crate::finding::Unchecked;
+use crate::diagnostic::Unchecked;
 use crate::lang::Failure;
 use crate::limits;
 use crate::source::{Lines, decode, is_not_source, is_wide, normalize};
-use crate::walk::SourceFile;
+use crate::workspace::walk::SourceFile;
 use std::fs::File;
 use std::io::Read;
 
@@ -15,10 +15,17 @@ pub fn unchecked(path: &str, cause: String, remedy: &'static str) -> Unchecked {
 }
 
 /// The file's bytes, with ASCII as itself. `None` when it only has a source file's extension.
-pub fn bytes<'b>(file: &SourceFile, buffer: &'b mut Vec<u8>) -> Result<Option<&'b [u8]>, Unchecked> {
+pub fn bytes<'b>(
+    file: &SourceFile,
+    buffer: &'b mut Vec<u8>,
+) -> Result<Option<&'b [u8]>, Unchecked> {
     const FIRST_READ: usize = 256 << 10;
     let cannot_read = |error: std::io::Error| {
-        unchecked(&file.path, format!("cannot read it: {}", error.kind()), "make it readable, or add it to `exclude`")
+        unchecked(
+            &file.path,
+            format!("cannot read it: {}", error.kind()),
+            "make it readable, or add it to `exclude`",
+        )
     };
     let mut opened = File::open(&file.on_disk).map_err(cannot_read)?;
     // The buffer keeps its length between files, so that it is neither cleared nor sized by asking the file system.
@@ -82,20 +89,29 @@ pub fn explain(path: &str, text: &str, failure: Failure) -> Unchecked {
             "it does not parse here, where it may hold a finding",
             "fix the syntax; if it is valid, reword that statement or add the file to `exclude`",
         ),
-        Failure::Conflict(offset) => at(offset, "it has a merge conflict marker", "resolve the conflict"),
-        Failure::TooDeep => {
-            unchecked(path, format!("it nests deeper than the limit of {} levels", limits::DEPTH), EXCLUDE)
+        Failure::Conflict(offset) => {
+            at(offset, "it has a merge conflict marker", "resolve the conflict")
         }
-        Failure::TooManyTokens => {
-            unchecked(path, format!("it has more than the limit of {} tokens to parse", limits::TOKENS), EXCLUDE)
-        }
+        Failure::TooDeep => unchecked(
+            path,
+            format!("it nests deeper than the limit of {} levels", limits::DEPTH),
+            EXCLUDE,
+        ),
+        Failure::TooManyTokens => unchecked(
+            path,
+            format!("it has more than the limit of {} tokens to parse", limits::TOKENS),
+            EXCLUDE,
+        ),
         Failure::TooSlow => unchecked(
             path,
             format!("parsing it took longer than the limit of {} s", limits::PARSE_TIME.as_secs()),
             EXCLUDE,
         ),
-        Failure::Broken => unchecked(path, "tmplint's grammar or query for it does not load".to_owned(), BUG),
+        Failure::Broken => {
+            unchecked(path, "tmplint's grammar or query for it does not load".to_owned(), BUG)
+        }
     }
 }
 
-pub const BUG: &str = "this is a bug in tmplint: please report it, and add the file to `exclude` until it is fixed";
+pub const BUG: &str =
+    "this is a bug in tmplint: please report it, and add the file to `exclude` until it is fixed";

@@ -4,17 +4,17 @@ use super::read;
 use super::shortcuts::Shortcuts;
 use crate::analysis::{Analysis, Landmarks, Rewrite, Settings, Site};
 use crate::catalog::Catalog;
-use crate::config::{Config, last_word};
+use crate::diagnostic::{Evidence, Excerpt, Finding, Identity, NamePattern, Unchecked};
 use crate::error::{Result, catch_panic};
-use crate::finding::{Evidence, Excerpt, Finding, Identity, NamePattern, Unchecked};
-use crate::gate::Gate;
 use crate::ir::Tree;
 use crate::lang::hollow::{Hollow, Progress};
 use crate::lang::lexer::{self, Lexed};
 use crate::lang::{self, Failure, LastRound};
 use crate::roots::Roots;
+use crate::scan::gate::Gate;
+use crate::scan::suppressions::{MARKER, Suppressions};
 use crate::source::{Dialect, Lines, Span};
-use crate::suppress::{MARKER, Suppressions};
+use crate::workspace::config::{Config, last_word};
 use std::sync::OnceLock;
 
 pub struct Scanner<'c> {
@@ -46,7 +46,12 @@ struct File<'a> {
 
 impl<'a> File<'a> {
     fn new(path: &'a str, dialect: Dialect, text: &'a str, lexed: &Lexed) -> Self {
-        Self { path, dialect, text, landmarks: Landmarks::new(Catalog::of(dialect.family()), lang::words(lexed)) }
+        Self {
+            path,
+            dialect,
+            text,
+            landmarks: Landmarks::new(Catalog::of(dialect.family()), lang::words(lexed)),
+        }
     }
 }
 
@@ -57,7 +62,8 @@ struct Analysed {
 
 impl<'c> Scanner<'c> {
     pub fn new(config: &'c Config) -> Result<Self> {
-        let roots = Roots::new(&config.extra_roots.iter().map(|root| root.to_string()).collect::<Vec<_>>());
+        let roots =
+            Roots::new(&config.extra_roots.iter().map(|root| root.to_string()).collect::<Vec<_>>());
         let own_mints = config.mint.iter().map(|mint| mint.call.to_string()).collect();
         Ok(Self {
             config,
@@ -70,7 +76,10 @@ impl<'c> Scanner<'c> {
     }
 
     /// A scanner for `minted_names`, to which the calls of `helpers` are mints too.
-    pub(super) fn tracing(config: &'c Config, helpers: impl Iterator<Item = String>) -> Result<Self> {
+    pub(super) fn tracing(
+        config: &'c Config,
+        helpers: impl Iterator<Item = String>,
+    ) -> Result<Self> {
         let mut scanner = Self { tracing: true, ..Self::new(config)? };
         scanner.own_mints.extend(helpers);
         Ok(scanner)
@@ -114,26 +123,40 @@ impl<'c> Scanner<'c> {
         text: &str,
         unfiltered: bool,
     ) -> std::result::Result<Examined, Unchecked> {
-        let analysed =
-            guarded(path, || self.analyse(path, dialect, text).map_err(|failure| read::explain(path, text, failure)))?;
+        let analysed = guarded(path, || {
+            self.analyse(path, dialect, text).map_err(|failure| read::explain(path, text, failure))
+        })?;
         if analysed.sites.is_empty() && analysed.comments.is_empty() {
             return Ok(Examined::default());
         }
         let lines = Lines::new(text);
         let (reported, suppressions) = self.reported(path, &lines, analysed, unfiltered);
         Ok(Examined {
-            findings: reported.into_iter().map(|site| finding(path, dialect, &lines, site)).collect(),
+            findings: reported
+                .into_iter()
+                .map(|site| finding(path, dialect, &lines, site))
+                .collect(),
             suppressions,
         })
     }
 
-    fn reported(&self, path: &str, lines: &Lines, analysed: Analysed, unfiltered: bool) -> (Vec<Scoped>, Suppressions) {
+    fn reported(
+        &self,
+        path: &str,
+        lines: &Lines,
+        analysed: Analysed,
+        unfiltered: bool,
+    ) -> (Vec<Scoped>, Suppressions) {
         let mut suppressions = Suppressions::parse(lines, &analysed.comments);
         let places: Vec<_> = analysed
             .sites
             .iter()
             .map(|Scoped(site, _)| {
-                (site.rule, lines.line_of(site.span.start), lines.line_of(site.span.end.saturating_sub(1)))
+                (
+                    site.rule,
+                    lines.line_of(site.span.start),
+                    lines.line_of(site.span.end.saturating_sub(1)),
+                )
             })
             .collect();
         let policy = self.config.policy(path);
@@ -153,7 +176,12 @@ impl<'c> Scanner<'c> {
         )
     }
 
-    fn analyse(&self, path: &str, dialect: Dialect, text: &str) -> std::result::Result<Analysed, Failure> {
+    fn analyse(
+        &self,
+        path: &str,
+        dialect: Dialect,
+        text: &str,
+    ) -> std::result::Result<Analysed, Failure> {
         let needles = self.needles(dialect, text.as_bytes());
         let only_comments = |comments| Analysed { sites: Vec::new(), comments };
         if needles.is_empty() && self.shortcuts.gate {
@@ -170,9 +198,11 @@ impl<'c> Scanner<'c> {
         if !self.shortcuts.hollow || !lexed.balanced {
             return self.analyse_whole(&File::new(path, dialect, text, &lexed), &needles);
         }
-        let mut comments: Vec<_> = needles.iter().filter_map(|&needle| lexed.comment_at(needle)).collect();
+        let mut comments: Vec<_> =
+            needles.iter().filter_map(|&needle| lexed.comment_at(needle)).collect();
         comments.dedup();
-        let in_code: Vec<_> = needles.iter().copied().filter(|&needle| lexed.comment_at(needle).is_none()).collect();
+        let in_code: Vec<_> =
+            needles.iter().copied().filter(|&needle| lexed.comment_at(needle).is_none()).collect();
         if in_code.is_empty() {
             return Ok(only_comments(comments));
         }
@@ -186,7 +216,11 @@ impl<'c> Scanner<'c> {
         }
     }
 
-    fn analyse_whole(&self, file: &File, needles: &[usize]) -> std::result::Result<Analysed, Failure> {
+    fn analyse_whole(
+        &self,
+        file: &File,
+        needles: &[usize],
+    ) -> std::result::Result<Analysed, Failure> {
         let parsed = lang::parse(file.dialect, file.text, needles)?;
         let sites = self
             .analysis(file, &parsed.tree)
@@ -215,19 +249,26 @@ impl<'c> Scanner<'c> {
             if is_nearly_whole || parsed_so_far > 3 * size {
                 return Ok(None);
             }
-            let in_excerpt: Vec<_> = needles.iter().map(|&needle| excerpt.offset_of(needle)).collect();
-            let mut parsed = match lang::parse_after(last.as_mut(), file.dialect, &excerpt.text, &in_excerpt) {
-                Err(Failure::Syntax(_)) => return Ok(None),
-                parsed => parsed?,
-            };
+            let in_excerpt: Vec<_> =
+                needles.iter().map(|&needle| excerpt.offset_of(needle)).collect();
+            let mut parsed =
+                match lang::parse_after(last.as_mut(), file.dialect, &excerpt.text, &in_excerpt) {
+                    Err(Failure::Syntax(_)) => return Ok(None),
+                    parsed => parsed?,
+                };
             parsed.tree.relocate(|span| excerpt.to_file(span));
-            let live: Vec<_> =
-                parsed.needles.iter().map(|&needle| excerpt.to_file(Span::new(needle, needle + 1)).start).collect();
+            let live: Vec<_> = parsed
+                .needles
+                .iter()
+                .map(|&needle| excerpt.to_file(Span::new(needle, needle + 1)).start)
+                .collect();
             let analysis = self.analysis(file, &parsed.tree);
             let sites = analysis.sites(Some(&live)).ok_or(Failure::TooDeep)?;
             match hollow.answer(&analysis.questions().into_iter().collect()) {
                 // An error may come from a wrong cut, so only a flawless excerpt is trusted.
-                Progress::Complete if parsed.flawless => return Ok(Some(scoped(&parsed.tree, sites))),
+                Progress::Complete if parsed.flawless => {
+                    return Ok(Some(scoped(&parsed.tree, sites)));
+                }
                 Progress::Complete | Progress::Exhausted => return Ok(None),
                 Progress::Grown => {}
             }
@@ -235,26 +276,41 @@ impl<'c> Scanner<'c> {
     }
 
     /// The lines that give a name to an entry in the temp root.
-    pub fn minted_names(&self, path: &str, dialect: Dialect, text: &str) -> Vec<(usize, NamePattern)> {
+    pub fn minted_names(
+        &self,
+        path: &str,
+        dialect: Dialect,
+        text: &str,
+    ) -> Vec<(usize, NamePattern)> {
         let trace = || {
             let parsed = lang::parse(dialect, text, &self.needles(dialect, text.as_bytes()))
                 .map_err(|failure| read::explain(path, text, failure))?;
             let lines = Lines::new(text);
             let file = File::new(path, dialect, text, &lexer::lex(dialect, text));
             let names = self.analysis(&file, &parsed.tree).minted_names(Some(&parsed.needles));
-            Ok(names.into_iter().map(|(span, pattern)| (lines.line_of(span.start), pattern)).collect())
+            Ok(names
+                .into_iter()
+                .map(|(span, pattern)| (lines.line_of(span.start), pattern))
+                .collect())
         };
         guarded(path, trace).unwrap_or_default()
     }
 
     /// For `fix`: the whole file's tree, and each reported mint with its line and how to rewrite it.
-    pub fn rewrites(&self, path: &str, dialect: Dialect, text: &str) -> std::result::Result<Rewrites, Unchecked> {
+    pub fn rewrites(
+        &self,
+        path: &str,
+        dialect: Dialect,
+        text: &str,
+    ) -> std::result::Result<Rewrites, Unchecked> {
         guarded(path, || {
             let explain = |failure| read::explain(path, text, failure);
-            let parsed = lang::parse(dialect, text, &self.needles(dialect, text.as_bytes())).map_err(explain)?;
+            let parsed = lang::parse(dialect, text, &self.needles(dialect, text.as_bytes()))
+                .map_err(explain)?;
             let file = File::new(path, dialect, text, &lexer::lex(dialect, text));
             let analysis = self.analysis(&file, &parsed.tree);
-            let sites = analysis.sites(Some(&parsed.needles)).ok_or_else(|| explain(Failure::TooDeep))?;
+            let sites =
+                analysis.sites(Some(&parsed.needles)).ok_or_else(|| explain(Failure::TooDeep))?;
             let lines = Lines::new(text);
             let (reported, _) = self.reported(
                 path,
@@ -262,9 +318,14 @@ impl<'c> Scanner<'c> {
                 Analysed { sites: scoped(&parsed.tree, sites), comments: parsed.comments },
                 false,
             );
-            let mints = reported.into_iter().filter(|Scoped(site, _)| site.rule == crate::finding::Rule::RawMint);
-            let mints =
-                mints.map(|Scoped(site, _)| (lines.line_of(site.span.start), analysis.rewrite_of(site.node))).collect();
+            let mints = reported
+                .into_iter()
+                .filter(|Scoped(site, _)| site.rule == crate::diagnostic::Rule::RawMint);
+            let mints = mints
+                .map(|Scoped(site, _)| {
+                    (lines.line_of(site.span.start), analysis.rewrite_of(site.node))
+                })
+                .collect();
             Ok(Rewrites { mints, flawless: parsed.flawless, tree: parsed.tree })
         })
     }
@@ -281,18 +342,27 @@ pub fn guarded<T>(
     path: &str,
     work: impl FnOnce() -> std::result::Result<T, Unchecked>,
 ) -> std::result::Result<T, Unchecked> {
-    catch_panic(work)
-        .unwrap_or_else(|said| Err(read::unchecked(path, format!("tmplint failed on it: {said}"), read::BUG)))
+    catch_panic(work).unwrap_or_else(|said| {
+        Err(read::unchecked(path, format!("tmplint failed on it: {said}"), read::BUG))
+    })
 }
 
 fn scoped(tree: &Tree, sites: Vec<Site>) -> Vec<Scoped> {
     let around = |site: &Site| tree.titles_around(site.node).take(32).map(str::to_owned).collect();
-    sites.into_iter().map(|site| (around(&site), site)).map(|(around, site)| Scoped(site, around)).collect()
+    sites
+        .into_iter()
+        .map(|site| (around(&site), site))
+        .map(|(around, site)| Scoped(site, around))
+        .collect()
 }
 
 fn finding(path: &str, dialect: Dialect, lines: &Lines, Scoped(site, around): Scoped) -> Finding {
     let far_in_string = || {
-        let path = site.what.split('*').next().filter(|_| site.rule == crate::finding::Rule::TmpLiteral)?;
+        let path = site
+            .what
+            .split('*')
+            .next()
+            .filter(|_| site.rule == crate::diagnostic::Rule::TmpLiteral)?;
         Some((Excerpt::beyond(lines, site.span, path)?, "the path is here"))
     };
     let evidence = site.evidence.filter(|&(span, _)| span != site.span).or_else(far_in_string);

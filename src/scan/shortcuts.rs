@@ -17,7 +17,9 @@ pub struct Shortcuts {
 impl Shortcuts {
     pub fn from_environment() -> Result<Self> {
         let mut shortcuts = Self { gate: true, hollow: true, reuse: true };
-        for name in std::env::var(VARIABLE).unwrap_or_default().split(',').filter(|name| !name.is_empty()) {
+        for name in
+            std::env::var(VARIABLE).unwrap_or_default().split(',').filter(|name| !name.is_empty())
+        {
             match name {
                 "reuse" => shortcuts.reuse = false,
                 "hollow" => shortcuts.hollow = false,

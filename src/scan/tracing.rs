@@ -2,13 +2,13 @@
 
 use super::{Scanner, read, text_of};
 use crate::catalog::is_default_prefix;
-use crate::config::{Helper, last_word};
+use crate::diagnostic::{NamePattern, RandomPart, Verdict};
 use crate::error::Result;
-use crate::finding::{NamePattern, RandomPart, Verdict};
 use crate::parallel;
-use crate::project::Project;
 use crate::roots::HOLE;
-use crate::walk::{self, Selection, SourceFile};
+use crate::workspace::config::{Helper, last_word};
+use crate::workspace::project::Project;
+use crate::workspace::walk::{self, Selection, SourceFile};
 use std::collections::BTreeSet;
 use std::path::Path;
 
@@ -23,14 +23,19 @@ pub struct MintedName {
 pub fn minted_names(project: &Project) -> Result<Vec<MintedName>> {
     let files = walk::list(project, &Selection::default())?.files;
     let plain = Scanner::new(&project.config)?;
-    let with_calls = |helper| calls_of(helper, &plain, &files).into_iter().map(move |call| (helper, call));
+    let with_calls =
+        |helper| calls_of(helper, &plain, &files).into_iter().map(move |call| (helper, call));
     let helpers: Vec<_> = project.config.helper.iter().flat_map(with_calls).collect();
     let scanner = Scanner::tracing(&project.config, helpers.iter().map(|(_, call)| call.clone()))?;
     let found = parallel::map(&files, |file, buffer| {
-        let bytes =
-            read::bytes(file, buffer).ok().flatten().filter(|bytes| scanner.gate(file.dialect).lets_through(bytes));
+        let bytes = read::bytes(file, buffer)
+            .ok()
+            .flatten()
+            .filter(|bytes| scanner.gate(file.dialect).lets_through(bytes));
         let text = bytes.and_then(|bytes| read::text(&file.path, bytes).ok());
-        let names = text.map(|text| scanner.minted_names(&file.path, file.dialect, &text)).unwrap_or_default();
+        let names = text
+            .map(|text| scanner.minted_names(&file.path, file.dialect, &text))
+            .unwrap_or_default();
         names
             .into_iter()
             .map(|(line, pattern)| MintedName { path: file.path.clone(), line, pattern })
@@ -47,59 +52,85 @@ fn calls_of(helper: &Helper, scanner: &Scanner, files: &[SourceFile]) -> Vec<Str
     if let Some(name) = &helper.name {
         return vec![name.to_string()];
     }
-    let examined = files
-        .iter()
-        .find(|file| file.path == *helper.path)
-        .and_then(|file| scanner.examine(&file.path, file.dialect, &text_of(file, &mut Vec::new()).ok()?, true).ok());
-    let scopes = examined.unwrap_or_default().findings.into_iter().map(|finding| finding.identity.scope);
-    let is_name =
-        |scope: &str| !scope.is_empty() && scope.chars().all(|c| c.is_alphanumeric() || matches!(c, '_' | '$'));
+    let examined = files.iter().find(|file| file.path == *helper.path).and_then(|file| {
+        scanner.examine(&file.path, file.dialect, &text_of(file, &mut Vec::new()).ok()?, true).ok()
+    });
+    let scopes =
+        examined.unwrap_or_default().findings.into_iter().map(|finding| finding.identity.scope);
+    let is_name = |scope: &str| {
+        !scope.is_empty() && scope.chars().all(|c| c.is_alphanumeric() || matches!(c, '_' | '$'))
+    };
     let is_approved = |scope: &String| helper.only.as_ref().is_none_or(|only| only.contains(scope));
-    let functions: BTreeSet<_> = scopes.filter(|scope| is_name(scope) && is_approved(scope)).collect();
+    let functions: BTreeSet<_> =
+        scopes.filter(|scope| is_name(scope) && is_approved(scope)).collect();
     // With its module, so that a function of the same name from elsewhere is not taken for it.
-    let mut stems = Path::new(&*helper.path).ancestors().filter_map(|path| path.file_stem()?.to_str());
-    let module = stems.find(|stem| !matches!(*stem, "index" | "mod" | "__init__")).unwrap_or_default();
+    let mut stems =
+        Path::new(&*helper.path).ancestors().filter_map(|path| path.file_stem()?.to_str());
+    let module =
+        stems.find(|stem| !matches!(*stem, "index" | "mod" | "__init__")).unwrap_or_default();
     functions.into_iter().map(|function| format!("{module}.{function}")).collect()
 }
 
 /// Gives each call of a helper the names that the mints inside the helper make of its prefix.
 fn follow_into(helper: &Helper, call: &str, names: &mut Vec<MintedName>) {
     let called = RandomPart::OfHelper(last_word(call).to_owned());
-    let inside = names.iter().filter(|name| name.path == *helper.path && name.pattern.random != called);
+    let inside =
+        names.iter().filter(|name| name.path == *helper.path && name.pattern.random != called);
     let varying = inside
         .map(|name| name.pattern.clone())
         .filter(|pattern| pattern.random != RandomPart::None || pattern.prefix.contains(HOLE));
-    let (open, fixed): (Vec<_>, Vec<_>) = varying.partition(|pattern| pattern.prefix.contains(HOLE));
+    let (open, fixed): (Vec<_>, Vec<_>) =
+        varying.partition(|pattern| pattern.prefix.contains(HOLE));
     let calls: Vec<_> = names.extract_if(.., |name| name.pattern.random == called).collect();
     for MintedName { path, line, pattern: given } in calls {
         let mut patterns: Vec<_> = match (given.prefix.is_empty(), open.is_empty()) {
-            (true, _) => fixed.iter().cloned().chain(open.iter().flat_map(|inner| inner.filled_with(""))).collect(),
-            (false, false) => open.iter().flat_map(|inner| inner.filled_with(&given.prefix)).collect(),
-            // The prefix goes out of sight: into a folder of the helper's own, or to another file.
-            (false, true) => {
-                fixed.iter().cloned().chain([NamePattern { random: RandomPart::Unknown, ..given }]).collect()
+            (true, _) => fixed
+                .iter()
+                .cloned()
+                .chain(open.iter().flat_map(|inner| inner.filled_with("")))
+                .collect(),
+            (false, false) => {
+                open.iter().flat_map(|inner| inner.filled_with(&given.prefix)).collect()
             }
+            // The prefix goes out of sight: into a folder of the helper's own, or to another file.
+            (false, true) => fixed
+                .iter()
+                .cloned()
+                .chain([NamePattern { random: RandomPart::Unknown, ..given }])
+                .collect(),
         };
         for pattern in &mut patterns {
             pattern.is_default |= is_default_prefix(&pattern.prefix);
             // The caller may remove what the helper leaves.
             pattern.verdict = Verdict::Unknown;
         }
-        names.extend(patterns.into_iter().map(|pattern| MintedName { path: path.clone(), line, pattern }));
+        names.extend(patterns.into_iter().map(|pattern| MintedName {
+            path: path.clone(),
+            line,
+            pattern,
+        }));
     }
 }
 
 /// The lines whose patterns say the most about a name. A pattern with no constant text says nothing.
-pub fn longest_matches<'a>(names: impl IntoIterator<Item = &'a MintedName>, entry: &str) -> Vec<&'a MintedName> {
-    let mut matching: Vec<_> =
-        names.into_iter().filter(|name| name.pattern.constant_len() > 0 && name.pattern.matches(entry)).collect();
+pub fn longest_matches<'a>(
+    names: impl IntoIterator<Item = &'a MintedName>,
+    entry: &str,
+) -> Vec<&'a MintedName> {
+    let mut matching: Vec<_> = names
+        .into_iter()
+        .filter(|name| name.pattern.constant_len() > 0 && name.pattern.matches(entry))
+        .collect();
     let most = matching.iter().map(|name| name.pattern.constant_len()).max();
     matching.retain(|name| Some(name.pattern.constant_len()) == most);
     matching
 }
 
 /// Those lines, each once. One that cleans up is left out if another fits.
-pub fn best_matches<'a>(names: impl IntoIterator<Item = &'a MintedName>, entry: &str) -> Vec<&'a MintedName> {
+pub fn best_matches<'a>(
+    names: impl IntoIterator<Item = &'a MintedName>,
+    entry: &str,
+) -> Vec<&'a MintedName> {
     let mut matching = longest_matches(names, entry);
     if matching.iter().any(|name| name.pattern.verdict != Verdict::Cleaned) {
         matching.retain(|name| name.pattern.verdict != Verdict::Cleaned);

@@ -11,17 +11,26 @@ fn wide_encoding(bytes: &[u8]) -> Option<Wide> {
     // line ends too, which tells it from a narrow file with a NUL or two at its start.
     let has_wide_line_ends = || {
         let mut ends = memchr::memchr_iter(b'\n', bytes).peekable();
-        ends.peek().is_none() || ends.any(|at| bytes[..at].last() == Some(&0) || bytes.get(at + 1) == Some(&0))
+        ends.peek().is_none()
+            || ends.any(|at| bytes[..at].last() == Some(&0) || bytes.get(at + 1) == Some(&0))
     };
     match bytes {
         [0xFF, 0xFE, 0, 0, ..] => Some(Wide::Utf32(u32::from_le_bytes)),
         [0, 0, 0xFE, 0xFF, ..] => Some(Wide::Utf32(u32::from_be_bytes)),
         [0xFF, 0xFE, ..] => Some(Wide::Utf16(u16::from_le_bytes)),
         [0xFE, 0xFF, ..] => Some(Wide::Utf16(u16::from_be_bytes)),
-        [1..=255, 0, 0, 0, 1..=255, 0, 0, 0, ..] if has_wide_line_ends() => Some(Wide::Utf32(u32::from_le_bytes)),
-        [0, 0, 0, 1..=255, 0, 0, 0, 1..=255, ..] if has_wide_line_ends() => Some(Wide::Utf32(u32::from_be_bytes)),
-        [1..=255, 0, 1..=255, 0, ..] if has_wide_line_ends() => Some(Wide::Utf16(u16::from_le_bytes)),
-        [0, 1..=255, 0, 1..=255, ..] if has_wide_line_ends() => Some(Wide::Utf16(u16::from_be_bytes)),
+        [1..=255, 0, 0, 0, 1..=255, 0, 0, 0, ..] if has_wide_line_ends() => {
+            Some(Wide::Utf32(u32::from_le_bytes))
+        }
+        [0, 0, 0, 1..=255, 0, 0, 0, 1..=255, ..] if has_wide_line_ends() => {
+            Some(Wide::Utf32(u32::from_be_bytes))
+        }
+        [1..=255, 0, 1..=255, 0, ..] if has_wide_line_ends() => {
+            Some(Wide::Utf16(u16::from_le_bytes))
+        }
+        [0, 1..=255, 0, 1..=255, ..] if has_wide_line_ends() => {
+            Some(Wide::Utf16(u16::from_be_bytes))
+        }
         _ => None,
     }
 }
@@ -34,9 +43,11 @@ pub fn is_wide(bytes: &[u8]) -> bool {
 /// Decodes UTF-8, UTF-16 or UTF-32 and drops the byte order mark. Other bytes are read as Windows-1252.
 pub fn decode(bytes: &[u8]) -> String {
     let mut text: String = match wide_encoding(bytes) {
-        Some(Wide::Utf16(unit)) => char::decode_utf16(bytes.as_chunks().0.iter().copied().map(unit))
-            .map(|c| c.unwrap_or(char::REPLACEMENT_CHARACTER))
-            .collect(),
+        Some(Wide::Utf16(unit)) => {
+            char::decode_utf16(bytes.as_chunks().0.iter().copied().map(unit))
+                .map(|c| c.unwrap_or(char::REPLACEMENT_CHARACTER))
+                .collect()
+        }
         Some(Wide::Utf32(unit)) => bytes
             .as_chunks()
             .0
@@ -81,7 +92,8 @@ pub fn normalize(text: String) -> String {
 /// MPEG transport streams and Qt translations share TypeScript's extension.
 pub fn is_not_source(head: &[u8]) -> bool {
     const PACKET: usize = 188;
-    let packets = head.len() >= 5 * PACKET && head.iter().step_by(PACKET).take(20).all(|&byte| byte == 0x47);
+    let packets =
+        head.len() >= 5 * PACKET && head.iter().step_by(PACKET).take(20).all(|&byte| byte == 0x47);
     let start = &head[..head.len().min(5 * PACKET)];
     let video = packets && start.iter().any(|&byte| byte < b'\t' || byte == 0xFF);
     let text = head.strip_prefix(b"\xEF\xBB\xBF").unwrap_or(head);

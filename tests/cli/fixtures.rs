@@ -17,16 +17,22 @@ fn project() -> Project {
 }
 
 fn check(project: &Project, shortcuts_off: &str) -> Value {
-    Outcome::of(project.command("check --format json").env("TMPLINT_NO_SHORTCUTS", shortcuts_off)).exits(1).json()
+    Outcome::of(project.command("check --format json").env("TMPLINT_NO_SHORTCUTS", shortcuts_off))
+        .exits(1)
+        .json()
 }
 
 /// Every line of every file, with its place as `path:line`.
 fn lines(project: &Project) -> impl Iterator<Item = (String, String)> {
-    let files = ignore::Walk::new(&project.root).map(Result::unwrap).filter(|entry| entry.path().is_file());
+    let files =
+        ignore::Walk::new(&project.root).map(Result::unwrap).filter(|entry| entry.path().is_file());
     files.flat_map(|entry| {
         let path = entry.path().strip_prefix(&project.root).unwrap().to_str().unwrap();
         let text = project.read(path);
-        text.lines().zip(1..).map(|(line, number)| (format!("{path}:{number}"), line.to_owned())).collect::<Vec<_>>()
+        text.lines()
+            .zip(1..)
+            .map(|(line, number)| (format!("{path}:{number}"), line.to_owned()))
+            .collect::<Vec<_>>()
     })
 }
 
@@ -47,19 +53,23 @@ fn marked_lines_are_reported_and_no_others() {
     let project = project();
     let mut found = Sites::new();
     for finding in check(&project, "")["findings"].as_array().unwrap() {
-        let place = format!("{}:{} {}", text(&finding["path"]), finding["line"], text(&finding["rule"]));
+        let place =
+            format!("{}:{} {}", text(&finding["path"]), finding["line"], text(&finding["rule"]));
         found.entry(place).or_default().push(text(&finding["verdict"]).to_owned());
     }
     let marked = marks(&project);
     assert!(marked.len() > 300, "the fixtures were not read");
     let agree = |marked: &Vec<String>, found: &Vec<String>| {
-        marked.len() == found.len() && marked.iter().all(|verdict| verdict.is_empty() || found.contains(verdict))
+        marked.len() == found.len()
+            && marked.iter().all(|verdict| verdict.is_empty() || found.contains(verdict))
     };
     let places: std::collections::BTreeSet<_> = marked.keys().chain(found.keys()).collect();
     let differences: Vec<_> = places
         .into_iter()
         .map(|place| (place, marked.get(place), found.get(place)))
-        .filter(|(_, marked, found)| !marked.zip(*found).is_some_and(|(marked, found)| agree(marked, found)))
+        .filter(|(_, marked, found)| {
+            !marked.zip(*found).is_some_and(|(marked, found)| agree(marked, found))
+        })
         .map(|(place, marked, found)| format!("{place}: marked {marked:?}, found {found:?}"))
         .collect();
     assert!(differences.is_empty(), "{}", differences.join("\n"));
@@ -69,10 +79,13 @@ fn marked_lines_are_reported_and_no_others() {
 fn lines_that_end_in_placed_mint_are_reported_once_that_rule_is_on() {
     let project = project().with("tmplint.toml", EVERY_RULE);
     let found = project.findings();
-    let is_marked = |line: &str| line.ends_with("// placed-mint") || line.ends_with("# placed-mint");
-    let marked: Vec<_> = lines(&project).filter(|(_, line)| is_marked(line)).map(|(place, _)| place).collect();
+    let is_marked =
+        |line: &str| line.ends_with("// placed-mint") || line.ends_with("# placed-mint");
+    let marked: Vec<_> =
+        lines(&project).filter(|(_, line)| is_marked(line)).map(|(place, _)| place).collect();
     assert!(marked.len() > 10, "the fixtures were not read");
-    let missed: Vec<_> = marked.iter().filter(|place| !found.contains(&format!("{place} placed-mint"))).collect();
+    let missed: Vec<_> =
+        marked.iter().filter(|place| !found.contains(&format!("{place} placed-mint"))).collect();
     assert!(missed.is_empty(), "{missed:#?}");
 }
 
@@ -82,7 +95,9 @@ fn no_shortcut_changes_a_finding_or_a_verdict() {
     let fast = check(&project, "");
     for shortcut in ["reuse", "hollow", "gate"] {
         let slow = check(&project, shortcut);
-        for (fast, slow) in fast["findings"].as_array().unwrap().iter().zip(slow["findings"].as_array().unwrap()) {
+        for (fast, slow) in
+            fast["findings"].as_array().unwrap().iter().zip(slow["findings"].as_array().unwrap())
+        {
             assert_eq!(fast, slow, "without {shortcut}");
         }
         assert_eq!(fast, slow, "without {shortcut}");
@@ -92,7 +107,9 @@ fn no_shortcut_changes_a_finding_or_a_verdict() {
 #[test]
 fn output_is_the_same_at_every_thread_count() {
     let project = project();
-    let on = |threads| Outcome::of(project.command("check").env("TMPLINT_THREADS", threads)).exits(1).stdout;
+    let on = |threads| {
+        Outcome::of(project.command("check").env("TMPLINT_THREADS", threads)).exits(1).stdout
+    };
     assert_eq!(on("1"), on("7"));
 }
 

@@ -50,7 +50,10 @@ fn is_unchecked(name: &str, content: impl AsRef<[u8]>, cause: &str) {
 #[track_caller]
 fn is_too_deep(name: &str, content: String) {
     let reason = reason(check(&beside_an_offender().with(name, content)), name);
-    assert!(reason.contains("nests deeper than the limit of 2000 levels") || reason.contains(TOO_SLOW), "{reason}");
+    assert!(
+        reason.contains("nests deeper than the limit of 2000 levels") || reason.contains(TOO_SLOW),
+        "{reason}"
+    );
 }
 
 /// These are the file's findings, as `line rule`.
@@ -92,7 +95,11 @@ fn nested_brackets_are_too_deep() {
 
 #[test]
 fn bare_parentheses_are_no_nesting_in_javascript() {
-    has_findings_given_time("a.js", format!("{SCRIPT}x = {};", nest("(", "os.tmpdir()", ")", DEEP)), &["2 temp-root"]);
+    has_findings_given_time(
+        "a.js",
+        format!("{SCRIPT}x = {};", nest("(", "os.tmpdir()", ")", DEEP)),
+        &["2 temp-root"],
+    );
 }
 
 #[test]
@@ -104,10 +111,26 @@ fn nested_brackets_without_a_needle_are_clean() {
 
 #[test]
 fn nesting_within_the_limit_is_checked() {
-    has_findings("a.js", format!("{SCRIPT}x = {};", nest("f(", "os.tmpdir()", ")", 900)), &["2 temp-root"]);
-    has_findings("a.py", format!("{PYTHON}x = {}", nest("[", "tempfile.mkdtemp()", "]", 1_900)), &["2 raw-mint"]);
-    has_findings("a.rs", format!("fn f() {{ {} }}", nest("(", RUST_ROOT, ")", 1_900)), &["1 temp-root"]);
-    has_findings("a.rs", format!("fn f(_: {}) {{ {RUST_ROOT}; }}", nest("V<", "u8", ">", 950)), &["1 temp-root"]);
+    has_findings(
+        "a.js",
+        format!("{SCRIPT}x = {};", nest("f(", "os.tmpdir()", ")", 900)),
+        &["2 temp-root"],
+    );
+    has_findings(
+        "a.py",
+        format!("{PYTHON}x = {}", nest("[", "tempfile.mkdtemp()", "]", 1_900)),
+        &["2 raw-mint"],
+    );
+    has_findings(
+        "a.rs",
+        format!("fn f() {{ {} }}", nest("(", RUST_ROOT, ")", 1_900)),
+        &["1 temp-root"],
+    );
+    has_findings(
+        "a.rs",
+        format!("fn f(_: {}) {{ {RUST_ROOT}; }}", nest("V<", "u8", ">", 950)),
+        &["1 temp-root"],
+    );
 }
 
 #[test]
@@ -123,7 +146,10 @@ fn nested_generics_are_skipped_or_too_deep() {
         &["2 raw-mint"],
     );
     for open in ["V<", "V<A, ", "V<<A as B>::C, "] {
-        is_too_deep("a.rs", format!("fn f() {{ let x: {} = {RUST_ROOT}; }}", nest(open, "u8", ">", LONG)));
+        is_too_deep(
+            "a.rs",
+            format!("fn f() {{ let x: {} = {RUST_ROOT}; }}", nest(open, "u8", ">", LONG)),
+        );
     }
 }
 
@@ -143,7 +169,11 @@ fn nesting_without_brackets_is_too_deep() {
 fn a_long_chain_is_checked_or_too_deep() {
     let terms = "+a".repeat(LONG);
     has_findings_given_time("a.js", format!("{SCRIPT}x = os.tmpdir(){terms};"), &["2 temp-root"]);
-    has_findings_given_time("a.py", format!("{PYTHON}x = tempfile.gettempdir(){terms}"), &["2 temp-root"]);
+    has_findings_given_time(
+        "a.py",
+        format!("{PYTHON}x = tempfile.gettempdir(){terms}"),
+        &["2 temp-root"],
+    );
     is_too_deep("a.rs", format!("fn f() {{ {RUST_ROOT}{terms} }}"));
     let calls = ".b()".repeat(LONG);
     is_too_deep("a.js", format!("{SCRIPT}os.tmpdir(){calls};"));
@@ -162,28 +192,51 @@ fn thirty_megabytes_of_minified_code_are_unchecked_only_with_a_needle() {
 #[test]
 fn a_file_too_large_to_search_is_unchecked() {
     let project = beside_an_offender().with("a.js", "");
-    std::fs::File::options().write(true).open(project.path("a.js")).unwrap().set_len(2 << 30).unwrap();
+    std::fs::File::options()
+        .write(true)
+        .open(project.path("a.js"))
+        .unwrap()
+        .set_len(2 << 30)
+        .unwrap();
     check(&project).exits(2).says("2048.0 MiB are over the limit");
 }
 
 #[test]
 fn one_statement_with_too_many_tokens_is_unchecked() {
-    is_unchecked("a.js", format!("{SCRIPT}x = [{}os.tmpdir()];", "1,".repeat(800_000)), "1500000 tokens");
+    is_unchecked(
+        "a.js",
+        format!("{SCRIPT}x = [{}os.tmpdir()];", "1,".repeat(800_000)),
+        "1500000 tokens",
+    );
 }
 
 #[test]
 fn a_two_megabyte_source_file_is_checked() {
-    let filler: String =
-        (0..40_000).map(|n| format!("export function f{n}(a: number) {{ return a + {n}; }}\n")).collect();
+    let filler: String = (0..40_000)
+        .map(|n| format!("export function f{n}(a: number) {{ return a + {n}; }}\n"))
+        .collect();
     has_findings("a.ts", format!("{SCRIPT}{filler}os.tmpdir();"), &["40002 temp-root"]);
 }
 
 #[test]
 fn a_long_run_of_comment_lines_is_checked() {
-    let [hashes, slashes] = ["    # a comment\n", "    // a comment\n"].map(|line| line.repeat(30_000));
-    has_findings("a.py", format!("{PYTHON}def f():\n    a = 1\n{hashes}    tempfile.mkdtemp()\n"), &["30004 raw-mint"]);
-    has_findings("a.js", format!("{SCRIPT}a\n{slashes}    .b(os.tmpdir());\n"), &["30003 temp-root"]);
-    has_findings("a.rs", format!("{}fn f() {{ {RUST_ROOT}; }}", "/// docs\n".repeat(30_000)), &["30001 temp-root"]);
+    let [hashes, slashes] =
+        ["    # a comment\n", "    // a comment\n"].map(|line| line.repeat(30_000));
+    has_findings(
+        "a.py",
+        format!("{PYTHON}def f():\n    a = 1\n{hashes}    tempfile.mkdtemp()\n"),
+        &["30004 raw-mint"],
+    );
+    has_findings(
+        "a.js",
+        format!("{SCRIPT}a\n{slashes}    .b(os.tmpdir());\n"),
+        &["30003 temp-root"],
+    );
+    has_findings(
+        "a.rs",
+        format!("{}fn f() {{ {RUST_ROOT}; }}", "/// docs\n".repeat(30_000)),
+        &["30001 temp-root"],
+    );
 }
 
 #[test]
@@ -195,7 +248,8 @@ fn a_parse_that_does_not_end_is_given_up() {
 #[test]
 fn video_named_ts_is_not_source() {
     let mut random = fastrand::Rng::with_seed(1);
-    let packet = |_| [&[0x47], b"os.tmpdir()".as_slice(), &[(); 176].map(|()| random.u8(..))].concat();
+    let packet =
+        |_| [&[0x47], b"os.tmpdir()".as_slice(), &[(); 176].map(|()| random.u8(..))].concat();
     has_findings("clip.ts", (0..6_000).flat_map(packet).collect::<Vec<_>>(), &[]);
 }
 
@@ -212,14 +266,23 @@ fn aliases_in_a_cycle_end() {
 
 #[test]
 fn constants_that_double_at_each_step_are_not_expanded() {
-    let steps = |step: fn(usize, usize) -> String| (0..200).map(|n| step(n + 1, n)).collect::<String>();
+    let steps =
+        |step: fn(usize, usize) -> String| (0..200).map(|n| step(n + 1, n)).collect::<String>();
     let script = steps(|new, old| format!("const a{new} = a{old} + `${{a{old}}}`;"));
     let mint = "fs.mkdtempSync(path.join(os.tmpdir(), a200));";
     has_findings("a.js", format!("{SCRIPT}const a0 = 'x';{script}\n{mint}"), &["3 raw-mint"]);
     let python = steps(|new, old| format!("a{new} = os.path.join(a{old}, a{old}) + a{old};"));
-    has_findings("a.py", format!("{PYTHON}a0 = 'x';{python}\ntempfile.mkdtemp(prefix=a200)"), &["3 raw-mint"]);
+    has_findings(
+        "a.py",
+        format!("{PYTHON}a0 = 'x';{python}\ntempfile.mkdtemp(prefix=a200)"),
+        &["3 raw-mint"],
+    );
     let rust = steps(|new, old| format!("let a{new} = format!(\"{{a{old}}}{{a{old}}}\");"));
-    has_findings("a.rs", format!("fn f() {{ let a0 = \"x\"; {rust} {RUST_ROOT}.join(a200); }}"), &["1 temp-root"]);
+    has_findings(
+        "a.rs",
+        format!("fn f() {{ let a0 = \"x\"; {rust} {RUST_ROOT}.join(a200); }}"),
+        &["1 temp-root"],
+    );
 }
 
 #[cfg(unix)]

@@ -24,7 +24,8 @@ impl Project {
     /// An empty folder outside git.
     pub fn new() -> Self {
         let scratch = tempfile::Builder::new().prefix("cli-").tempdir().unwrap();
-        let [root, temp_root] = ["project", "t"].map(|name| scratch.path().canonicalize().unwrap().join(name));
+        let [root, temp_root] =
+            ["project", "t"].map(|name| scratch.path().canonicalize().unwrap().join(name));
         fs::create_dir(&root).unwrap();
         fs::create_dir(&temp_root).unwrap();
         Self { _scratch: scratch, root, temp_root }
@@ -73,7 +74,9 @@ impl Project {
 
     /// Copies the files under `folder` into the root.
     pub fn copy_in(&self, folder: &Path) {
-        for entry in ignore::WalkBuilder::new(folder).standard_filters(false).build().map(Result::unwrap) {
+        for entry in
+            ignore::WalkBuilder::new(folder).standard_filters(false).build().map(Result::unwrap)
+        {
             if entry.path().is_file() {
                 let relative = entry.path().strip_prefix(folder).unwrap();
                 self.write(relative.to_str().unwrap(), fs::read(entry.path()).unwrap());
@@ -85,16 +88,22 @@ impl Project {
     pub fn program(&self, program: impl AsRef<std::ffi::OsStr>) -> Command {
         let mut command = Command::new(program);
         let is_setting = |name: &str| {
-            ["GIT_", "GITHUB_", "TMPLINT_", "CLICOLOR", "NO_COLOR"].iter().any(|prefix| name.starts_with(prefix))
+            ["GIT_", "GITHUB_", "TMPLINT_", "CLICOLOR", "NO_COLOR"]
+                .iter()
+                .any(|prefix| name.starts_with(prefix))
         };
-        for (name, _) in std::env::vars_os().filter(|(name, _)| name.to_str().is_some_and(is_setting)) {
+        for (name, _) in
+            std::env::vars_os().filter(|(name, _)| name.to_str().is_some_and(is_setting))
+        {
             command.env_remove(name);
         }
         command.current_dir(&self.root).stdin(Stdio::null());
         command.envs(["TMPDIR", "TMP", "TEMP"].map(|name| (name, &self.temp_root)));
         command.envs([("GIT_CONFIG_GLOBAL", "/dev/null"), ("GIT_CONFIG_NOSYSTEM", "1")]);
         command.envs(["GIT_AUTHOR_NAME", "GIT_COMMITTER_NAME"].map(|name| (name, "test")));
-        command.envs(["GIT_AUTHOR_EMAIL", "GIT_COMMITTER_EMAIL"].map(|name| (name, "test@example.invalid")));
+        command.envs(
+            ["GIT_AUTHOR_EMAIL", "GIT_COMMITTER_EMAIL"].map(|name| (name, "test@example.invalid")),
+        );
         command
     }
 
@@ -150,14 +159,23 @@ impl From<Output> for Outcome {
         let signal = std::os::unix::process::ExitStatusExt::signal(&output.status);
         #[cfg(not(unix))]
         let signal: Option<i32> = None;
-        let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
-        Self { status: output.status.code().or(signal.map(|signal| 128 + signal)).unwrap(), stdout, stderr }
+        let [stdout, stderr] = [output.stdout, output.stderr]
+            .map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
+        Self {
+            status: output.status.code().or(signal.map(|signal| 128 + signal)).unwrap(),
+            stdout,
+            stderr,
+        }
     }
 }
 
 impl fmt::Display for Outcome {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        write!(f, "exit {}\n--- stdout\n{:.6000}\n--- stderr\n{:.6000}", self.status, self.stdout, self.stderr)
+        write!(
+            f,
+            "exit {}\n--- stdout\n{:.6000}\n--- stderr\n{:.6000}",
+            self.status, self.stdout, self.stderr
+        )
     }
 }
 
@@ -175,13 +193,19 @@ impl Outcome {
     /// On either stream.
     #[track_caller]
     pub fn says(self, text: &str) -> Self {
-        assert!(self.stdout.contains(text) || self.stderr.contains(text), "{text:?} is not in {self}");
+        assert!(
+            self.stdout.contains(text) || self.stderr.contains(text),
+            "{text:?} is not in {self}"
+        );
         self
     }
 
     #[track_caller]
     pub fn omits(self, text: &str) -> Self {
-        assert!(!self.stdout.contains(text) && !self.stderr.contains(text), "{text:?} is in {self}");
+        assert!(
+            !self.stdout.contains(text) && !self.stderr.contains(text),
+            "{text:?} is in {self}"
+        );
         self
     }
 
@@ -194,8 +218,13 @@ impl Outcome {
     #[track_caller]
     pub fn findings(&self, state: &str) -> Vec<String> {
         let json = self.json();
-        let findings = json["findings"].as_array().unwrap().iter().filter(|finding| finding["state"] == state);
-        findings.map(|found| format!("{}:{} {}", text(&found["path"]), found["line"], text(&found["rule"]))).collect()
+        let findings =
+            json["findings"].as_array().unwrap().iter().filter(|finding| finding["state"] == state);
+        findings
+            .map(|found| {
+                format!("{}:{} {}", text(&found["path"]), found["line"], text(&found["rule"]))
+            })
+            .collect()
     }
 }
 

@@ -7,11 +7,21 @@ use crate::catalog::{Role, Slot, sounds_like_conversion};
 use crate::ir::{Kind, NodeId, Question};
 
 impl<'t> Analysis<'t> {
-    pub(super) fn out_of_function(&self, returned: NodeId, flow: &Flow<'t>, events: &mut Vec<Event<'t>>) {
-        let Some(function) = self.tree[returned].function else { return events.push(Event::Escape(returned)) };
-        if let Some((frame, outer)) = flow.frames.split_last().filter(|(frame, _)| frame.function == function) {
+    pub(super) fn out_of_function(
+        &self,
+        returned: NodeId,
+        flow: &Flow<'t>,
+        events: &mut Vec<Event<'t>>,
+    ) {
+        let Some(function) = self.tree[returned].function else {
+            return events.push(Event::Escape(returned));
+        };
+        if let Some((frame, outer)) =
+            flow.frames.split_last().filter(|(frame, _)| frame.function == function)
+        {
             return events.extend(
-                (!frame.handed_over).then(|| Event::Next(Flow { frames: outer.to_vec(), ..flow.to(frame.site) })),
+                (!frame.handed_over)
+                    .then(|| Event::Next(Flow { frames: outer.to_vec(), ..flow.to(frame.site) })),
             );
         }
         let runner = self.tree[function].parent.and_then(|call| {
@@ -42,36 +52,57 @@ impl<'t> Analysis<'t> {
         let (before, up) = (events.len(), flow.to(call));
         let mut understood = false;
         let roles = self.roles(call);
-        let edits = argument.is_none() && flow.is_path() && roles.iter().any(|role| matches!(role, Role::Edit));
+        let edits = argument.is_none()
+            && flow.is_path()
+            && roles.iter().any(|role| matches!(role, Role::Edit));
         if edits && self.changes_name(call) {
             return events.push(Event::Next(Flow { sibling: true, ..up }));
         }
         for role in roles {
             match role {
-                Role::Wrapper(slot) | Role::Converter(slot) | Role::Partial { of: slot, .. } if is(slot) => {
+                Role::Wrapper(slot) | Role::Converter(slot) | Role::Partial { of: slot, .. }
+                    if is(slot) =>
+                {
                     events.push(Event::Next(up.clone()))
                 }
                 Role::Fallback => events.push(Event::Next(up.clone())),
-                Role::EnvironmentGet { default: Some(slot), .. } if is(slot) => events.push(Event::Next(up.clone())),
+                Role::EnvironmentGet { default: Some(slot), .. } if is(slot) => {
+                    events.push(Event::Next(up.clone()))
+                }
                 Role::Defeat { of, .. } if is(of) => events.push(Event::Next(up.clone())),
-                Role::Joiner { .. } if flow.is_path() => events.extend(self.joined_onto(call, flow).map(Event::Next)),
+                Role::Joiner { .. } if flow.is_path() => {
+                    events.extend(self.joined_onto(call, flow).map(Event::Next))
+                }
                 Role::Parent(slot) if is(slot) && flow.is_path() => {
                     events.push(Event::Next(Flow { depth: flow.depth - 1, ..up.clone() }))
                 }
                 Role::Sibling(slot) if is(slot) && flow.is_path() => {
                     events.push(Event::Next(Flow { sibling: true, ..up.clone() }))
                 }
-                Role::Item if argument.is_none() => events.extend(up.through(Step::Item).map(Event::Next)),
-                Role::Pairs(slot) if is(slot) => events.extend(
-                    up.through(Step::Item).map(|item| Event::Next(item.inside(Step::Position(1)).inside(Step::Item))),
-                ),
+                Role::Item if argument.is_none() => {
+                    events.extend(up.through(Step::Item).map(Event::Next))
+                }
+                Role::Pairs(slot) if is(slot) => events
+                    .extend(up.through(Step::Item).map(|item| {
+                        Event::Next(item.inside(Step::Position(1)).inside(Step::Item))
+                    })),
                 Role::Insert | Role::Extend
-                    if argument.is_some() && !self.is_own_method(call) && !self.is_constructor(call) =>
+                    if argument.is_some()
+                        && !self.is_own_method(call)
+                        && !self.is_constructor(call) =>
                 {
-                    let item = if matches!(role, Role::Extend) { flow.through(Step::Item) } else { Some(flow.clone()) };
+                    let item = if matches!(role, Role::Extend) {
+                        flow.through(Step::Item)
+                    } else {
+                        Some(flow.clone())
+                    };
                     if let (Some(receiver), Some(item)) = (tree.receiver(call), item) {
                         let item = item.perhaps(self.branch_that_skips(call, flow));
-                        self.store(receiver, Flow { shared_by: None, ..item.inside(Step::Item) }, events);
+                        self.store(
+                            receiver,
+                            Flow { shared_by: None, ..item.inside(Step::Item) },
+                            events,
+                        );
                         understood = true;
                     }
                 }
@@ -79,8 +110,9 @@ impl<'t> Analysis<'t> {
                     understood |= self.enter_callbacks(call, flow, *each, events)
                 }
                 Role::Pipe if argument.is_none() => {
-                    let runs =
-                        |stage: &&NodeId| self.roles(**stage).iter().any(|role| matches!(role, Role::Runner { .. }));
+                    let runs = |stage: &&NodeId| {
+                        self.roles(**stage).iter().any(|role| matches!(role, Role::Runner { .. }))
+                    };
                     tree.rest(call)
                         .iter()
                         .filter(runs)
@@ -100,7 +132,8 @@ impl<'t> Analysis<'t> {
                 understood = true;
             }
             // `addCleanup(remove, path)` calls an earlier argument with the later ones.
-            let earlier = tree.rest(call).iter().take_while(|&&other| other != argument).enumerate().take(3);
+            let earlier =
+                tree.rest(call).iter().take_while(|&&other| other != argument).enumerate().take(3);
             for (index, &site) in earlier.filter(|_| !understood && flow.removal.is_none()) {
                 for function in self.origins_of_kind(site, Kind::Function) {
                     self.enter_function(
@@ -113,19 +146,23 @@ impl<'t> Analysis<'t> {
             }
         }
         // `retry(rmSync, dir)` removes it, though the file's own `retry` shows only a parameter being called.
-        let is_remover = |&other: &NodeId| self.roles_of(other).iter().any(|role| matches!(role, Role::Remover(_)));
+        let is_remover = |&other: &NodeId| {
+            self.roles_of(other).iter().any(|role| matches!(role, Role::Remover(_)))
+        };
         let comes_with_remover = understood && tree.rest(call).iter().take(4).any(is_remover);
         if !comes_with_remover && (understood || events.len() > before) {
             return;
         }
-        let converts =
-            flow.is_path() && tree.rest(call) == [flow.node] && sounds_like_conversion(self.callee_name(call));
+        let converts = flow.is_path()
+            && tree.rest(call) == [flow.node]
+            && sounds_like_conversion(self.callee_name(call));
         events.push(if converts { Event::Next(up) } else { Event::Call { call, argument } });
     }
 
     /// `let guard = EnvGuard::set(…)` makes a value, and adds to no collection.
     fn is_constructor(&self, call: NodeId) -> bool {
-        let is_type = |name: &str| name.starts_with(char::is_uppercase) && name.contains(char::is_lowercase);
+        let is_type =
+            |name: &str| name.starts_with(char::is_uppercase) && name.contains(char::is_lowercase);
         self.tree.receiver(call).is_some_and(|receiver| is_type(&self.tree[receiver].text))
             && self.tree[call].parent.is_some_and(|parent| self.tree[parent].kind == Kind::Assign)
     }
@@ -137,25 +174,35 @@ impl<'t> Analysis<'t> {
     /// The file's own functions that a call runs; for a class, its constructor.
     fn functions_called_by(&self, call: NodeId) -> Vec<NodeId> {
         let Some(callee) = self.tree.first(call) else { return Vec::new() };
-        let constructors = self.origins_of_kind(callee, Kind::Class).into_iter().filter_map(|class| {
-            let name = self.catalog.data.constructor.as_deref()?;
-            self.ask(Question::Mentions(name, self.tree[class].span));
-            self.tree
-                .descend(class)
-                .find(|&member| self.tree[member].kind == Kind::Function && *self.tree[member].text == *name)
-        });
+        let constructors =
+            self.origins_of_kind(callee, Kind::Class).into_iter().filter_map(|class| {
+                let name = self.catalog.data.constructor.as_deref()?;
+                self.ask(Question::Mentions(name, self.tree[class].span));
+                self.tree.descend(class).find(|&member| {
+                    self.tree[member].kind == Kind::Function && *self.tree[member].text == *name
+                })
+            });
         self.origins_of_kind(callee, Kind::Function).into_iter().chain(constructors).collect()
     }
 
-    fn enter_function(&self, frame: Frame, parameter: Option<NodeId>, flow: &Flow<'t>, events: &mut Vec<Event<'t>>) {
-        let Some(parameter) = parameter.filter(|_| !flow.frames.iter().any(|outer| outer.function == frame.function))
+    fn enter_function(
+        &self,
+        frame: Frame,
+        parameter: Option<NodeId>,
+        flow: &Flow<'t>,
+        events: &mut Vec<Event<'t>>,
+    ) {
+        let Some(parameter) =
+            parameter.filter(|_| !flow.frames.iter().any(|outer| outer.function == frame.function))
         else {
             return;
         };
         let is_promising = match flow.purpose {
             Purpose::Creation => self.settings.landmarks.creates_in(self.tree[frame.function].span),
             // What is done to something inside the path removes nothing.
-            Purpose::Any => flow.depth <= 1 && (flow.depth <= 0 || !self.settings.landmarks.parents.is_empty()),
+            Purpose::Any => {
+                flow.depth <= 1 && (flow.depth <= 0 || !self.settings.landmarks.parents.is_empty())
+            }
         };
         if !is_promising {
             return;
@@ -167,22 +214,34 @@ impl<'t> Analysis<'t> {
     }
 
     /// Gives the value, or each of its items, to a call's callbacks. Returns whether they are all the file's own.
-    fn enter_callbacks(&self, call: NodeId, flow: &Flow<'t>, each: bool, events: &mut Vec<Event<'t>>) -> bool {
+    fn enter_callbacks(
+        &self,
+        call: NodeId,
+        flow: &Flow<'t>,
+        each: bool,
+        events: &mut Vec<Event<'t>>,
+    ) -> bool {
         let given = flow.through(Step::Item).filter(|_| each).unwrap_or_else(|| flow.clone());
         let mut all_own = true;
         for &site in self.tree.rest(call).iter().filter(|&&argument| argument != flow.node) {
             let functions = self.origins_of_kind(site, Kind::Function);
-            let keeps = self
-                .roles_of(site)
-                .iter()
-                .any(|role| matches!(role, Role::Converter(_) | Role::Wrapper(_) | Role::Defeat { .. }));
+            let keeps = self.roles_of(site).iter().any(|role| {
+                matches!(role, Role::Converter(_) | Role::Wrapper(_) | Role::Defeat { .. })
+            });
             events.extend(keeps.then(|| Event::Next(flow.to(call))));
             all_own &= !functions.is_empty() || self.tree[site].kind == Kind::Object;
             for function in functions {
                 let parameter = self.tree.first(function).and_then(|list| self.tree.first(list));
                 match parameter {
-                    Some(parameter) if function == site => self.bind(parameter, given.clone(), events),
-                    _ => self.enter_function(Frame { function, site, handed_over: true }, parameter, &given, events),
+                    Some(parameter) if function == site => {
+                        self.bind(parameter, given.clone(), events)
+                    }
+                    _ => self.enter_function(
+                        Frame { function, site, handed_over: true },
+                        parameter,
+                        &given,
+                        events,
+                    ),
                 }
             }
         }

@@ -14,7 +14,10 @@ impl<'t> Analysis<'t> {
     fn variable_read_in(&self, node: NodeId, flow: &Flow<'t>) -> Option<NodeId> {
         let tree = self.tree;
         let place = *flow.places.last()?;
-        tree.descend(node).take(64).any(|part| tree[part].binding == tree[place].binding).then_some(place)
+        tree.descend(node)
+            .take(64)
+            .any(|part| tree[part].binding == tree[place].binding)
+            .then_some(place)
     }
 
     /// The flow as the value of `kept ? other : dir` or `other ?? dir`.
@@ -25,8 +28,9 @@ impl<'t> Analysis<'t> {
             _ if tree[choice].kind == Kind::Fallback => true,
             _ => tree.rest(choice).iter().any(|&arm| self.variable_read_in(arm, flow).is_none()),
         };
-        let is_made_before =
-            self.variable_read_in(flow.node, flow).is_some_and(|place| !tree[choice].span.covers(tree[place].span));
+        let is_made_before = self
+            .variable_read_in(flow.node, flow)
+            .is_some_and(|place| !tree[choice].span.covers(tree[place].span));
         flow.to(choice).perhaps((is_made_before && is_avoidable()).then_some(choice))
     }
 
@@ -50,8 +54,10 @@ impl<'t> Analysis<'t> {
     pub(super) fn replaced_before(&self, write: NodeId, read: NodeId) -> Option<NodeId> {
         let tree = self.tree;
         let writes = &tree[tree[write].binding?].writes;
-        let block = tree[self.writer(write)].parent.filter(|_| tree[write].written && writes.len() > 1)?;
-        let later = &writes[writes.partition_point(|&other| tree[other].span.start <= tree[write].span.start)..];
+        let block =
+            tree[self.writer(write)].parent.filter(|_| tree[write].written && writes.len() > 1)?;
+        let later = &writes
+            [writes.partition_point(|&other| tree[other].span.start <= tree[write].span.start)..];
         let assignments = later.iter().take(NEARBY).map(|&other| (other, self.writer(other)));
         let mut between = assignments.filter(|&(other, assignment)| {
             tree[assignment].kind == Kind::Assign
@@ -73,26 +79,42 @@ impl<'t> Analysis<'t> {
     }
 
     /// Whether a teardown empties the list before it comes to `read`.
-    pub(super) fn is_emptied_before(&self, read: NodeId, filled_at: NodeId, flow: &Flow<'t>) -> bool {
+    pub(super) fn is_emptied_before(
+        &self,
+        read: NodeId,
+        filled_at: NodeId,
+        flow: &Flow<'t>,
+    ) -> bool {
         let tree = self.tree;
-        let Some(list) = tree[read].binding.map(|list| &tree[list]).filter(|_| flow.shape.last() == Some(&Step::Item))
+        let Some(list) = tree[read]
+            .binding
+            .map(|list| &tree[list])
+            .filter(|_| flow.shape.last() == Some(&Step::Item))
         else {
             return false;
         };
-        let Some(teardown) = self.teardown_around(read).map(|teardown| tree[teardown].span) else { return false };
+        let Some(teardown) = self.teardown_around(read).map(|teardown| tree[teardown].span) else {
+            return false;
+        };
         if teardown.covers(tree[filled_at].span) {
             return false;
         }
         self.ask(Question::Mentions(&list.name, teardown));
         let at = tree[read].span;
         let mut earlier = [&list.reads, &list.writes].into_iter().flat_map(|uses| {
-            uses[..uses.partition_point(|&used| tree[used].span.start < at.start)].iter().rev().take(NEARBY)
+            uses[..uses.partition_point(|&used| tree[used].span.start < at.start)]
+                .iter()
+                .rev()
+                .take(NEARBY)
         });
         earlier.any(|&used| {
-            let statement = self.statement_that_empties(used).filter(|_| teardown.covers(tree[used].span));
+            let statement =
+                self.statement_that_empties(used).filter(|_| teardown.covers(tree[used].span));
             statement.is_some_and(|statement| {
-                let is_around = |block: NodeId| tree[block].kind == Kind::Block && tree[block].span.covers(at);
-                tree[statement].span.end <= at.start && tree[statement].parent.is_some_and(is_around)
+                let is_around =
+                    |block: NodeId| tree[block].kind == Kind::Block && tree[block].span.covers(at);
+                tree[statement].span.end <= at.start
+                    && tree[statement].parent.is_some_and(is_around)
             })
         })
     }
@@ -116,8 +138,9 @@ impl<'t> Analysis<'t> {
     /// Whether `path.replace(…)` changes more than its slashes.
     pub(super) fn changes_name(&self, call: NodeId) -> bool {
         let tree = self.tree;
-        let is_slashes =
-            |text: NodeId| tree[text].kind == Kind::Text && !tree[text].text.contains(char::is_alphanumeric);
+        let is_slashes = |text: NodeId| {
+            tree[text].kind == Kind::Text && !tree[text].text.contains(char::is_alphanumeric)
+        };
         match *tree.rest(call) {
             [] => false,
             [old, new] => !is_slashes(new) || (tree[old].kind == Kind::Text && !is_slashes(old)),

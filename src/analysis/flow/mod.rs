@@ -125,7 +125,9 @@ impl<'t> Flow<'t> {
     /// The flow after a step into the value, if that step leads to what is followed.
     pub fn through(&self, step: Step<'t>) -> Option<Self> {
         let (&outer, inner) = self.shape.split_last()?;
-        let fits = outer == step || step == Step::Item || (outer == Step::Item && matches!(step, Step::Position(_)));
+        let fits = outer == step
+            || step == Step::Item
+            || (outer == Step::Item && matches!(step, Step::Position(_)));
         fits.then(|| Self { shape: inner.to_vec(), ..self.clone() })
     }
 
@@ -174,7 +176,11 @@ impl<'t> Queue<'t> {
 
 impl<'t> Analysis<'t> {
     /// Shows `visit` every event until it returns false. Returns whether it saw them all.
-    pub(super) fn walk(&self, starts: Vec<Flow<'t>>, visit: impl FnMut(&Flow<'t>, Event<'t>) -> bool) -> bool {
+    pub(super) fn walk(
+        &self,
+        starts: Vec<Flow<'t>>,
+        visit: impl FnMut(&Flow<'t>, Event<'t>) -> bool,
+    ) -> bool {
         self.walk_where(starts, |_| true, visit)
     }
 
@@ -219,7 +225,8 @@ impl<'t> Analysis<'t> {
         }
         let Some(parent) = tree[node].parent else { return events };
         let position = tree[parent].children.iter().take(4096).position(|&child| child == node);
-        let (is_first, is_last) = (position == Some(0), tree[parent].children.last() == Some(&node));
+        let (is_first, is_last) =
+            (position == Some(0), tree[parent].children.last() == Some(&node));
         let up = flow.to(parent);
         match tree[parent].kind {
             Kind::Await => events.push(Event::Next(up)),
@@ -229,7 +236,9 @@ impl<'t> Analysis<'t> {
             Kind::Test => events.push(Event::Tested(parent)),
             Kind::Assign | Kind::Using => {
                 self.bind(tree[parent].children[0], flow.clone(), &mut events);
-                if tree[parent].parent.is_some_and(|around| !matches!(tree[around].kind, Kind::Block | Kind::If))
+                if tree[parent]
+                    .parent
+                    .is_some_and(|around| !matches!(tree[around].kind, Kind::Block | Kind::If))
                     && !tree[parent].written
                 {
                     events.push(Event::Next(up));
@@ -242,8 +251,14 @@ impl<'t> Analysis<'t> {
             }
             Kind::Each => events.push(Event::Next(up.inside(Step::Item))),
             Kind::List => {
-                let is_tuple = tree[parent].children.iter().take(64).all(|&item| tree[item].kind != Kind::Spread);
-                events.push(Event::Next(up.inside(position.filter(|_| is_tuple).map_or(Step::Item, Step::Position))));
+                let is_tuple = tree[parent]
+                    .children
+                    .iter()
+                    .take(64)
+                    .all(|&item| tree[item].kind != Kind::Spread);
+                events.push(Event::Next(
+                    up.inside(position.filter(|_| is_tuple).map_or(Step::Item, Step::Position)),
+                ));
             }
             Kind::Keyed | Kind::Spread => self.enter_literal(parent, flow, &mut events),
             Kind::Member | Kind::Index if is_first && !tree[parent].written => {
@@ -251,12 +266,17 @@ impl<'t> Analysis<'t> {
             }
             Kind::Call if is_first => events.push(Event::Invoked(parent)),
             Kind::Call => self.enter_call(parent, Some(node), flow, &mut events),
-            Kind::Concat if is_first && flow.is_path() => events.push(Event::Next(self.appended(up))),
+            Kind::Concat if is_first && flow.is_path() => {
+                events.push(Event::Next(self.appended(up)))
+            }
             // `paths += [path]`
             Kind::Concat if matches!(flow.shape.last(), Some(Step::Item | Step::Position(_))) => {
-                events.extend(up.through(Step::Item).map(|item| Event::Next(item.inside(Step::Item))))
+                events
+                    .extend(up.through(Step::Item).map(|item| Event::Next(item.inside(Step::Item))))
             }
-            Kind::PathJoin if flow.is_path() => events.extend(self.joined_onto(parent, flow).map(Event::Next)),
+            Kind::PathJoin if flow.is_path() => {
+                events.extend(self.joined_onto(parent, flow).map(Event::Next))
+            }
             Kind::Return => self.out_of_function(parent, flow, &mut events),
             Kind::Yield | Kind::Export => events.push(Event::Escape(parent)),
             Kind::Block | Kind::Sequence | Kind::Member => {}
@@ -270,16 +290,20 @@ impl<'t> Analysis<'t> {
         let Some(holder) = self.tree[entry].parent else { return };
         match (self.tree[holder].kind, self.tree[entry].kind) {
             (Kind::Call, Kind::Keyed) => self.enter_call(holder, Some(entry), flow, events),
-            (Kind::Call, _) => {
-                self.enter_call(holder, Some(entry), &flow.through(Step::Item).unwrap_or_else(|| flow.clone()), events)
-            }
+            (Kind::Call, _) => self.enter_call(
+                holder,
+                Some(entry),
+                &flow.through(Step::Item).unwrap_or_else(|| flow.clone()),
+                events,
+            ),
             (_, Kind::Keyed) => {
                 events.push(Event::Next(flow.to(holder).inside(self.step_of(entry))));
                 self.reach_reads(entry, flow.clone(), events);
             }
-            (Kind::List, _) => {
-                events.extend(flow.through(Step::Item).map(|item| Event::Next(item.to(holder).inside(Step::Item))))
-            }
+            (Kind::List, _) => events.extend(
+                flow.through(Step::Item)
+                    .map(|item| Event::Next(item.to(holder).inside(Step::Item))),
+            ),
             _ => events.push(Event::Next(flow.to(holder))),
         }
     }
@@ -293,20 +317,25 @@ impl<'t> Analysis<'t> {
         } else if flow.is_path() && !flow.joined && named(&data.path_members) {
             events.push(Event::Next(flow.to(call.unwrap_or(access))));
         } else if flow.is_path() && named(&data.remover_members) {
-            events.push(Event::Next(Flow { removal: Some(Removal::at(call.unwrap_or(access))), ..flow.to(access) }));
+            events.push(Event::Next(Flow {
+                removal: Some(Removal::at(call.unwrap_or(access))),
+                ..flow.to(access)
+            }));
         } else if flow.is_path() && named(data.parent_member.as_slice()) {
             events.push(Event::Next(Flow { depth: flow.depth - 1, ..flow.to(access) }));
         } else if let Some(call) = call {
             self.enter_call(call, None, flow, events);
-        } else if flow.is_path() && matches!(step, Step::Position(_)) && self.tree[access].kind == Kind::Member {
+        } else if flow.is_path()
+            && matches!(step, Step::Position(_))
+            && self.tree[access].kind == Kind::Member
+        {
             // A kept file comes with its path.
             events.push(Event::Next(flow.to(access)));
         } else if flow.is_path() {
             // `stack.callback(path.unlink)` hands on the method.
-            let removes = self
-                .roles_of(access)
-                .iter()
-                .any(|role| matches!(role, Role::Remover(remover) if remover.path == Slot::Receiver));
+            let removes = self.roles_of(access).iter().any(
+                |role| matches!(role, Role::Remover(remover) if remover.path == Slot::Receiver),
+            );
             events.push(if removes {
                 Event::Next(Flow { removal: Some(Removal::at(access)), ..flow.to(access) })
             } else {
@@ -317,7 +346,12 @@ impl<'t> Analysis<'t> {
 
     /// `${path}/name` is below the path, and `${path}.bak` is beside it.
     fn appended(&self, mut flow: Flow<'t>) -> Flow<'t> {
-        let added: String = self.tree.rest(flow.node).iter().map(|&part| self.values(part).swap_remove(0)).collect();
+        let added: String = self
+            .tree
+            .rest(flow.node)
+            .iter()
+            .map(|&part| self.values(part).swap_remove(0))
+            .collect();
         flow.sibling |= !added.is_empty() && !added.starts_with(is_slash);
         flow.depth += levels(&added);
         flow
@@ -340,5 +374,7 @@ impl<'t> Analysis<'t> {
 
 /// How many levels a relative path goes down.
 fn levels(path: &str) -> i32 {
-    path.split(is_slash).map(|name| if name == ".." { -1 } else { i32::from(!matches!(name, "" | ".")) }).sum()
+    path.split(is_slash)
+        .map(|name| if name == ".." { -1 } else { i32::from(!matches!(name, "" | ".")) })
+        .sum()
 }

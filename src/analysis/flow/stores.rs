@@ -39,19 +39,25 @@ impl<'t> Analysis<'t> {
                 for (position, &part) in parts.iter().enumerate() {
                     let keyed = tree[part].kind == Kind::Keyed;
                     let step = if keyed { self.step_of(part) } else { Step::Position(position) };
-                    let named = |names: &[String]| flow.is_path() && names.iter().any(|name| Step::Key(name) == step);
+                    let named = |names: &[String]| {
+                        flow.is_path() && names.iter().any(|name| Step::Key(name) == step)
+                    };
                     let inner = match flow.through(step) {
                         _ if tree[part].kind == Kind::Spread => Some(flow.clone()),
                         None if named(&self.catalog.data.remover_members) => {
                             Some(Flow { removal: Some(Removal::at(part)), ..flow.clone() })
                         }
                         // A kept file comes with its path.
-                        None if named(&self.catalog.data.path_members) || (flow.is_path() && !keyed) => {
+                        None if named(&self.catalog.data.path_members)
+                            || (flow.is_path() && !keyed) =>
+                        {
                             Some(flow.clone())
                         }
                         inner => inner,
                     };
-                    inner.into_iter().for_each(|inner| self.bind(self.unkeyed(part), inner, events));
+                    inner
+                        .into_iter()
+                        .for_each(|inner| self.bind(self.unkeyed(part), inner, events));
                 }
             }
             // A call as a target is a place behind a lock or a pointer.
@@ -60,26 +66,37 @@ impl<'t> Analysis<'t> {
         }
     }
 
-    pub(super) fn reach_reads(&self, place: NodeId, mut flow: Flow<'t>, events: &mut Vec<Event<'t>>) {
+    pub(super) fn reach_reads(
+        &self,
+        place: NodeId,
+        mut flow: Flow<'t>,
+        events: &mut Vec<Event<'t>>,
+    ) {
         let tree = self.tree;
         let Some(binding) = tree[place].binding else { return };
         let landmarks = self.settings.landmarks;
         let is_promising = match flow.purpose {
             Purpose::Creation if tree[place].kind == Kind::Keyed => false,
             Purpose::Creation => {
-                flow.shape.is_empty() || (flow.shape.len() == 1 && landmarks.creates_in(tree[binding].scope))
+                flow.shape.is_empty()
+                    || (flow.shape.len() == 1 && landmarks.creates_in(tree[binding].scope))
             }
             Purpose::Any => {
-                flow.depth <= 0 || flow.removal.is_some() || flow.places.is_empty() || !landmarks.parents.is_empty()
+                flow.depth <= 0
+                    || flow.removal.is_some()
+                    || flow.places.is_empty()
+                    || !landmarks.parents.is_empty()
             }
         };
         if !is_promising {
             return;
         }
         flow.places.push(place);
-        let is_outer = |function: NodeId| tree[binding].is_field || !tree[function].span.covers(tree[binding].scope);
-        let replaceable =
-            tree[place].written && (tree[binding].writes.len() > 1 || tree[place].function.is_some_and(is_outer));
+        let is_outer = |function: NodeId| {
+            tree[binding].is_field || !tree[function].span.covers(tree[binding].scope)
+        };
+        let replaceable = tree[place].written
+            && (tree[binding].writes.len() > 1 || tree[place].function.is_some_and(is_outer));
         let own = self.reads_reached(place).into_iter().chain(self.reads_by_name(place));
         let own = own.map(|read| (read, self.replaced_before(place, read)));
         let (inherited, uncovered) = self.reads_in_subclasses(place);
@@ -92,7 +109,11 @@ impl<'t> Analysis<'t> {
                 next.shared_by = Some(place);
             }
             // A field or an outer variable is read on its own time, not within the call that set it.
-            while next.frames.last().is_some_and(|frame| !tree[frame.function].span.covers(tree[read].span)) {
+            while next
+                .frames
+                .last()
+                .is_some_and(|frame| !tree[frame.function].span.covers(tree[read].span))
+            {
                 next.frames.pop();
             }
             events.push(Event::Next(next));
@@ -107,10 +128,16 @@ impl<'t> Analysis<'t> {
     /// Where the field's own class reads it as `getattr(self, "name", None)`.
     fn reads_by_name(&self, field: NodeId) -> Vec<NodeId> {
         let tree = self.tree;
-        let Some(class) = (tree[field].kind == Kind::Member).then(|| self.class_around(field)).flatten() else {
+        let Some(class) =
+            (tree[field].kind == Kind::Member).then(|| self.class_around(field)).flatten()
+        else {
             return Vec::new();
         };
-        let names = self.spelled(&tree[field].text).iter().take(256).filter(|&&name| tree[name].kind == Kind::Text);
+        let names = self
+            .spelled(&tree[field].text)
+            .iter()
+            .take(256)
+            .filter(|&&name| tree[name].kind == Kind::Text);
         let reads_field = |&call: &NodeId| {
             tree[class].span.covers(tree[call].span)
                 && tree.child(call, 1).is_some_and(|object| tree[object].kind == Kind::This)
@@ -129,7 +156,9 @@ impl<'t> Analysis<'t> {
             let mut inner = Flow { shape: shape.to_vec(), ..flow.clone() };
             inner.places.extend(tree[object].parent);
             return events.extend(
-                key.into_iter().flat_map(|key| self.reads_of_variable(key)).map(|read| Event::Next(inner.to(read))),
+                key.into_iter()
+                    .flat_map(|key| self.reads_of_variable(key))
+                    .map(|read| Event::Next(inner.to(read))),
             );
         }
         match tree[object].kind {
@@ -139,7 +168,9 @@ impl<'t> Analysis<'t> {
                     .iter()
                     .all(|origin| origin.node().is_some_and(|node| tree[node].kind != Kind::Name));
                 let is_own = is_own || tree[object].kind == Kind::Member;
-                events.extend((!is_own || self.outlives_file(object)).then_some(Event::Escape(object)));
+                events.extend(
+                    (!is_own || self.outlives_file(object)).then_some(Event::Escape(object)),
+                );
                 self.reach_reads(object, flow, events);
             }
             Kind::Member | Kind::Index => {
@@ -159,13 +190,12 @@ impl<'t> Analysis<'t> {
         }
         self.hopes.borrow_mut().push(Question::Members(key));
         let tree = self.tree;
-        let accesses = self
-            .spelled(key)
-            .iter()
-            .take(256)
-            .filter_map(|&node| if tree[node].kind == Kind::Text { tree[node].parent } else { Some(node) });
-        let of_environment =
-            |object: NodeId| self.roles_of(object).iter().any(|role| matches!(role, Role::Environment));
+        let accesses = self.spelled(key).iter().take(256).filter_map(|&node| {
+            if tree[node].kind == Kind::Text { tree[node].parent } else { Some(node) }
+        });
+        let of_environment = |object: NodeId| {
+            self.roles_of(object).iter().any(|role| matches!(role, Role::Environment))
+        };
         accesses
             .filter(|&access| {
                 matches!(tree[access].kind, Kind::Member | Kind::Index)
@@ -177,9 +207,18 @@ impl<'t> Analysis<'t> {
 
     /// Whether other files can reach what a name or a field holds. A test class's fields are its own.
     fn outlives_file(&self, place: NodeId) -> bool {
-        let Some(binding) = self.tree[place].binding.map(|binding| &self.tree[binding]) else { return true };
+        let Some(binding) = self.tree[place].binding.map(|binding| &self.tree[binding]) else {
+            return true;
+        };
         let is_definition = self.tree[place].kind == Kind::Name
-            && self.tree.child(self.writer(place), 1).is_some_and(|value| self.tree[value].kind == Kind::Function);
-        if binding.is_field && !is_definition { !self.is_in_test_class(place) } else { binding.exported }
+            && self
+                .tree
+                .child(self.writer(place), 1)
+                .is_some_and(|value| self.tree[value].kind == Kind::Function);
+        if binding.is_field && !is_definition {
+            !self.is_in_test_class(place)
+        } else {
+            binding.exported
+        }
     }
 }

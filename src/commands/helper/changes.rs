@@ -3,9 +3,9 @@
 use super::Runner;
 use super::place::Place;
 use crate::atomic;
-use crate::config::{self, edit};
 use crate::error::{Error, Result};
-use crate::project::read_optional;
+use crate::workspace::config::{self, edit};
+use crate::workspace::project::read_optional;
 use std::fs;
 use toml_edit::{Array, DocumentMut, Value};
 
@@ -23,9 +23,14 @@ impl Change {
         Self { path: path.to_owned(), before: None, after: content }
     }
 
-    fn to_toml(place: &Place, path: String, change: impl FnOnce(&mut DocumentMut) -> Option<()>) -> Result<Self> {
+    fn to_toml(
+        place: &Place,
+        path: String,
+        change: impl FnOnce(&mut DocumentMut) -> Option<()>,
+    ) -> Result<Self> {
         let before = read_optional(&place.project.root.join(&path))?;
-        let after = edit::edit(before.as_deref().unwrap_or_default(), &place.project.shown(&path), change)?;
+        let after =
+            edit::edit(before.as_deref().unwrap_or_default(), &place.project.shown(&path), change)?;
         Ok(Self { path, before, after })
     }
 
@@ -37,7 +42,8 @@ impl Change {
 
     /// Bun reads the bunfig.toml of the folder where it starts, which is usually a package's.
     pub fn bun_preload(place: &Place) -> Result<Self> {
-        let folder = place.nearest_folder_with(BUNFIG).or_else(|| place.nearest_folder_with("package.json"));
+        let folder =
+            place.nearest_folder_with(BUNFIG).or_else(|| place.nearest_folder_with("package.json"));
         let folder = folder.unwrap_or_default();
         let script = format!("./{}", place.path.strip_prefix(folder).unwrap_or(&place.path));
         Self::to_toml(place, [folder, BUNFIG].concat(), |document| add_preload(document, &script))
@@ -62,10 +68,13 @@ fn add_preload(document: &mut DocumentMut, script: &str) -> Option<()> {
 /// Writes every change, or takes back those that it made.
 pub fn apply(place: &Place, changes: &[Change]) -> Result<()> {
     let root = &place.project.root;
-    let new_folders: Vec<_> = place.folders().map(|folder| root.join(folder)).filter(|path| !path.exists()).collect();
+    let new_folders: Vec<_> =
+        place.folders().map(|folder| root.join(folder)).filter(|path| !path.exists()).collect();
     for (done, change) in changes.iter().enumerate() {
         let write = if change.before.is_some() { atomic::replace } else { atomic::create };
-        let Err(mut error) = write(&root.join(&change.path), change.after.as_bytes()) else { continue };
+        let Err(mut error) = write(&root.join(&change.path), change.after.as_bytes()) else {
+            continue;
+        };
         for change in changes.iter().take(done) {
             let file = root.join(&change.path);
             let undone = match &change.before {

@@ -33,5 +33,7 @@ pub fn if_needed(place: &Place) -> Option<Change> {
 
 fn is_test(file: &Path) -> bool {
     let stem = file.file_name().and_then(|name| name.to_str()?.strip_suffix(".py"));
-    stem.is_some_and(|stem| stem.starts_with("test_") || stem.ends_with("_test") || stem == "conftest")
+    stem.is_some_and(|stem| {
+        stem.starts_with("test_") || stem.ends_with("_test") || stem == "conftest"
+    })
 }

@@ -6,9 +6,9 @@ mod place;
 mod template;
 
 use super::Terminal;
-use crate::config;
 use crate::error::{Error, Result};
 use crate::output::escape;
+use crate::workspace::config;
 use changes::Change;
 use place::Place;
 use std::fmt::Write;
@@ -76,18 +76,29 @@ pub fn run(arguments: &Arguments, terminal: &Terminal) -> Result<u8> {
         setup = format!("It is preloaded by {bunfig}; run `bun test` in that file's folder.\n");
         changes.push(preload);
     }
-    if let Some(conftest) = (runner == Runner::Pytest).then(|| conftest::if_needed(&place)).flatten() {
+    if let Some(conftest) =
+        (runner == Runner::Pytest).then(|| conftest::if_needed(&place)).flatten()
+    {
         let shown = escape::line(&place.project.shown(&conftest.path)).to_string();
-        setup = format!("Wrote {shown} too, so that pytest lets the tests in other folders import it.\n");
+        setup = format!(
+            "Wrote {shown} too, so that pytest lets the tests in other folders import it.\n"
+        );
         changes.push(conftest);
     }
     changes.push(Change::registration(&place, runner, &callers)?);
     changes::apply(&place, &changes)?;
 
-    let (helper, config) = (place.project.shown(&place.path), place.project.shown(config::FILE_NAME));
-    let wrote = format!("Wrote {helper}, and registered it in {config} for {}.", callers.join(", "));
-    let mut out = format!("{}\n{setup}\nCall it like this, with the import's path adjusted:\n\n", escape::line(&wrote));
-    usage(&place, runner, idiom).iter().for_each(|line| _ = writeln!(out, "    {}", escape::line(line)));
+    let (helper, config) =
+        (place.project.shown(&place.path), place.project.shown(config::FILE_NAME));
+    let wrote =
+        format!("Wrote {helper}, and registered it in {config} for {}.", callers.join(", "));
+    let mut out = format!(
+        "{}\n{setup}\nCall it like this, with the import's path adjusted:\n\n",
+        escape::line(&wrote)
+    );
+    usage(&place, runner, idiom)
+        .iter()
+        .for_each(|line| _ = writeln!(out, "    {}", escape::line(line)));
     out += match runner {
         Runner::Cargo => {
             "\nNext, `tmplint report` shows the places to convert; `tmplint fix --diff` leaves Rust alone.\n"
@@ -107,7 +118,8 @@ fn check_name(place: &Place, runner: Runner) -> Result<()> {
             format!("name a source file that ends in .{}", runner.extensions().join(", .")),
         ));
     }
-    let is_identifier = !stem.starts_with(char::is_numeric) && stem.chars().all(|c| c.is_alphanumeric() || c == '_');
+    let is_identifier = !stem.starts_with(char::is_numeric)
+        && stem.chars().all(|c| c.is_alphanumeric() || c == '_');
     if matches!(runner, Runner::Pytest | Runner::Cargo) && !is_identifier {
         return Err(Error::new(
             format!("{shown} could not be imported, because `{stem}` is not a module's name"),
@@ -142,11 +154,17 @@ fn usage(place: &Place, runner: Runner, idiom: Idiom) -> [String; 2] {
     let call = "const dir = scratchDir(\"report-\");".to_owned();
     match (runner, idiom) {
         (Runner::Pytest, _) => {
-            let is_package = place.file().with_file_name("__init__.py").is_file() && folder.is_none();
+            let is_package =
+                place.file().with_file_name("__init__.py").is_file() && folder.is_none();
             let dot = if is_package { "." } else { "" };
-            [format!("from {dot}{module} import scratch_dir"), "directory = scratch_dir(\"report-\")".to_owned()]
+            [
+                format!("from {dot}{module} import scratch_dir"),
+                "directory = scratch_dir(\"report-\")".to_owned(),
+            ]
         }
-        (Runner::Cargo, _) => [format!("mod {module};"), format!("let dir = {module}::scratch_dir(\"report-\");")],
+        (Runner::Cargo, _) => {
+            [format!("mod {module};"), format!("let dir = {module}::scratch_dir(\"report-\");")]
+        }
         (_, Idiom::CommonJs) => [format!("const {{ scratchDir }} = require(\"./{file}\");"), call],
         _ => [format!("import {{ scratchDir }} from \"./{file}\";"), call],
     }

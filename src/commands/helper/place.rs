@@ -3,13 +3,14 @@
 use super::Runner;
 use super::template::Idiom;
 use crate::error::{Error, Result};
-use crate::git::slashed;
-use crate::project::{Project, read_optional};
 use crate::source::{decode, normalize};
+use crate::workspace::git::slashed;
+use crate::workspace::project::{Project, read_optional};
 use std::fs;
 use std::path::{Component, Path, PathBuf};
 
-const TEST_FOLDERS: [&str; 8] = ["test", "tests", "__tests__", "spec", "specs", "e2e", "testing", "__test__"];
+const TEST_FOLDERS: [&str; 8] =
+    ["test", "tests", "__tests__", "spec", "specs", "e2e", "testing", "__test__"];
 const SOURCE_FOLDERS: [&str; 2] = ["src", "lib"];
 
 pub struct Place {
@@ -30,7 +31,9 @@ impl Place {
             )
         };
         let existing = target.ancestors().skip(1).find(|folder| folder.is_dir());
-        let existing = existing.filter(|folder| folder.starts_with(&current.root)).ok_or_else(|| outside(&current))?;
+        let existing = existing
+            .filter(|folder| folder.starts_with(&current.root))
+            .ok_or_else(|| outside(&current))?;
         let (nearest, _) = Project::around(&[existing.to_owned()])?;
         let project = if nearest.has_config || nearest.git.is_some() { nearest } else { current };
         let relative = target.strip_prefix(&project.root).map_err(|_| outside(&project))?;
@@ -78,7 +81,8 @@ impl Place {
     /// As Node decides it, which looks past the project root.
     fn is_in_module_package(&self) -> Result<bool> {
         let file = self.file();
-        let Some(manifest) = file.ancestors().map(|folder| folder.join("package.json")).find(|path| path.is_file())
+        let Some(manifest) =
+            file.ancestors().map(|folder| folder.join("package.json")).find(|path| path.is_file())
         else {
             return Ok(false);
         };
@@ -101,7 +105,8 @@ impl Place {
     /// The folder of those tests, and the patterns that they match inside it.
     pub fn tests_around(&self, runner: Runner) -> (&str, &'static [&'static str]) {
         let named = |names: &[&str]| {
-            let is_named = |folder: &&str| folder.rsplit('/').nth(1).is_some_and(|name| names.contains(&name));
+            let is_named =
+                |folder: &&str| folder.rsplit('/').nth(1).is_some_and(|name| names.contains(&name));
             self.folders().find(is_named)
         };
         let own = self.folders().next().unwrap_or_default();
@@ -129,5 +134,8 @@ fn resolve(path: &Path) -> PathBuf {
 }
 
 fn escape_glob(literal: &str) -> String {
-    literal.chars().flat_map(|c| "*?[]{}!#".contains(c).then_some('\\').into_iter().chain([c])).collect()
+    literal
+        .chars()
+        .flat_map(|c| "*?[]{}!#".contains(c).then_some('\\').into_iter().chain([c]))
+        .collect()
 }

@@ -3,19 +3,19 @@
 use super::{Arguments, Keep};
 use crate::atomic;
 use crate::catalog::TEMP_VARIABLES;
-use crate::checkout::Checkout;
-use crate::checkout::reap::{self, Reaper};
 use crate::commands::Terminal;
-use crate::config::Reap;
 use crate::error::{Error, Result};
-use crate::leftovers::escapes::{self, Escape};
-use crate::leftovers::{self, Group};
 use crate::output::leftovers::RunReport;
-use crate::project::Project;
+use crate::runtime::attribution::escapes::{self, Escape};
+use crate::runtime::attribution::{self, Group};
+use crate::runtime::checkout::Checkout;
+use crate::runtime::checkout::reap::{self, Reaper};
 use crate::runtime::folder::{self, RunFolder};
 use crate::runtime::sweep::{self, Outcome};
 use crate::runtime::watch::Watch;
 use crate::runtime::{Progress, Size, TempRoot, child};
+use crate::workspace::config::Reap;
+use crate::workspace::project::Project;
 use crate::{roots, scan};
 use std::ffi::{CStr, CString, OsStr};
 use std::fmt::Display;
@@ -29,12 +29,15 @@ const LONGEST_FOR_SOCKETS: usize = if cfg!(target_os = "linux") { 107 - 32 } els
 pub fn run(arguments: &Arguments, terminal: &Terminal) -> Result<u8> {
     let project = Project::current()?;
     let root = TempRoot::open(&TEMP_VARIABLES)?;
-    let other_roots = roots::UNIX.into_iter().chain(project.config.extra_roots.iter().map(|root| &**root));
+    let other_roots =
+        roots::UNIX.into_iter().chain(project.config.extra_roots.iter().map(|root| &**root));
     let watch = Watch::new(&root, sweep_dead_runs(&root, terminal), other_roots);
-    let warn_of_git =
-        |error: Error| terminal.warn(&format!("changes to the checkout are not reported, because {}", error.cause));
+    let warn_of_git = |error: Error| {
+        terminal.warn(&format!("changes to the checkout are not reported, because {}", error.cause))
+    };
     let before = project.git.as_ref().and_then(|git| {
-        let listed = Progress::during("listing the checkout", |_| Checkout::list(git, &project.root));
+        let listed =
+            Progress::during("listing the checkout", |_| Checkout::list(git, &project.root));
         Some((listed.map_err(warn_of_git).ok()?, reap::starting_line(&project.config.run.reap)))
     });
     let folder = RunFolder::create(&root, arguments.home)
@@ -43,24 +46,31 @@ pub fn run(arguments: &Arguments, terminal: &Terminal) -> Result<u8> {
 
     let ran = start(arguments, &folder, terminal);
     let exit_code = ran.unwrap_or_else(|status| status);
-    let wants_keeping = arguments.keep == Keep::Always || (arguments.keep == Keep::Failure && exit_code != 0);
+    let wants_keeping =
+        arguments.keep == Keep::Always || (arguments.keep == Keep::Failure && exit_code != 0);
     let is_kept = wants_keeping && ran.is_ok() && !folder.is_gone();
     // Marked first, so that the evidence outlasts an interruption of what follows.
     if let Some(Err(error)) = is_kept.then(|| folder.mark(true)) {
         terminal.warn(&format!("cannot mark {} as kept: {error}", path.display()));
     }
 
-    let counted = Progress::during("counting", |progress| folder.leftovers(progress))
-        .inspect_err(|error| terminal.warn(&format!("cannot count what the command left: {error}")));
+    let counted =
+        Progress::during("counting", |progress| folder.leftovers(progress)).inspect_err(|error| {
+            terminal.warn(&format!("cannot count what the command left: {error}"))
+        });
     let (is_counted, surveyed) = (counted.is_ok(), counted.unwrap_or_default());
     let has_mount = surveyed.iter().any(|(_, survey)| survey.has_mount);
     let entries = surveyed.into_iter().map(|(name, survey)| (name, survey.size));
-    let (groups, escaped) = trace(&project, &entries.collect::<Vec<_>>(), watch.appeared(), terminal);
+    let (groups, escaped) =
+        trace(&project, &entries.collect::<Vec<_>>(), watch.appeared(), terminal);
     let pollution = before.and_then(|(before, started)| {
-        let Reap { paths, branches } = if exit_code == 0 { project.config.run.reap.clone() } else { Reap::default() };
-        let (branches, temp_root, doomed) = (branches.anchored(), &*root.path, (!is_kept).then_some(&*path));
-        let compare =
-            |progress: &Progress| before.pollution(&Reaper { paths, branches, started, temp_root, doomed, progress });
+        let Reap { paths, branches } =
+            if exit_code == 0 { project.config.run.reap.clone() } else { Reap::default() };
+        let (branches, temp_root, doomed) =
+            (branches.anchored(), &*root.path, (!is_kept).then_some(&*path));
+        let compare = |progress: &Progress| {
+            before.pollution(&Reaper { paths, branches, started, temp_root, doomed, progress })
+        };
         Progress::during("comparing the checkout", compare).map_err(warn_of_git).ok()
     });
     if !is_kept {
@@ -68,7 +78,8 @@ pub fn run(arguments: &Arguments, terminal: &Terminal) -> Result<u8> {
     }
 
     let (kept, pollution) = (is_kept.then_some(&*path), pollution.unwrap_or_default());
-    let report = RunReport { exit_code, kept, groups: &groups, escaped: &escaped, pollution: &pollution };
+    let report =
+        RunReport { exit_code, kept, groups: &groups, escaped: &escaped, pollution: &pollution };
     terminal.tell(&report.text(&project));
     let written = arguments
         .report
@@ -88,7 +99,9 @@ pub fn run(arguments: &Arguments, terminal: &Terminal) -> Result<u8> {
 
 /// Returns the names in the root. A failure is only a warning.
 fn sweep_dead_runs(root: &TempRoot, terminal: &Terminal) -> Option<Vec<CString>> {
-    let warn = |path: &Path, why: &dyn Display| terminal.warn(&format!("cannot sweep {}: {why}", path.display()));
+    let warn = |path: &Path, why: &dyn Display| {
+        terminal.warn(&format!("cannot sweep {}: {why}", path.display()))
+    };
     let names = root.names().inspect_err(|error| warn(&root.path, error)).ok()?;
     for swept in sweep::runs(root, &names, false) {
         if let Outcome::Failed(why) = swept.outcome {
@@ -99,7 +112,11 @@ fn sweep_dead_runs(root: &TempRoot, terminal: &Terminal) -> Option<Vec<CString>>
 }
 
 /// The command's status or, if it could not be started, the one that a shell would give.
-fn start(arguments: &Arguments, folder: &RunFolder, terminal: &Terminal) -> std::result::Result<u8, u8> {
+fn start(
+    arguments: &Arguments,
+    folder: &RunFolder,
+    terminal: &Terminal,
+) -> std::result::Result<u8, u8> {
     let inner = |name: &CStr| folder.path().join(&*name.to_string_lossy());
     let temp = inner(folder::TEMP);
     if temp.as_os_str().len() > LONGEST_FOR_SOCKETS {
@@ -110,13 +127,16 @@ fn start(arguments: &Arguments, folder: &RunFolder, terminal: &Terminal) -> std:
     command.args(rest).envs(TEMP_VARIABLES.map(|name| (name, &temp)));
     if arguments.home {
         command.env("HOME", inner(folder::HOME));
-        ["CACHE", "CONFIG", "DATA", "STATE"].iter().for_each(|kind| _ = command.env_remove(format!("XDG_{kind}_HOME")));
+        ["CACHE", "CONFIG", "DATA", "STATE"]
+            .iter()
+            .for_each(|kind| _ = command.env_remove(format!("XDG_{kind}_HOME")));
     }
     child::run(&mut command, folder.lock()).map_err(|error| {
         // One folder on PATH that cannot be read turns "not found" into "permission denied".
         let is_missing = error.kind() == ErrorKind::NotFound
             || (error.kind() == ErrorKind::PermissionDenied && is_not_on_path(program));
-        let (status, cause) = if is_missing { (127, "not found".to_owned()) } else { (126, error.to_string()) };
+        let (status, cause) =
+            if is_missing { (127, "not found".to_owned()) } else { (126, error.to_string()) };
         terminal.error(&Error::new(
             format!("cannot run {}: {cause}", program.display()),
             "check the command's name, and that it is on PATH and executable",
@@ -138,11 +158,15 @@ fn trace(
     appeared: Vec<String>,
     terminal: &Terminal,
 ) -> (Vec<Group>, Vec<Escape>) {
-    let needs_source = !appeared.is_empty() || entries.iter().any(|(name, _)| !leftovers::is_tool_cache(name));
+    let needs_source =
+        !appeared.is_empty() || entries.iter().any(|(name, _)| !attribution::is_tool_cache(name));
     let read = || Progress::during("reading the source", |_| scan::minted_names(project));
-    let warn = |error: Error| terminal.warn(&format!("nothing is traced to its line, because {}", error.cause));
-    let minted = needs_source.then(read).and_then(|read| read.map_err(warn).ok()).unwrap_or_default();
-    (leftovers::group(entries, &minted), escapes::traced(appeared, &minted))
+    let warn = |error: Error| {
+        terminal.warn(&format!("nothing is traced to its line, because {}", error.cause))
+    };
+    let minted =
+        needs_source.then(read).and_then(|read| read.map_err(warn).ok()).unwrap_or_default();
+    (attribution::group(entries, &minted), escapes::traced(appeared, &minted))
 }
 
 fn remove(folder: &RunFolder, has_mount: bool, terminal: &Terminal) {
@@ -152,6 +176,9 @@ fn remove(folder: &RunFolder, has_mount: bool, terminal: &Terminal) {
         Progress::during("removing", |progress| folder.remove(progress))
     };
     if let Err(error) = removed {
-        terminal.warn(&format!("cannot remove {}: {error}; `tmplint sweep` will try again", folder.path().display()));
+        terminal.warn(&format!(
+            "cannot remove {}: {error}; `tmplint sweep` will try again",
+            folder.path().display()
+        ));
     }
 }

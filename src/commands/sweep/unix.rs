@@ -3,16 +3,16 @@
 use super::Arguments;
 use crate::catalog::TEMP_VARIABLES;
 use crate::commands::Terminal;
+use crate::diagnostic::NamePattern;
 use crate::error::{Error, Result};
-use crate::finding::NamePattern;
-use crate::leftovers::{Group, Index, is_conclusive};
 use crate::output::leftovers::table;
 use crate::output::swept::SweepReport;
-use crate::project::Project;
+use crate::runtime::attribution::{Group, Index, is_conclusive};
 use crate::runtime::pile::Pile;
 use crate::runtime::sweep::{self, Outcome, Swept};
 use crate::runtime::{Progress, TempRoot};
 use crate::scan;
+use crate::workspace::project::Project;
 use std::collections::BTreeMap;
 use std::ffi::CString;
 
@@ -25,7 +25,13 @@ pub fn run(arguments: &Arguments, terminal: &Terminal) -> Result<u8> {
     } else {
         (None, sweep::runs(&root, &names, !removes))
     };
-    let report = SweepReport { root: &root.path, swept: &swept, table, removes, names_all: arguments.dry_run };
+    let report = SweepReport {
+        root: &root.path,
+        swept: &swept,
+        table,
+        removes,
+        names_all: arguments.dry_run,
+    };
     terminal.print(&report.text())?;
     let any = |is_so: fn(&Outcome) -> bool| swept.iter().any(|swept| is_so(&swept.outcome));
     if arguments.leftovers && !arguments.delete && any(|outcome| matches!(outcome, Outcome::Gone)) {
@@ -35,18 +41,26 @@ pub fn run(arguments: &Arguments, terminal: &Terminal) -> Result<u8> {
 }
 
 /// The table by source line, and what became of each entry.
-fn leftovers(arguments: &Arguments, root: &TempRoot, names: &[CString], removes: bool) -> Result<(String, Vec<Swept>)> {
+fn leftovers(
+    arguments: &Arguments,
+    root: &TempRoot,
+    names: &[CString],
+    removes: bool,
+) -> Result<(String, Vec<Swept>)> {
     let project = Project::current()?;
     let minted = Progress::during("reading the source", |_| scan::minted_names(&project))?;
     let index = Index::new(minted.iter().filter(|name| is_conclusive(&name.pattern, &root.path)));
-    let mut pile =
-        Pile::new(root, arguments.older_than, removes).map_err(|error| Error::io("sweep", &root.path, &error))?;
+    let mut pile = Pile::new(root, arguments.older_than, removes)
+        .map_err(|error| Error::io("sweep", &root.path, &error))?;
     let (mut groups, mut all) = (BTreeMap::<String, Group>::new(), Vec::new());
     for name in names {
         let Ok(text) = name.to_str() else { continue };
         let minters = index.minters_of(text);
-        let mut sweep = |by: &NamePattern| pile.sweep(name, by.random_part_of(text)?, by.is_directory);
-        let Some((minter, swept)) = minters.iter().find_map(|minter| Some((minter, sweep(&minter.pattern)?))) else {
+        let mut sweep =
+            |by: &NamePattern| pile.sweep(name, by.random_part_of(text)?, by.is_directory);
+        let Some((minter, swept)) =
+            minters.iter().find_map(|minter| Some((minter, sweep(&minter.pattern)?)))
+        else {
             continue;
         };
         if matches!(swept.outcome, Outcome::Gone) {

@@ -19,10 +19,16 @@ impl Excerpt {
 
     pub fn to_file(&self, span: Span) -> Span {
         let piece_of = |offset: usize| {
-            self.pieces.get(self.pieces.partition_point(|(piece, _)| piece.start <= offset).saturating_sub(1))
+            self.pieces.get(
+                self.pieces.partition_point(|(piece, _)| piece.start <= offset).saturating_sub(1),
+            )
         };
         let within = |&(piece, file): &(Span, Span), offset: usize| {
-            if offset >= piece.end { file.end } else { (file.start + offset.saturating_sub(piece.start)).min(file.end) }
+            if offset >= piece.end {
+                file.end
+            } else {
+                (file.start + offset.saturating_sub(piece.start)).min(file.end)
+            }
         };
         let start = piece_of(span.start).map_or(0, |piece| within(piece, span.start));
         let end = piece_of(span.end.saturating_sub(1)).map_or(0, |piece| within(piece, span.end));
@@ -63,8 +69,11 @@ impl Hollow<'_> {
                 }
             }
             self.copy(next_token..statement.first, &mut excerpt);
-            let hidden = self.lexed.tokens[statement.first].span().to(self.lexed.tokens[last].span());
-            let needs_end = !excerpt.text.is_empty() && !excerpt.text.ends_with([';', '{']) && !statement.among_items;
+            let hidden =
+                self.lexed.tokens[statement.first].span().to(self.lexed.tokens[last].span());
+            let needs_end = !excerpt.text.is_empty()
+                && !excerpt.text.ends_with([';', '{'])
+                && !statement.among_items;
             match self.family {
                 Family::Python => {
                     self.separate(statement.first, &mut excerpt);
@@ -89,10 +98,13 @@ impl Hollow<'_> {
         let lexed = self.lexed;
         while !tokens.is_empty() {
             let start = lexed.tokens[tokens.start].span().start;
-            let comment = lexed.comments.get(lexed.comments.partition_point(|comment| comment.start < start));
-            let before_comment =
-                |token: &crate::lang::lexer::Token| comment.is_none_or(|comment| token.span().end <= comment.start);
-            let end = tokens.start + lexed.tokens[tokens.clone()].partition_point(before_comment).max(1);
+            let comment =
+                lexed.comments.get(lexed.comments.partition_point(|comment| comment.start < start));
+            let before_comment = |token: &crate::lang::lexer::Token| {
+                comment.is_none_or(|comment| token.span().end <= comment.start)
+            };
+            let end =
+                tokens.start + lexed.tokens[tokens.clone()].partition_point(before_comment).max(1);
             let piece = Span::new(start, lexed.tokens[end - 1].span().end);
             self.separate(tokens.start, excerpt);
             excerpt.push(piece.of(self.text), piece);

@@ -48,8 +48,14 @@ pub enum Progress {
 
 impl<'a> Hollow<'a> {
     /// Starts with the statements at the needles. `None` when the file cannot be split.
-    pub fn new(family: Family, text: &'a str, lexed: &'a Lexed<'a>, needles: &[usize]) -> Option<Self> {
-        let statements = statements::split(family, Some(lexed).filter(|lexed| lexed.depth <= DEEPEST)?)?;
+    pub fn new(
+        family: Family,
+        text: &'a str,
+        lexed: &'a Lexed<'a>,
+        needles: &[usize],
+    ) -> Option<Self> {
+        let statements =
+            statements::split(family, Some(lexed).filter(|lexed| lexed.depth <= DEEPEST)?)?;
         let (mentions, binders, imports) = Default::default();
         let kept = vec![false; statements.len()];
         let mut hollow = Self {
@@ -75,14 +81,16 @@ impl<'a> Hollow<'a> {
     }
 
     fn statement_of(&self, token: usize) -> Option<usize> {
-        let last_started = self.statements.partition_point(|statement| statement.first <= token).checked_sub(1);
+        let last_started =
+            self.statements.partition_point(|statement| statement.first <= token).checked_sub(1);
         std::iter::successors(last_started, |&index| self.statements[index].parent)
             .find(|&index| token <= self.statements[index].last)
     }
 
     fn is_shown(&self, index: usize) -> bool {
         let statement = &self.statements[index];
-        self.kept[index] || (statement.pinned && statement.parent.is_none_or(|parent| self.is_shown(parent)))
+        self.kept[index]
+            || (statement.pinned && statement.parent.is_none_or(|parent| self.is_shown(parent)))
     }
 
     /// Returns whether that shows more.
@@ -103,7 +111,8 @@ impl<'a> Hollow<'a> {
         }
         let offsets = find_word(self.text.as_bytes(), name).filter(|_| !name.is_empty());
         let tokens = offsets.filter_map(|at| self.lexed.token_at(at + name.len() - 1));
-        let found: Rc<[_]> = tokens.filter_map(|token| Some((token, self.statement_of(token)?))).collect();
+        let found: Rc<[_]> =
+            tokens.filter_map(|token| Some((token, self.statement_of(token)?))).collect();
         self.mentions.insert(name.into(), Rc::clone(&found));
         found
     }
@@ -129,10 +138,14 @@ impl<'a> Hollow<'a> {
             Question::Undeclared(name, _) => Some(Question::Writes(name, Span::EVERYTHING)),
             _ => None,
         });
-        let grown =
-            self.answer_each(questions.iter().copied()).and_then(|grown| Some(grown || self.answer_each(globals)?));
+        let grown = self
+            .answer_each(questions.iter().copied())
+            .and_then(|grown| Some(grown || self.answer_each(globals)?));
         self.foresee_imports();
-        grown.map_or(Progress::Exhausted, |grown| if grown { Progress::Grown } else { Progress::Complete })
+        grown.map_or(
+            Progress::Exhausted,
+            |grown| if grown { Progress::Grown } else { Progress::Complete },
+        )
     }
 
     /// Returns whether more is shown, or `None` when the whole file is needed.
@@ -140,13 +153,15 @@ impl<'a> Hollow<'a> {
         let mut grown = false;
         for question in questions {
             let places = match question {
-                Question::Declarations(name, _) | Question::Undeclared(name, _) | Question::Writes(name, _) => {
-                    self.binders(name)
-                }
+                Question::Declarations(name, _)
+                | Question::Undeclared(name, _)
+                | Question::Writes(name, _) => self.binders(name),
                 Question::Mentions(name, _) | Question::Members(name) => self.mentions(name),
-                Question::Elided(at) => {
-                    self.lexed.token_at(at).and_then(|token| Some([(token, self.statement_of(token)?)]))?.into()
-                }
+                Question::Elided(at) => self
+                    .lexed
+                    .token_at(at)
+                    .and_then(|token| Some([(token, self.statement_of(token)?)]))?
+                    .into(),
                 Question::Everything => return None,
             };
             self.steps += places.len();
@@ -162,7 +177,9 @@ impl<'a> Hollow<'a> {
                 let after = |byte| self.lexed.is(token.wrapping_sub(1), byte);
                 let matters = match question {
                     Question::Declarations(_, used_at) | Question::Undeclared(_, used_at) => {
-                        shared || (self.statements[statement].reach.holds(used_at) && !self.is_member(token))
+                        shared
+                            || (self.statements[statement].reach.holds(used_at)
+                                && !self.is_member(token))
                     }
                     Question::Writes(_, span) | Question::Mentions(_, span) => {
                         at.start < span.end && span.start < at.end

@@ -66,13 +66,17 @@ impl Splitter<'_> {
         // The arms of a `match` are its possible values.
         if is_rust
             && !of_items
-            && self.top_level(tokens.clone()).any(|index| lexed.is(index, b'=') && lexed.is(index + 1, b'>'))
+            && self
+                .top_level(tokens.clone())
+                .any(|index| lexed.is(index, b'=') && lexed.is(index + 1, b'>'))
         {
             return self.nested(tokens, parent);
         }
         for index in self.top_level(tokens.clone()) {
             let next = self.after(index);
-            if next == tokens.end || if is_rust { self.ends_rust(next) } else { self.ends_script(start, next) } {
+            if next == tokens.end
+                || if is_rust { self.ends_rust(next) } else { self.ends_script(start, next) }
+            {
                 ends.push(next);
                 start = next;
             }
@@ -81,22 +85,30 @@ impl Splitter<'_> {
         let after_head = lexed.is(opener.wrapping_sub(1), b')')
             || (lexed.is(opener.wrapping_sub(1), b'>') && lexed.is(opener.wrapping_sub(2), b'='));
         // One piece without a semicolon may be an object, a pattern or a list of imports.
-        if ends.len() == 1 && !lexed.is(tokens.end - 1, b';') && !of_items && (is_rust || !after_head) {
+        if ends.len() == 1
+            && !lexed.is(tokens.end - 1, b';')
+            && !of_items
+            && (is_rust || !after_head)
+        {
             return self.nested(tokens, parent);
         }
         let mut first = tokens.start;
         for end in ends {
             let head = self.head(first..end);
             let has_glob = || (first..end).any(|index| lexed.is(index, b'*'));
-            let is_import =
-                if is_rust { matches!(lexed.word(head), b"use" | b"extern") } else { lexed.word(head) == b"import" };
+            let is_import = if is_rust {
+                matches!(lexed.word(head), b"use" | b"extern")
+            } else {
+                lexed.word(head) == b"import"
+            };
             let is_value = is_rust && !of_items && end == tokens.end && !lexed.is(end - 1, b';');
             let pinned = if is_rust {
                 (is_value && end - first <= SHORT_VALUE) || (is_import && has_glob())
             } else {
                 matches!(lexed.word(head), b"case" | b"default" | b"class")
             };
-            let hoisted = !is_rust && (lexed.word(head) == b"var" || lexed.word(head + 2) == b"var");
+            let hoisted =
+                !is_rust && (lexed.word(head) == b"var" || lexed.word(head + 2) == b"var");
             let reach = if hoisted { Span::EVERYTHING } else { reach };
             self.statements.push(Statement {
                 first,
@@ -110,7 +122,10 @@ impl Splitter<'_> {
                 among_items: is_rust && of_items,
             });
             let index = self.statements.len() - 1;
-            if is_rust && matches!(lexed.word(head), b"impl" | b"mod" | b"trait") && lexed.is(end - 1, b'}') {
+            if is_rust
+                && matches!(lexed.word(head), b"impl" | b"mod" | b"trait")
+                && lexed.is(end - 1, b'}')
+            {
                 let open = lexed.tokens[end - 1].mate();
                 self.block(
                     open + 1..end - 1,
@@ -142,13 +157,19 @@ impl Splitter<'_> {
         while index < tokens.end {
             let token = lexed.tokens[index];
             let bang = |back: usize| {
-                lexed.is(index.wrapping_sub(back), b'!') && !lexed.word(index.wrapping_sub(back + 1)).is_empty()
+                lexed.is(index.wrapping_sub(back), b'!')
+                    && !lexed.word(index.wrapping_sub(back + 1)).is_empty()
             };
             let in_macro = self.family == Family::Rust
                 && token.kind == TokenKind::Open
                 && (bang(1) || lexed.word(index.wrapping_sub(3)) == b"macro_rules");
             if token.is(b'{') && !in_macro {
-                self.block(index + 1..token.mate(), parent, token.span().to(lexed.tokens[token.mate()].span()), false);
+                self.block(
+                    index + 1..token.mate(),
+                    parent,
+                    token.span().to(lexed.tokens[token.mate()].span()),
+                    false,
+                );
             }
             index = if in_macro || token.is(b'{') { token.mate() + 1 } else { index + 1 };
         }
@@ -156,7 +177,8 @@ impl Splitter<'_> {
 
     fn ends_rust(&self, next: usize) -> bool {
         let lexed = self.lexed;
-        let starts = lexed.is(next, b'#') || !matches!(lexed.word(next), b"" | b"else" | b"as" | b"in" | b"where");
+        let starts = lexed.is(next, b'#')
+            || !matches!(lexed.word(next), b"" | b"else" | b"as" | b"in" | b"where");
         lexed.is(next - 1, b';') || (lexed.is(next - 1, b'}') && starts)
     }
 
@@ -231,14 +253,18 @@ impl Splitter<'_> {
         };
         // `assert` also starts many statements; only after a module's name does it go on.
         let is_assertion = lexed.word(next) == b"assert" && !lexed.is(next + 1, b'{');
-        is_complete && (!goes_on || is_assertion) && (!lexed.is(start, b'@') || lexed.is(last, b'}'))
+        is_complete
+            && (!goes_on || is_assertion)
+            && (!lexed.is(start, b'@') || lexed.is(last, b'}'))
     }
 
     /// Python: each logical line, with the lines indented under it and the clauses that continue it.
     fn indented(&mut self) -> Option<()> {
         let lexed = self.lexed;
-        let starts: Vec<_> =
-            self.top_level(0..lexed.tokens.len()).filter(|&index| lexed.tokens[index].starts_line).collect();
+        let starts: Vec<_> = self
+            .top_level(0..lexed.tokens.len())
+            .filter(|&index| lexed.tokens[index].starts_line)
+            .collect();
         // The open statements, each with its indentation and the function or class that it is in.
         let mut open: Vec<(usize, usize, Option<usize>)> = Vec::new();
         let mut owners = Vec::new();
@@ -249,15 +275,23 @@ impl Splitter<'_> {
             let at = lexed.tokens[first].span().start;
             let indent = at - memchr::memrchr(b'\n', &lexed.bytes[..at]).map_or(0, |end| end + 1);
             let opens_block = first > 0 && lexed.is(first - 1, b':');
-            if open.len() > DEEPEST || open.last().map_or(indent > 0, |&(outer, ..)| (indent > outer) != opens_block) {
+            if open.len() > DEEPEST
+                || open.last().map_or(indent > 0, |&(outer, ..)| (indent > outer) != opens_block)
+            {
                 return None;
             }
             let head = lexed.word(first + usize::from(lexed.word(first) == b"async"));
-            let continues = after_decorator || matches!(head, b"else" | b"elif" | b"except" | b"finally");
-            while open.pop_if(|&mut (outer, ..)| outer > indent || (outer == indent && !continues)).is_some() {}
+            let continues =
+                after_decorator || matches!(head, b"else" | b"elif" | b"except" | b"finally");
+            while open
+                .pop_if(|&mut (outer, ..)| outer > indent || (outer == indent && !continues))
+                .is_some()
+            {}
             if !continues {
                 let around = open.last().copied();
-                let owner = around.and_then(|(_, parent, owner)| if is_scope[parent] { Some(parent) } else { owner });
+                let owner = around.and_then(
+                    |(_, parent, owner)| if is_scope[parent] { Some(parent) } else { owner },
+                );
                 let is_import = matches!(head, b"import" | b"from");
                 let pinned = head == b"case" || (is_import && lexed.is(last, b'*'));
                 let (parent, reach) = (around.map(|(_, parent, _)| parent), Span::EVERYTHING);
@@ -282,7 +316,9 @@ impl Splitter<'_> {
             open.iter().for_each(|&(_, index, _)| self.statements[index].last = last);
             after_decorator = lexed.is(first, b'@');
         }
-        for (index, owner) in owners.into_iter().enumerate().filter_map(|(index, owner)| Some((index, owner?))) {
+        for (index, owner) in
+            owners.into_iter().enumerate().filter_map(|(index, owner)| Some((index, owner?)))
+        {
             let Statement { first, last, pinned: is_class, .. } = self.statements[owner];
             self.statements[index].reach = lexed.tokens[first].span().to(lexed.tokens[last].span());
             self.statements[index].in_class = is_class;

@@ -5,7 +5,10 @@ use crate::lang::grammar::{children, field, span};
 use tree_sitter::Node;
 
 pub fn is_import(statement: Node) -> bool {
-    matches!(statement.kind(), "import_statement" | "import_from_statement" | "future_import_statement")
+    matches!(
+        statement.kind(),
+        "import_statement" | "import_from_statement" | "future_import_statement"
+    )
 }
 
 fn folder_of(path: &str) -> &str {
@@ -31,19 +34,32 @@ fn nearest_folder_on_path<'a>(wanted: &Wanted<'a>) -> Option<&'a str> {
     let above = file.rmatch_indices('/').map(|(at, _)| &file[..=at]).chain([""]);
     let with_conftest = above.filter(|folder| (wanted.exists)(&format!("{folder}conftest.py")));
     let roots = with_conftest.chain([file]).map(|path| import_root(path, wanted));
-    roots.filter(|root| wanted.helper_file.starts_with(&in_folder(root, ""))).max_by_key(|root| root.len())
+    roots
+        .filter(|root| wanted.helper_file.starts_with(&in_folder(root, "")))
+        .max_by_key(|root| root.len())
 }
 
 fn dotted(path: &str) -> String {
-    path.trim_start_matches('/').trim_end_matches(".py").trim_end_matches("/__init__").replace('/', ".")
+    path.trim_start_matches('/')
+        .trim_end_matches(".py")
+        .trim_end_matches("/__init__")
+        .replace('/', ".")
 }
 
-pub fn plan(root: Node, text: &str, wanted: &Wanted, first_use: usize) -> Result<Import, &'static str> {
+pub fn plan(
+    root: Node,
+    text: &str,
+    wanted: &Wanted,
+    first_use: usize,
+) -> Result<Import, &'static str> {
     let source = |node: Node| span(node).of(text);
     let statements = children(root);
-    let imports: Vec<_> = statements.iter().copied().filter(|&statement| is_import(statement)).collect();
-    let modules: Vec<_> =
-        imports.iter().filter_map(|&import| Some((import, source(field(import, "module_name")?)))).collect();
+    let imports: Vec<_> =
+        statements.iter().copied().filter(|&statement| is_import(statement)).collect();
+    let modules: Vec<_> = imports
+        .iter()
+        .filter_map(|&import| Some((import, source(field(import, "module_name")?))))
+        .collect();
 
     let helper_root = import_root(wanted.helper_file, wanted);
     let in_package = helper_root != folder_of(wanted.helper_file);
@@ -59,10 +75,14 @@ pub fn plan(root: Node, text: &str, wanted: &Wanted, first_use: usize) -> Result
     let top_package = |module: &'_ str| module.split('.').next().unwrap_or_default().to_owned();
     let same_package = in_package
         && shares_root
-        && top_package(&dotted(&wanted.from_file[helper_root.len()..])) == top_package(&from_its_root);
-    let imports_from_project = modules.iter().any(|(_, module)| top_package(module) == top_package(&from_project));
+        && top_package(&dotted(&wanted.from_file[helper_root.len()..]))
+            == top_package(&from_its_root);
+    let imports_from_project =
+        modules.iter().any(|(_, module)| top_package(module) == top_package(&from_project));
     let (module, caveat) = match () {
-        () if same_package && modules.iter().any(|(_, module)| module.starts_with('.')) => (relative.clone(), None),
+        () if same_package && modules.iter().any(|(_, module)| module.starts_with('.')) => {
+            (relative.clone(), None)
+        }
         () if imports_from_project => (from_project.clone(), None),
         () if on_path.is_some() => (from_path.clone(), None),
         () => {
@@ -84,8 +104,10 @@ pub fn plan(root: Node, text: &str, wanted: &Wanted, first_use: usize) -> Result
         [&relative, &from_its_root, &from_path, &from_project].iter().any(|name| name == module)
             && import.end_byte() <= first_use
     });
-    let items: Vec<_> = of_helper.flat_map(|&(import, _)| children(import).into_iter().skip(1)).collect();
-    let last_item = items.last().filter(|item| item.kind() != "wildcard_import").map(|&item| span(item));
+    let items: Vec<_> =
+        of_helper.flat_map(|&(import, _)| children(import).into_iter().skip(1)).collect();
+    let last_item =
+        items.last().filter(|item| item.kind() != "wildcard_import").map(|&item| span(item));
     let existing = items.iter().find_map(|&item| {
         (source(field(item, "name").unwrap_or(item)) == wanted.name)
             .then(|| source(field(item, "alias").unwrap_or(item)).to_owned())
@@ -102,7 +124,8 @@ pub fn plan(root: Node, text: &str, wanted: &Wanted, first_use: usize) -> Result
     Ok(Import {
         existing,
         statement: Box::new(statement),
-        place: last_item.map_or_else(|| place(&statements, &imports, first_use, is_docstring), Place::Among),
+        place: last_item
+            .map_or_else(|| place(&statements, &imports, first_use, is_docstring), Place::Among),
         caveat,
     })
 }

@@ -33,10 +33,13 @@ impl<'a> Lower<'a> {
             | "as_expression"
             | "satisfies_expression"
             | "non_null_expression"
-            | "instantiation_expression" => self.lower(children(node).into_iter().find(|child| !child.is_error())?),
+            | "instantiation_expression" => {
+                self.lower(children(node).into_iter().find(|child| !child.is_error())?)
+            }
             "type_assertion" => self.lower(*children(node).last()?),
             "member_expression" => {
-                let (object, name) = (field(node, "object")?, self.source(field(node, "property")?));
+                let (object, name) =
+                    (field(node, "object")?, self.source(field(node, "property")?));
                 let object = self.lower(object);
                 self.builder.labelled(Kind::Member, whole, name, vec![object])
             }
@@ -50,16 +53,26 @@ impl<'a> Lower<'a> {
             "new_expression" => self.call(node, field(node, "constructor")?),
             "await_expression" => self.all(Kind::Await, node),
             // Effect awaits with `yield*`.
-            "yield_expression" => self.all(if has_token(node, "*") { Kind::Await } else { Kind::Yield }, node),
+            "yield_expression" => {
+                self.all(if has_token(node, "*") { Kind::Await } else { Kind::Yield }, node)
+            }
             // The TypeScript grammar reads `using d = …` as an assignment.
             "assignment_expression" => self.assignment(node, has_token(node, "using"))?,
             "augmented_assignment_expression" => {
                 let target = self.lower_field(node, "left");
                 // Lowering a member twice would report a site inside it twice.
                 let variable = field(node, "left").filter(|left| left.kind() == "identifier");
-                let earlier = if let Some(name) = variable { self.lower(name) } else { self.builder.nothing(whole) };
+                let earlier = if let Some(name) = variable {
+                    self.lower(name)
+                } else {
+                    self.builder.nothing(whole)
+                };
                 let added = self.lower_field(node, "right");
-                let kind = if matches!(operator(node), "??=" | "||=") { Kind::Fallback } else { Kind::Concat };
+                let kind = if matches!(operator(node), "??=" | "||=") {
+                    Kind::Fallback
+                } else {
+                    Kind::Concat
+                };
                 let value = self.builder.node(kind, whole, vec![earlier, added]);
                 self.builder.assign(whole, target, value)
             }
@@ -69,12 +82,23 @@ impl<'a> Lower<'a> {
                 if operator(node) == "delete" {
                     self.builder.written(operand);
                 }
-                let kind = if matches!(operator(node), "!" | "typeof") { Kind::Test } else { Kind::Opaque };
+                let kind = if matches!(operator(node), "!" | "typeof") {
+                    Kind::Test
+                } else {
+                    Kind::Opaque
+                };
                 self.builder.node(kind, whole, vec![operand])
             }
-            "ternary_expression" => self.fields(Kind::If, node, &["condition", "consequence", "alternative"]),
-            "sequence_expression" if node.named_child(0).is_some_and(|first| has_token(first, "using")) => {
-                let parts = children(node).into_iter().filter_map(|part| self.assignment(part, true)).collect();
+            "ternary_expression" => {
+                self.fields(Kind::If, node, &["condition", "consequence", "alternative"])
+            }
+            "sequence_expression"
+                if node.named_child(0).is_some_and(|first| has_token(first, "using")) =>
+            {
+                let parts = children(node)
+                    .into_iter()
+                    .filter_map(|part| self.assignment(part, true))
+                    .collect();
                 self.builder.node(Kind::Sequence, whole, parts)
             }
             "sequence_expression" => self.all(Kind::Sequence, node),
@@ -85,7 +109,9 @@ impl<'a> Lower<'a> {
                 children(node).into_iter().for_each(|child| self.object_field(child, &mut fields));
                 self.builder.node(Kind::Object, whole, fields)
             }
-            "arrow_function" | "function_expression" | "generator_function" | "class" => self.named(node, None),
+            "arrow_function" | "function_expression" | "generator_function" | "class" => {
+                self.named(node, None)
+            }
             _ => return None,
         })
     }
@@ -93,9 +119,14 @@ impl<'a> Lower<'a> {
     fn assignment(&mut self, node: Node, using: bool) -> Option<NodeId> {
         let (left, right) = (field(node, "left")?, field(node, "right")?);
         let target = self.pattern(left, using.then(|| (self.builder.scope(), Declare::default())));
-        let name = if left.kind() == "member_expression" { field(left, "property") } else { Some(left) };
+        let name =
+            if left.kind() == "member_expression" { field(left, "property") } else { Some(left) };
         let value = self.named(right, name);
-        Some(self.builder.node(if using { Kind::Using } else { Kind::Assign }, span(node), vec![target, value]))
+        Some(self.builder.node(
+            if using { Kind::Using } else { Kind::Assign },
+            span(node),
+            vec![target, value],
+        ))
     }
 
     fn binary(&mut self, node: Node) -> NodeId {
@@ -103,10 +134,13 @@ impl<'a> Lower<'a> {
             "+" => (Kind::Concat, &["+"]),
             "||" | "??" => (Kind::Fallback, &["||", "??"]),
             "&&" => return self.fields(Kind::If, node, &["left", "right"]),
-            "==" | "===" | "!=" | "!==" | "<" | ">" | "<=" | ">=" => return self.all(Kind::Test, node),
+            "==" | "===" | "!=" | "!==" | "<" | ">" | "<=" | ">=" => {
+                return self.all(Kind::Test, node);
+            }
             _ => return self.all(Kind::Opaque, node),
         };
-        let parts = operands(node, chained).into_iter().map(|operand| self.lower(operand)).collect();
+        let parts =
+            operands(node, chained).into_iter().map(|operand| self.lower(operand)).collect();
         self.builder.node(kind, span(node), parts)
     }
 
@@ -120,17 +154,25 @@ impl<'a> Lower<'a> {
         if prefix.is_some() {
             callee = children(callee).pop().unwrap_or(callee);
         }
-        let mut whole = if prefix.is_some() { Span::new(callee.start_byte(), node.end_byte()) } else { span(node) };
+        let mut whole = if prefix.is_some() {
+            Span::new(callee.start_byte(), node.end_byte())
+        } else {
+            span(node)
+        };
         // The JavaScript grammar reads `await (a).b()` as a call of a function named `await`.
         let after_await = whole.of(self.text).strip_prefix("await").map(str::trim_start);
         if let Some(operand) = after_await.filter(|operand| operand.starts_with('(')) {
             whole.start = whole.end - operand.len();
-            if let Some(operands) = field(node, "arguments").filter(|_| callee.kind() == "identifier") {
+            if let Some(operands) =
+                field(node, "arguments").filter(|_| callee.kind() == "identifier")
+            {
                 return self.all(Kind::Sequence, operands);
             }
         }
         let arguments = match field(node, "arguments") {
-            Some(template) if template.kind() == "template_string" && self.source(callee) == "String.raw" => {
+            Some(template)
+                if template.kind() == "template_string" && self.source(callee) == "String.raw" =>
+            {
                 return self.template(template, whole, true);
             }
             Some(template) if template.kind() == "template_string" => vec![template],
@@ -151,21 +193,30 @@ impl<'a> Lower<'a> {
     /// `["", "tmp"].join("/")` and `"/".concat("tmp")`, as one string.
     fn put_together(&mut self, whole: Span, callee: Node, arguments: &[Node]) -> Option<NodeId> {
         let receiver = field(callee, "object")?;
-        let (items, separator) = match (receiver.kind(), self.source(field(callee, "property")?), arguments) {
-            ("array", "join", &[separator]) => {
-                (children(receiver), format::path_separator(self.source(separator), self.source(receiver))?)
-            }
-            ("string" | "template_string", "concat", _) => ([&[receiver], arguments].concat(), ""),
-            _ => return None,
-        };
+        let (items, separator) =
+            match (receiver.kind(), self.source(field(callee, "property")?), arguments) {
+                ("array", "join", &[separator]) => (
+                    children(receiver),
+                    format::path_separator(self.source(separator), self.source(receiver))?,
+                ),
+                ("string" | "template_string", "concat", _) => {
+                    ([&[receiver], arguments].concat(), "")
+                }
+                _ => return None,
+            };
         let items = items.into_iter().map(|item| self.lower(item)).collect();
         Some(format::join(&mut self.builder, whole, items, separator))
     }
 
     fn object_field(&mut self, node: Node, out: &mut Vec<NodeId>) {
-        let (key, value) = match (node.kind(), field(node, "key").or_else(|| field(node, "name")), field(node, "value"))
-        {
-            ("pair" | "enum_assignment", Some(key), Some(value)) => (key, self.named(value, Some(key))),
+        let (key, value) = match (
+            node.kind(),
+            field(node, "key").or_else(|| field(node, "name")),
+            field(node, "value"),
+        ) {
+            ("pair" | "enum_assignment", Some(key), Some(value)) => {
+                (key, self.named(value, Some(key)))
+            }
             ("method_definition", Some(key), _) => (key, self.function(node, Some(self.key(key)))),
             ("shorthand_property_identifier", ..) => (node, self.lower(node)),
             _ => return out.push(self.lower(node)),
@@ -176,14 +227,17 @@ impl<'a> Lower<'a> {
 
     /// A quoted or computed key is an expression too.
     pub(super) fn key_as_value(&mut self, key: Node) -> Option<NodeId> {
-        let value = matches!(key.kind(), "string" | "computed_property_name").then(|| self.lower(key))?;
+        let value =
+            matches!(key.kind(), "string" | "computed_property_name").then(|| self.lower(key))?;
         Some(self.builder.node(Kind::Opaque, span(key), vec![value]))
     }
 
     pub(super) fn key(&self, node: Node) -> String {
         match node.kind() {
             "string" => self.string_value(node),
-            "computed_property_name" if node.named_child(0).is_some_and(|inner| inner.kind() == "string") => {
+            "computed_property_name"
+                if node.named_child(0).is_some_and(|inner| inner.kind() == "string") =>
+            {
                 node.named_child(0).map(|inner| self.string_value(inner)).unwrap_or_default()
             }
             _ => self.source(node).split_whitespace().collect::<String>().replace('\'', "\""),
@@ -203,8 +257,11 @@ impl<'a> Lower<'a> {
     pub(super) fn template_pieces<'t>(&self, node: Node<'t>) -> Vec<(Span, Option<Node<'t>>)> {
         let mut start = node.start_byte() + 1;
         let mut pieces = Vec::new();
-        for substitution in children(node).into_iter().filter(|child| child.kind() == "template_substitution") {
-            pieces.push((Span::new(start, substitution.start_byte()), children(substitution).pop()));
+        for substitution in
+            children(node).into_iter().filter(|child| child.kind() == "template_substitution")
+        {
+            pieces
+                .push((Span::new(start, substitution.start_byte()), children(substitution).pop()));
             start = substitution.end_byte();
         }
         pieces.push((Span::new(start, node.end_byte().saturating_sub(1).max(start)), None));
@@ -216,7 +273,11 @@ impl<'a> Lower<'a> {
         for (piece, substitution) in self.template_pieces(node) {
             let source = piece.of(self.text);
             if !source.is_empty() {
-                let text = if raw { source.to_owned() } else { escapes::decode(source, Family::JavaScript) };
+                let text = if raw {
+                    source.to_owned()
+                } else {
+                    escapes::decode(source, Family::JavaScript)
+                };
                 parts.push(self.builder.leaf(Kind::Text, piece, &text));
             }
             parts.extend(substitution.map(|value| self.lower(value)));

@@ -9,8 +9,19 @@ use crate::source::{Family, Span};
 use tree_sitter::Node;
 
 /// Calls whose title is a scope. Part of the baseline format, so it never changes.
-const TITLED_CALLS: [&str; 11] =
-    ["test", "it", "describe", "suite", "specify", "context", "xtest", "xit", "xdescribe", "fit", "fdescribe"];
+const TITLED_CALLS: [&str; 11] = [
+    "test",
+    "it",
+    "describe",
+    "suite",
+    "specify",
+    "context",
+    "xtest",
+    "xit",
+    "xdescribe",
+    "fit",
+    "fdescribe",
+];
 
 impl Lower<'_> {
     /// A value that takes the name it is assigned to, if it is a function or a class without one.
@@ -41,16 +52,23 @@ impl Lower<'_> {
         if !matches!(node.kind(), "arrow_function" | "method_definition") {
             self.this = self.this_outside_classes;
         }
-        let declaring = Some((self.builder.scope(), Declare { mutable: true, ..Declare::default() }));
+        let declaring =
+            Some((self.builder.scope(), Declare { mutable: true, ..Declare::default() }));
         let parameters = match field(node, "parameters") {
             Some(list) => self.pattern(list, declaring),
             None => {
-                let only = field(node, "parameter").map(|parameter| self.pattern(parameter, declaring));
+                let only =
+                    field(node, "parameter").map(|parameter| self.pattern(parameter, declaring));
                 self.builder.node(Kind::List, span(node), only.into_iter().collect())
             }
         };
         if let Some(name) = field(node, "name").filter(|_| node.kind() == "function_expression") {
-            self.builder.binding(self.builder.scope(), self.source(name), self.source(name), Declare::default());
+            self.builder.binding(
+                self.builder.scope(),
+                self.source(name),
+                self.source(name),
+                Declare::default(),
+            );
         }
         let body = match field(node, "body") {
             Some(block) if block.kind() == "statement_block" => self.statements(block, span(block)),
@@ -64,7 +82,12 @@ impl Lower<'_> {
         if own_name.as_deref() == Some("constructor") {
             parts.extend(self.parameter_properties(node));
         }
-        let function = self.builder.labelled(Kind::Function, span(node), own_name.as_deref().unwrap_or(""), parts);
+        let function = self.builder.labelled(
+            Kind::Function,
+            span(node),
+            own_name.as_deref().unwrap_or(""),
+            parts,
+        );
         self.builder.node_mut(function).is_async = has_token(node, "async");
         self.this = outer_this;
         self.builder.enter(outer_scope);
@@ -81,7 +104,8 @@ impl Lower<'_> {
                 || children(parameter).iter().any(|part| part.kind() == "accessibility_modifier");
             if let Some(name) = field(parameter, "pattern").filter(|_| is_property) {
                 // It stands after the parameter, whose value it reads.
-                let (at, name) = (Span::new(parameter.end_byte(), parameter.end_byte()), self.source(name));
+                let (at, name) =
+                    (Span::new(parameter.end_byte(), parameter.end_byte()), self.source(name));
                 let this = self.builder.this(at, self.this);
                 let target = self.builder.labelled(Kind::Member, at, name, vec![this]);
                 let value = self.builder.name(at, name);
@@ -94,19 +118,30 @@ impl Lower<'_> {
     /// The decorators of a node and of its parameters.
     fn decorators(&mut self, node: Node) -> Vec<NodeId> {
         let parameters = field(node, "parameters").map(children).unwrap_or_default();
-        let decorated = parameters.into_iter().chain([node]).filter(|&node| self.source(node).starts_with('@'));
-        let decorators: Vec<_> = decorated.flat_map(children).filter(|child| child.kind() == "decorator").collect();
+        let decorated =
+            parameters.into_iter().chain([node]).filter(|&node| self.source(node).starts_with('@'));
+        let decorators: Vec<_> =
+            decorated.flat_map(children).filter(|child| child.kind() == "decorator").collect();
         decorators.into_iter().map(|decorator| self.lower(decorator)).collect()
     }
 
-    pub(super) fn class(&mut self, node: Node, name: Option<String>, declared: Option<NodeId>) -> NodeId {
+    pub(super) fn class(
+        &mut self,
+        node: Node,
+        name: Option<String>,
+        declared: Option<NodeId>,
+    ) -> NodeId {
         if !self.builder.descend() {
             return self.builder.nothing(span(node));
         }
         let name = field(node, "name").map(|own| self.key(own)).or(name);
         let fields = self.builder.new_scope(ScopeKind::Class, span(node));
         let mut members = self.decorators(node);
-        for heritage in children(node).into_iter().filter(|child| child.kind() == "class_heritage").flat_map(children) {
+        for heritage in children(node)
+            .into_iter()
+            .filter(|child| child.kind() == "class_heritage")
+            .flat_map(children)
+        {
             if !Self::is_inert(heritage) {
                 let base = self.lower(field(heritage, "value").unwrap_or(heritage));
                 self.builder.add_base(fields, base);
@@ -162,11 +197,15 @@ impl Lower<'_> {
             _ => false,
         };
         rest.iter().find(|&&argument| is_callback(without_parentheses(argument).kind()))?;
-        let mut links =
-            std::iter::successors(Some(callee), |&link| field(link, "object").or_else(|| field(link, "function")));
-        links.find(|&link| TITLED_CALLS.contains(&self.source(field(link, "property").unwrap_or(link))))?;
+        let mut links = std::iter::successors(Some(callee), |&link| {
+            field(link, "object").or_else(|| field(link, "function"))
+        });
+        links.find(|&link| {
+            TITLED_CALLS.contains(&self.source(field(link, "property").unwrap_or(link)))
+        })?;
         let text = self.title_text(title);
-        Some(text.split_whitespace().collect::<Vec<_>>().join(" ")).filter(|title| !title.is_empty())
+        Some(text.split_whitespace().collect::<Vec<_>>().join(" "))
+            .filter(|title| !title.is_empty())
     }
 
     /// A sum reads as the template that it could have been.
@@ -176,13 +215,14 @@ impl Lower<'_> {
         while let Some(part) = pending.pop().map(without_parentheses) {
             match part.kind() {
                 "string" => text += &self.string_value(part),
-                "template_string" => self.template_pieces(part).into_iter().for_each(|(piece, substitution)| {
-                    text += &escapes::decode(piece.of(self.text), Family::JavaScript);
-                    text.extend(substitution.map(hole));
-                }),
-                "binary_expression" if has_token(part, "+") => {
-                    pending.extend(["right", "left"].into_iter().filter_map(|side| field(part, side)))
+                "template_string" => {
+                    self.template_pieces(part).into_iter().for_each(|(piece, substitution)| {
+                        text += &escapes::decode(piece.of(self.text), Family::JavaScript);
+                        text.extend(substitution.map(hole));
+                    })
                 }
+                "binary_expression" if has_token(part, "+") => pending
+                    .extend(["right", "left"].into_iter().filter_map(|side| field(part, side))),
                 _ if part == title => text += &self.key(part),
                 _ => text += &hole(part),
             }

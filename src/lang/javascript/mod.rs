@@ -12,7 +12,12 @@ use crate::ir::{Builder, Kind, NodeId, ScopeId, ScopeKind};
 use crate::source::{Dialect, Span};
 use tree_sitter::Node;
 
-pub fn parse(last: Option<&mut LastRound>, dialect: Dialect, text: &str, needles: &[usize]) -> Result<Parsed, Failure> {
+pub fn parse(
+    last: Option<&mut LastRound>,
+    dialect: Dialect,
+    text: &str,
+    needles: &[usize],
+) -> Result<Parsed, Failure> {
     let repaired = repair::type_imports(text);
     let first = parse_as(last, dialect, &repaired, text, needles);
     let misread = match &first {

@@ -7,13 +7,19 @@ use std::borrow::Cow;
 /// `f<typeof import("fs")>(x)` can parse as two comparisons with no error, so the import becomes a plain name.
 pub fn type_imports(text: &str) -> Cow<'_, str> {
     let mut repaired = Cow::Borrowed(text);
-    for open in memchr::memmem::find_iter(text.as_bytes(), "import(").map(|at| at + "import".len()) {
+    for open in memchr::memmem::find_iter(text.as_bytes(), "import(").map(|at| at + "import".len())
+    {
         let before = text[..open - "import".len()].trim_end();
-        let in_specifier = |byte: &u8| byte.is_ascii_alphanumeric() || b"\"'@:/._-~# \t\r\n".contains(byte);
-        let close = open + 1 + text.as_bytes()[open + 1..].iter().take_while(|byte| in_specifier(byte)).count();
+        let in_specifier =
+            |byte: &u8| byte.is_ascii_alphanumeric() || b"\"'@:/._-~# \t\r\n".contains(byte);
+        let close = open
+            + 1
+            + text.as_bytes()[open + 1..].iter().take_while(|byte| in_specifier(byte)).count();
         let in_type =
-            ["typeof", "readonly", "keyof"].iter().any(|keyword| before.ends_with(keyword)) || before.ends_with('<');
-        let quotes_pair = ['"', '\''].iter().all(|&quote| text[open..close].matches(quote).count() % 2 == 0);
+            ["typeof", "readonly", "keyof"].iter().any(|keyword| before.ends_with(keyword))
+                || before.ends_with('<');
+        let quotes_pair =
+            ['"', '\''].iter().all(|&quote| text[open..close].matches(quote).count() % 2 == 0);
         if in_type && quotes_pair && text[close..].starts_with(')') {
             repaired.to_mut().replace_range(open..=close, &"_".repeat(close + 1 - open));
         }
@@ -34,13 +40,19 @@ pub fn grammar_gaps(dialect: Dialect, text: &str) -> String {
                     bytes[lexed.tokens[index - 1].span().start..span.start].fill(b' ');
                 }
             }
-            b"defer" if lexed.word(index.wrapping_sub(1)) == b"import" => bytes[span.start..span.end].fill(b' '),
+            b"defer" if lexed.word(index.wrapping_sub(1)) == b"import" => {
+                bytes[span.start..span.end].fill(b' ')
+            }
             b"interface" if lexed.balanced && !lexed.word(index + 1).is_empty() => {
                 // Its members are types, and a call signature without a semicolon can swallow what follows.
-                let head =
-                    lexed.tokens[index..].iter().take(200).take_while(|token| !token.is(b';') && !token.is(b'='));
+                let head = lexed.tokens[index..]
+                    .iter()
+                    .take(200)
+                    .take_while(|token| !token.is(b';') && !token.is(b'='));
                 if let Some(open) = head.into_iter().find(|token| token.is(b'{')) {
-                    blank_as_comment(&mut bytes[open.span().end..lexed.tokens[open.mate()].span().start]);
+                    blank_as_comment(
+                        &mut bytes[open.span().end..lexed.tokens[open.mate()].span().start],
+                    );
                 }
             }
             _ if token.kind == TokenKind::Text => {
@@ -48,7 +60,9 @@ pub fn grammar_gaps(dialect: Dialect, text: &str) -> String {
                 let tagged = token.byte == b'`'
                     && lexed.is(index.wrapping_sub(1), b'>')
                     && !lexed.is(index.wrapping_sub(2), b'=');
-                if let Some(open) = tagged.then(|| type_arguments_start(&lexed, index - 1)).flatten() {
+                if let Some(open) =
+                    tagged.then(|| type_arguments_start(&lexed, index - 1)).flatten()
+                {
                     blank_as_comment(&mut bytes[open..span.start]);
                 }
             }
@@ -68,7 +82,9 @@ fn blank_as_comment(bytes: &mut [u8]) {
 /// `&` in a JSX string must start an entity, and `\u` in a raw template must have its digits.
 fn mend_string(bytes: &mut [u8]) {
     for at in 0..bytes.len() {
-        if bytes[at] == b'&' || (at > 0 && bytes[at - 1] == b'\\' && matches!(bytes[at], b'u' | b'x')) {
+        if bytes[at] == b'&'
+            || (at > 0 && bytes[at - 1] == b'\\' && matches!(bytes[at], b'u' | b'x'))
+        {
             bytes[at] = b'_';
         }
     }

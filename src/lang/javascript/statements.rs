@@ -14,7 +14,9 @@ pub type Declaring = Option<(ScopeId, Declare)>;
 fn slots(list: Node) -> Vec<Option<Node>> {
     let mut slots = Vec::new();
     let mut filled = false;
-    for child in list.children(&mut list.walk()).filter(|child| child.is_error() || !child.is_extra()) {
+    for child in
+        list.children(&mut list.walk()).filter(|child| child.is_error() || !child.is_extra())
+    {
         if child.is_named() || (child.kind() == "," && !filled) {
             slots.push(Some(child).filter(Node::is_named));
         }
@@ -36,15 +38,22 @@ impl Lower<'_> {
     fn statement(&mut self, node: Node, exported: bool, out: &mut Vec<NodeId>) {
         let how = Declare { exported, ..Declare::default() };
         match node.kind() {
-            "expression_statement" => out.extend(children(node).into_iter().map(|child| self.lower(child))),
-            "lexical_declaration" | "variable_declaration" | "using_declaration" => self.variables(node, exported, out),
+            "expression_statement" => {
+                out.extend(children(node).into_iter().map(|child| self.lower(child)))
+            }
+            "lexical_declaration" | "variable_declaration" | "using_declaration" => {
+                self.variables(node, exported, out)
+            }
             "function_declaration"
             | "generator_function_declaration"
             | "class_declaration"
             | "abstract_class_declaration"
             | "enum_declaration" => {
-                let Some(name) = field(node, "name") else { return out.push(self.all(Kind::Opaque, node)) };
-                let target = self.builder.declare(self.builder.scope(), span(name), self.source(name), how);
+                let Some(name) = field(node, "name") else {
+                    return out.push(self.all(Kind::Opaque, node));
+                };
+                let target =
+                    self.builder.declare(self.builder.scope(), span(name), self.source(name), how);
                 let value = match node.kind() {
                     "enum_declaration" => self.lower_field(node, "body"),
                     kind if kind.contains("class") => self.class(node, None, Some(target)),
@@ -56,7 +65,8 @@ impl Lower<'_> {
             "import_statement" => {}
             "import_alias" => {
                 if let [name, value] = children(node)[..] {
-                    let (target, value) = (self.pattern(name, self.declaring("const", exported)), self.lower(value));
+                    let (target, value) =
+                        (self.pattern(name, self.declaring("const", exported)), self.lower(value));
                     out.push(self.builder.assign(span(node), target, value));
                 }
             }
@@ -68,12 +78,20 @@ impl Lower<'_> {
 
     fn declaring(&self, keyword: &str, exported: bool) -> Declaring {
         let hoisted = keyword == "var";
-        let scope = if hoisted { self.builder.nearest(&[ScopeKind::Function]) } else { self.builder.scope() };
-        Some((scope, Declare { exported, mutable: hoisted || keyword == "let", ..Declare::default() }))
+        let scope = if hoisted {
+            self.builder.nearest(&[ScopeKind::Function])
+        } else {
+            self.builder.scope()
+        };
+        Some((
+            scope,
+            Declare { exported, mutable: hoisted || keyword == "let", ..Declare::default() },
+        ))
     }
 
     fn variables(&mut self, node: Node, exported: bool, out: &mut Vec<NodeId>) {
-        let declaring = self.declaring(node.child(0).map_or("", |keyword| keyword.kind()), exported);
+        let declaring =
+            self.declaring(node.child(0).map_or("", |keyword| keyword.kind()), exported);
         let kind = if node.kind() == "using_declaration" { Kind::Using } else { Kind::Assign };
         for declarator in children(node) {
             let Some(name) = field(declarator, "name") else {
@@ -96,18 +114,27 @@ impl Lower<'_> {
 
     fn import(&mut self, node: Node, out: &mut Vec<NodeId>) {
         let clauses = children(node);
-        let Some(source) = field(node, "source").or_else(|| clauses.iter().find_map(|&clause| field(clause, "source")))
+        let Some(source) = field(node, "source")
+            .or_else(|| clauses.iter().find_map(|&clause| field(clause, "source")))
         else {
             return;
         };
         let specifier = self.string_value(source);
         let mut imported = Vec::new();
-        for part in clauses.into_iter().filter(|clause| clause.kind().ends_with("_clause")).flat_map(children) {
+        for part in clauses
+            .into_iter()
+            .filter(|clause| clause.kind().ends_with("_clause"))
+            .flat_map(children)
+        {
             match part.kind() {
                 "identifier" => imported.push((part, None)),
-                "namespace_import" => imported.extend(children(part).first().map(|&name| (name, None))),
+                "namespace_import" => {
+                    imported.extend(children(part).first().map(|&name| (name, None)))
+                }
                 "named_imports" => {
-                    let specifiers = children(part).into_iter().filter(|&specifier| !has_token(specifier, "type"));
+                    let specifiers = children(part)
+                        .into_iter()
+                        .filter(|&specifier| !has_token(specifier, "type"));
                     imported.extend(specifiers.filter_map(|specifier| {
                         let name = field(specifier, "name")?;
                         Some((field(specifier, "alias").unwrap_or(name), Some(name)))
@@ -117,11 +144,20 @@ impl Lower<'_> {
             }
         }
         for (local, member) in imported {
-            let target =
-                self.builder.declare(self.builder.scope(), span(local), self.source(local), Declare::default());
+            let target = self.builder.declare(
+                self.builder.scope(),
+                span(local),
+                self.source(local),
+                Declare::default(),
+            );
             let mut value = self.builder.leaf(Kind::Module, span(source), &specifier);
             if let Some(member) = member {
-                value = self.builder.labelled(Kind::Member, span(member), &self.key(member), vec![value]);
+                value = self.builder.labelled(
+                    Kind::Member,
+                    span(member),
+                    &self.key(member),
+                    vec![value],
+                );
             }
             out.push(self.builder.assign(span(node), target, value));
         }
@@ -162,9 +198,14 @@ impl Lower<'_> {
             ("identifier" | "shorthand_property_identifier_pattern", Some((scope, how))) => {
                 self.builder.declare(scope, span(node), self.source(node), how)
             }
-            ("shorthand_property_identifier_pattern", None) => self.builder.name(span(node), self.source(node)),
+            ("shorthand_property_identifier_pattern", None) => {
+                self.builder.name(span(node), self.source(node))
+            }
             ("object_pattern", _) => {
-                let fields = children(node).into_iter().map(|child| self.pattern_field(child, declaring)).collect();
+                let fields = children(node)
+                    .into_iter()
+                    .map(|child| self.pattern_field(child, declaring))
+                    .collect();
                 self.builder.node(Kind::Object, span(node), fields)
             }
             ("array_pattern" | "formal_parameters" | "rest_pattern", _) => {
@@ -173,7 +214,9 @@ impl Lower<'_> {
                 for slot in slots(node) {
                     items.push(match slot {
                         Some(child) => self.pattern(child, declaring),
-                        None => self.builder.nothing(Span::new(node.start_byte(), node.start_byte())),
+                        None => {
+                            self.builder.nothing(Span::new(node.start_byte(), node.start_byte()))
+                        }
                     });
                 }
                 self.builder.node(kind, span(node), items)
@@ -215,7 +258,9 @@ impl Lower<'_> {
             lowered
         };
         Some(match node.kind() {
-            "statement_block" | "for_statement" => scoped(self, &|lower| lower.statements(node, span(node))),
+            "statement_block" | "for_statement" => {
+                scoped(self, &|lower| lower.statements(node, span(node)))
+            }
             "switch_case" | "switch_default" => self.statements(node, span(node)),
             "expression_statement"
             | "lexical_declaration"
@@ -232,19 +277,30 @@ impl Lower<'_> {
             "if_statement" | "while_statement" => self.all(Kind::If, node),
             "switch_statement" => scoped(self, &|lower| {
                 let cases = field(node, "body").map(children).unwrap_or_default();
-                let parts = field(node, "value").into_iter().chain(cases).map(|part| lower.lower(part)).collect();
+                let parts = field(node, "value")
+                    .into_iter()
+                    .chain(cases)
+                    .map(|part| lower.lower(part))
+                    .collect();
                 lower.builder.node(Kind::If, span(node), parts)
             }),
             "for_in_statement" => scoped(self, &|lower| {
-                let declaring = field(node, "kind").and_then(|keyword| lower.declaring(keyword.kind(), false));
+                let declaring =
+                    field(node, "kind").and_then(|keyword| lower.declaring(keyword.kind(), false));
                 let target = field(node, "left").map(|left| lower.pattern(left, declaring));
                 let target = target.unwrap_or_else(|| lower.builder.nothing(span(node)));
-                let parts = vec![target, lower.lower_field(node, "right"), lower.lower_field(node, "body")];
-                lower.builder.node(if has_token(node, "of") { Kind::Each } else { Kind::Opaque }, span(node), parts)
+                let parts =
+                    vec![target, lower.lower_field(node, "right"), lower.lower_field(node, "body")];
+                lower.builder.node(
+                    if has_token(node, "of") { Kind::Each } else { Kind::Opaque },
+                    span(node),
+                    parts,
+                )
             }),
             "catch_clause" => scoped(self, &|lower| {
                 let declaring = lower.declaring("let", false);
-                let error = field(node, "parameter").map(|parameter| lower.pattern(parameter, declaring));
+                let error =
+                    field(node, "parameter").map(|parameter| lower.pattern(parameter, declaring));
                 let parts = error.into_iter().chain([lower.lower_field(node, "body")]).collect();
                 lower.builder.node(Kind::Catch, span(node), parts)
             }),

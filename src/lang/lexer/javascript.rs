@@ -63,12 +63,16 @@ fn comment(lexed: &mut Lexed) -> Option<bool> {
             lexed.line_comment();
             // U+2028 and U+2029 end a line too. They are so rare that such a file is left to the parser.
             let comment = &lexed.bytes[start..lexed.at];
-            if !comment.is_ascii() && comment.windows(3).any(|bytes| matches!(bytes, [0xE2, 0x80, 0xA8 | 0xA9])) {
+            if !comment.is_ascii()
+                && comment.windows(3).any(|bytes| matches!(bytes, [0xE2, 0x80, 0xA8 | 0xA9]))
+            {
                 lexed.comments.pop();
                 return None;
             }
         }
-        b'*' => lexed.comment(lexed.at + 4 + memchr::memmem::find(&lexed.bytes[lexed.at + 2..], b"*/")?),
+        b'*' => {
+            lexed.comment(lexed.at + 4 + memchr::memmem::find(&lexed.bytes[lexed.at + 2..], b"*/")?)
+        }
         _ => return Some(false),
     }
     Some(true)
@@ -181,7 +185,10 @@ fn tag(lexed: &mut Lexed) -> Option<Mode> {
         }
         b'<' => lexed.push(TokenKind::Text, type_arguments_end(lexed)?),
         quote @ (b'"' | b'\'') => {
-            lexed.push(TokenKind::Text, lexed.at + 2 + memchr::memchr(quote, &lexed.bytes[lexed.at + 1..])?);
+            lexed.push(
+                TokenKind::Text,
+                lexed.at + 2 + memchr::memchr(quote, &lexed.bytes[lexed.at + 1..])?,
+            );
         }
         b'(' | b')' | b'[' | b']' | b'}' | b';' => return None,
         byte => lexed.plain(byte)?,

@@ -110,7 +110,9 @@ impl<'a> Lexed<'a> {
     /// Every word, with its offset.
     pub fn words(&self) -> impl Iterator<Item = (usize, &'a [u8])> {
         let words = self.tokens.iter().filter(|token| token.kind == TokenKind::Word);
-        words.map(|token| (token.start as usize, &self.bytes[token.start as usize..token.end as usize]))
+        words.map(|token| {
+            (token.start as usize, &self.bytes[token.start as usize..token.end as usize])
+        })
     }
 
     /// The text of a word; empty for any other token, and past either end.
@@ -165,7 +167,14 @@ impl<'a> Lexed<'a> {
     #[inline(always)]
     fn push(&mut self, kind: TokenKind, end: usize) {
         let (byte, starts_line) = (self.peek(0), std::mem::take(&mut self.at_line_start));
-        self.tokens.push(Token { kind, byte, starts_line, start: self.at as u32, end: end as u32, mate: 0 });
+        self.tokens.push(Token {
+            kind,
+            byte,
+            starts_line,
+            start: self.at as u32,
+            end: end as u32,
+            mate: 0,
+        });
         self.at = end;
     }
 
@@ -194,7 +203,9 @@ impl<'a> Lexed<'a> {
     #[inline(always)]
     fn plain(&mut self, byte: u8) -> Option<()> {
         match byte {
-            _ if IN_WORD[usize::from(byte)] => self.push(TokenKind::Word, self.word_end(self.at + 1)),
+            _ if IN_WORD[usize::from(byte)] => {
+                self.push(TokenKind::Word, self.word_end(self.at + 1))
+            }
             b'(' | b'[' | b'{' => self.open(1),
             b')' => _ = self.close(b"(")?,
             b']' => _ = self.close(b"[")?,
@@ -211,7 +222,10 @@ impl<'a> Lexed<'a> {
     }
 
     fn line_comment(&mut self) {
-        self.comment(memchr::memchr(b'\n', &self.bytes[self.at..]).map_or(self.bytes.len(), |end| self.at + end));
+        self.comment(
+            memchr::memchr(b'\n', &self.bytes[self.at..])
+                .map_or(self.bytes.len(), |end| self.at + end),
+        );
     }
 
     /// The end of a string whose content starts at `from`. `stop` is a byte that it may not hold.

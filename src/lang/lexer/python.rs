@@ -6,7 +6,9 @@ pub fn lex(lexed: &mut Lexed) -> Option<()> {
     while let Some(byte) = lexed.next_byte() {
         match byte {
             b'#' => lexed.line_comment(),
-            b'\\' if matches!(lexed.peek(1), b'\n' | b'\r') => lexed.at += lexed.escape_len(lexed.at),
+            b'\\' if matches!(lexed.peek(1), b'\n' | b'\r') => {
+                lexed.at += lexed.escape_len(lexed.at)
+            }
             _ => match string_start(lexed, lexed.at) {
                 Some(quote) => lexed.push(TokenKind::Text, string_end(lexed, lexed.at, quote, 0)?),
                 None => lexed.plain(byte)?,
@@ -18,7 +20,8 @@ pub fn lex(lexed: &mut Lexed) -> Option<()> {
 
 /// The offset of the opening quote, if a string starts at `at`.
 fn string_start(lexed: &Lexed, at: usize) -> Option<usize> {
-    let is_prefix = |byte: &&u8| matches!(byte.to_ascii_lowercase(), b'r' | b'b' | b'f' | b'u' | b't');
+    let is_prefix =
+        |byte: &&u8| matches!(byte.to_ascii_lowercase(), b'r' | b'b' | b'f' | b'u' | b't');
     let quote = at + lexed.bytes[at..].iter().take(2).take_while(is_prefix).count();
     matches!(lexed.bytes.get(quote), Some(b'"' | b'\'')).then_some(quote)
 }
@@ -27,13 +30,15 @@ fn string_end(lexed: &Lexed, start: usize, opening: usize, nesting: usize) -> Op
     let bytes = lexed.bytes;
     let quote = bytes[opening];
     let closer = &[quote; 3][..if bytes[opening..].starts_with(&[quote; 3]) { 3 } else { 1 }];
-    let formatted = bytes[start..opening].iter().any(|byte| matches!(byte.to_ascii_lowercase(), b'f' | b't'));
+    let formatted =
+        bytes[start..opening].iter().any(|byte| matches!(byte.to_ascii_lowercase(), b'f' | b't'));
     let mut at = opening + closer.len();
     if closer.len() == 1 && !formatted {
         return lexed.quoted_end(at, quote, b'\n');
     }
     loop {
-        at += memchr::memchr3(quote, b'\\', if formatted { b'{' } else { quote }, bytes.get(at..)?)?;
+        at +=
+            memchr::memchr3(quote, b'\\', if formatted { b'{' } else { quote }, bytes.get(at..)?)?;
         at = match bytes[at..] {
             [b'\\', b'{', ..] => at + 1,
             [b'\\', ..] | [b'{', b'{', ..] => at + 2,

@@ -8,11 +8,16 @@ pub fn lex(lexed: &mut Lexed) -> Option<()> {
             (b'/', b'/') => lexed.line_comment(),
             (b'/', b'*') => lexed.comment(block_comment_end(lexed)?),
             (b'"', _) => lexed.push(TokenKind::Text, lexed.quoted_end(lexed.at + 1, b'"', b'"')?),
-            (b'\'', b'\\') => lexed.push(TokenKind::Text, lexed.quoted_end(lexed.at + 1, b'\'', b'\n')?),
+            (b'\'', b'\\') => {
+                lexed.push(TokenKind::Text, lexed.quoted_end(lexed.at + 1, b'\'', b'\n')?)
+            }
             (b'\'', next) => {
                 let width = next.leading_ones().max(1) as usize;
                 let is_char = lexed.peek(1 + width) == b'\'';
-                lexed.push(TokenKind::Text, if is_char { lexed.at + width + 2 } else { lexed.word_end(lexed.at + 1) });
+                lexed.push(
+                    TokenKind::Text,
+                    if is_char { lexed.at + width + 2 } else { lexed.word_end(lexed.at + 1) },
+                );
             }
             (b'r', b'"' | b'#') => raw_string_or_word(lexed, 1)?,
             (b'b' | b'c', b'r') => raw_string_or_word(lexed, 2)?,

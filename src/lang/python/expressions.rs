@@ -27,7 +27,9 @@ impl Lower<'_> {
             "none" => self.builder.leaf(Kind::Null, whole, ""),
             "integer" => self.builder.leaf(Kind::Number, whole, self.source(node)),
             "string" | "concatenated_string" => self.string(node),
-            "parenthesized_expression" => self.lower(Some(children(node)).filter(|inner| inner.len() == 1)?[0]),
+            "parenthesized_expression" => {
+                self.lower(Some(children(node)).filter(|inner| inner.len() == 1)?[0])
+            }
             "attribute" => {
                 let name = self.source(field(node, "attribute")?);
                 let object = self.lower_field(node, "object");
@@ -37,11 +39,15 @@ impl Lower<'_> {
                     self.builder.labelled(Kind::Member, whole, name, vec![object])
                 }
             }
-            "subscript" | "generic_type" => match (node.named_child(0)?, field(node, "subscript")) {
-                (value, _) if self.source(value).rsplit('.').next() == Some("Literal") => self.builder.nothing(whole),
-                (_, Some(key)) if key.kind() == "slice" => self.all(Kind::Opaque, node),
-                _ => self.all(Kind::Index, node),
-            },
+            "subscript" | "generic_type" => {
+                match (node.named_child(0)?, field(node, "subscript")) {
+                    (value, _) if self.source(value).rsplit('.').next() == Some("Literal") => {
+                        self.builder.nothing(whole)
+                    }
+                    (_, Some(key)) if key.kind() == "slice" => self.all(Kind::Opaque, node),
+                    _ => self.all(Kind::Index, node),
+                }
+            }
             "call" => self.call(node, field(node, "function")?),
             "keyword_argument" => {
                 let name = self.source(field(node, "name")?);
@@ -51,11 +57,15 @@ impl Lower<'_> {
             "list_splat" | "dictionary_splat" => self.all(Kind::Spread, node),
             "list" | "tuple" | "set" | "expression_list" => self.all(Kind::List, node),
             "dictionary" => self.dictionary(node),
-            "list_comprehension" | "set_comprehension" | "generator_expression" | "dictionary_comprehension" => {
+            "list_comprehension"
+            | "set_comprehension"
+            | "generator_expression"
+            | "dictionary_comprehension" => {
                 let outer = self.builder.open(ScopeKind::Block, whole);
                 let parts = children(node);
-                let lowered =
-                    parts.split_first().map(|(&body, clauses)| self.comprehension(whole, outer, body, clauses));
+                let lowered = parts
+                    .split_first()
+                    .map(|(&body, clauses)| self.comprehension(whole, outer, body, clauses));
                 self.builder.enter(outer);
                 lowered?
             }
@@ -82,7 +92,8 @@ impl Lower<'_> {
     }
 
     fn chain(&mut self, kind: Kind, node: Node, operator: &str) -> NodeId {
-        let parts = operands(node, &[operator]).into_iter().map(|operand| self.lower(operand)).collect();
+        let parts =
+            operands(node, &[operator]).into_iter().map(|operand| self.lower(operand)).collect();
         self.builder.node(kind, span(node), parts)
     }
 
@@ -96,7 +107,11 @@ impl Lower<'_> {
         let target = self.target(left, None);
         let mut value = self.lower(right);
         if node.kind() == "augmented_assignment" {
-            let earlier = if left.kind() == "identifier" { self.lower(left) } else { self.builder.nothing(whole) };
+            let earlier = if left.kind() == "identifier" {
+                self.lower(left)
+            } else {
+                self.builder.nothing(whole)
+            };
             let kind = if operator(node) == "/=" { Kind::PathJoin } else { Kind::Concat };
             value = self.builder.node(kind, whole, vec![earlier, value]);
         }
@@ -128,7 +143,9 @@ impl Lower<'_> {
         values: Vec<(Option<String>, NodeId)>,
     ) -> NodeId {
         let at = span(without_parentheses(template));
-        format::fill(&mut self.builder, at, pieces, values, |builder: &mut Builder, _| builder.nothing(at))
+        format::fill(&mut self.builder, at, pieces, values, |builder: &mut Builder, _| {
+            builder.nothing(at)
+        })
     }
 
     fn call(&mut self, node: Node, callee: Node) -> NodeId {
@@ -138,7 +155,8 @@ impl Lower<'_> {
         };
         let method = field(callee, "attribute").map(|name| self.source(name));
         let receiver = |of: &str| field(callee, "object").filter(|_| method == Some(of));
-        let template = receiver("format").and_then(|template| Some((template, self.constant(template)?)));
+        let template =
+            receiver("format").and_then(|template| Some((template, self.constant(template)?)));
         let joined = receiver("join").and_then(|separator| match arguments[..] {
             [list] if matches!(list.kind(), "list" | "tuple") => {
                 Some((list, format::path_separator(self.source(separator), self.source(list))?))
@@ -149,9 +167,10 @@ impl Lower<'_> {
             (Some((template, text)), _) => {
                 let values = (arguments.into_iter())
                     .map(|argument| match (argument.kind(), field(argument, "name")) {
-                        ("keyword_argument", Some(name)) => {
-                            (Some(self.source(name).to_owned()), self.lower_field(argument, "value"))
-                        }
+                        ("keyword_argument", Some(name)) => (
+                            Some(self.source(name).to_owned()),
+                            self.lower_field(argument, "value"),
+                        ),
                         _ => (None, self.lower(argument)),
                     })
                     .collect();
@@ -161,14 +180,17 @@ impl Lower<'_> {
                 let items = children(list).into_iter().map(|item| self.lower(item)).collect();
                 format::join(&mut self.builder, span(node), items, separator)
             }
-            _ if matches!(self.source(callee), "dict" | "SimpleNamespace" | "types.SimpleNamespace")
-                && arguments.iter().all(|field| field.kind() == "keyword_argument") =>
+            _ if matches!(
+                self.source(callee),
+                "dict" | "SimpleNamespace" | "types.SimpleNamespace"
+            ) && arguments.iter().all(|field| field.kind() == "keyword_argument") =>
             {
                 let fields = arguments.into_iter().map(|field| self.lower(field)).collect();
                 self.builder.node(Kind::Object, span(node), fields)
             }
             _ => {
-                let parts = [callee].into_iter().chain(arguments).map(|part| self.lower(part)).collect();
+                let parts =
+                    [callee].into_iter().chain(arguments).map(|part| self.lower(part)).collect();
                 self.builder.node(Kind::Call, span(node), parts)
             }
         }
@@ -189,7 +211,13 @@ impl Lower<'_> {
         self.builder.node(Kind::Object, span(node), fields)
     }
 
-    fn comprehension(&mut self, whole: Span, outer: ScopeId, body: Node, clauses: &[Node]) -> NodeId {
+    fn comprehension(
+        &mut self,
+        whole: Span,
+        outer: ScopeId,
+        body: Node,
+        clauses: &[Node],
+    ) -> NodeId {
         let mut lowered = self.lower(body);
         for &clause in clauses.iter().rev().take(crate::limits::DEPTH) {
             lowered = match field(clause, "left") {
@@ -213,8 +241,8 @@ impl Lower<'_> {
 
     /// The value of a string without fields.
     fn constant(&self, node: Node) -> Option<String> {
-        let node =
-            Some(without_parentheses(node)).filter(|node| matches!(node.kind(), "string" | "concatenated_string"))?;
+        let node = Some(without_parentheses(node))
+            .filter(|node| matches!(node.kind(), "string" | "concatenated_string"))?;
         let text = |part| if let Part::Text(_, text) = part { Some(text) } else { None };
         self.parts(node).into_iter().map(text).collect()
     }
@@ -223,7 +251,8 @@ impl Lower<'_> {
         let strings = if node.kind() == "string" { vec![node] } else { children(node) };
         let mut parts = Vec::new();
         for string in strings {
-            let prefix = string.child(0).map_or("", |start| self.source(start)).to_ascii_lowercase();
+            let prefix =
+                string.child(0).map_or("", |start| self.source(start)).to_ascii_lowercase();
             for piece in children(string) {
                 match piece.kind() {
                     "interpolation" => parts.push(Part::Field(piece)),
@@ -253,7 +282,9 @@ impl Lower<'_> {
                 Part::Text(at, text) => self.builder.leaf(Kind::Text, at, &text),
                 Part::Field(braces) => {
                     let value = self.lower_field(braces, "expression");
-                    match field(braces, "format_specifier").filter(|specifier| specifier.named_child_count() > 0) {
+                    match field(braces, "format_specifier")
+                        .filter(|specifier| specifier.named_child_count() > 0)
+                    {
                         Some(specifier) => {
                             let parts = vec![self.lower(specifier), value];
                             self.builder.node(Kind::Sequence, span(braces), parts)

@@ -11,7 +11,11 @@ use crate::ir::{Builder, NodeId, ScopeId};
 use crate::source::{Dialect, Span};
 use tree_sitter::Node;
 
-pub fn parse(last: Option<&mut LastRound>, text: &str, needles: &[usize]) -> Result<Parsed, Failure> {
+pub fn parse(
+    last: Option<&mut LastRound>,
+    text: &str,
+    needles: &[usize],
+) -> Result<Parsed, Failure> {
     let mut syntax = grammar::parse_after(last, Dialect::Python, text)?;
     let mut needles = needles.to_vec();
     let mut hidden_comments = Vec::new();
@@ -21,7 +25,8 @@ pub fn parse(last: Option<&mut LastRound>, text: &str, needles: &[usize]) -> Res
         needles.retain(|&needle| {
             let comment = comments.get(comments.partition_point(|comment| comment.end <= needle));
             let comment = comment.filter(|comment| comment.holds(needle));
-            hidden_comments.extend(comment.filter(|&comment| hidden_comments.last() != Some(comment)));
+            hidden_comments
+                .extend(comment.filter(|&comment| hidden_comments.last() != Some(comment)));
             comment.is_none()
         });
     }

@@ -45,10 +45,15 @@ impl<'a> Lower<'a> {
                 self.builder.ascend();
             }
             "global_statement" | "nonlocal_statement" => {
-                let names: Vec<_> = children(node).into_iter().map(|name| self.source(name)).collect();
+                let names: Vec<_> =
+                    children(node).into_iter().map(|name| self.source(name)).collect();
                 let context = &mut self.context;
-                if node.kind() == "global_statement" { &mut context.globals } else { &mut context.nonlocals }
-                    .extend(names);
+                if node.kind() == "global_statement" {
+                    &mut context.globals
+                } else {
+                    &mut context.nonlocals
+                }
+                .extend(names);
             }
             // The grammar reads `type(x).a = b` as an alias.
             "type_alias_statement" if self.source(node).starts_with("type(") => {
@@ -80,7 +85,11 @@ impl<'a> Lower<'a> {
                     self.builder.labelled(Kind::Member, span(name), &path, vec![module])
                 }
                 None if alias.is_some() => self.builder.leaf(Kind::Module, span(name), &path),
-                None => self.builder.leaf(Kind::Module, span(name), path.split('.').next().unwrap_or(&path)),
+                None => self.builder.leaf(
+                    Kind::Module,
+                    span(name),
+                    path.split('.').next().unwrap_or(&path),
+                ),
             };
             let target = self.bind(alias.or_else(|| name.named_child(0)).unwrap_or(name), false);
             out.push(self.builder.assign(span(node), target, value));
@@ -115,20 +124,22 @@ impl<'a> Lower<'a> {
         }
         let kind = match node.kind() {
             "tuple_pattern" if !has_token(node, ",") => Some(Kind::Patterns),
-            "pattern_list" | "tuple_pattern" | "list_pattern" | "tuple" | "list" | "expression_list" => {
-                Some(Kind::List)
-            }
+            "pattern_list" | "tuple_pattern" | "list_pattern" | "tuple" | "list"
+            | "expression_list" => Some(Kind::List),
             "list_splat_pattern" | "dictionary_splat_pattern" | "list_splat" => Some(Kind::Spread),
             "as_pattern_target" | "parenthesized_expression" => Some(Kind::Patterns),
             _ => None,
         };
         let lowered = match (kind, local) {
             (Some(kind), _) => {
-                let parts = children(node).into_iter().map(|child| self.target(child, local)).collect();
+                let parts =
+                    children(node).into_iter().map(|child| self.target(child, local)).collect();
                 self.builder.node(kind, span(node), parts)
             }
             (None, _) if node.kind() != "identifier" => self.lower(node),
-            (None, Some(scope)) => self.builder.declare(scope, span(node), self.source(node), Declare::default()),
+            (None, Some(scope)) => {
+                self.builder.declare(scope, span(node), self.source(node), Declare::default())
+            }
             (None, None) => self.bind(node, false),
         };
         self.builder.ascend();
@@ -140,9 +151,14 @@ impl<'a> Lower<'a> {
             return self.all(Kind::Opaque, node);
         };
         let target = self.bind(name, true);
-        let is_static = decorators.iter().any(|&decorator| self.source(decorator).trim_end() == "@staticmethod");
-        let decorators =
-            decorators.iter().flat_map(|&decorator| children(decorator)).map(|value| self.lower(value)).collect();
+        let is_static = decorators
+            .iter()
+            .any(|&decorator| self.source(decorator).trim_end() == "@staticmethod");
+        let decorators = decorators
+            .iter()
+            .flat_map(|&decorator| children(decorator))
+            .map(|value| self.lower(value))
+            .collect();
         let value = match node.kind() {
             "class_definition" => self.class(node, target, decorators),
             _ => self.function(node, decorators, !is_static),
@@ -162,7 +178,8 @@ impl<'a> Lower<'a> {
             members.push(base);
         }
         let inner = Context { class: name, this: self.context.this, ..Context::default() };
-        let (outer_context, outer_scope) = (std::mem::replace(&mut self.context, inner), self.builder.enter(fields));
+        let (outer_context, outer_scope) =
+            (std::mem::replace(&mut self.context, inner), self.builder.enter(fields));
         members.push(self.lower_field(node, "body"));
         self.builder.enter(outer_scope);
         self.context = outer_context;
@@ -171,15 +188,22 @@ impl<'a> Lower<'a> {
     }
 
     /// A `def` or a `lambda`. A method's first parameter is `This`, and is left out of its parameters.
-    pub(super) fn function(&mut self, node: Node, mut decorators: Vec<NodeId>, may_be_method: bool) -> NodeId {
+    pub(super) fn function(
+        &mut self,
+        node: Node,
+        mut decorators: Vec<NodeId>,
+        may_be_method: bool,
+    ) -> NodeId {
         let name = field(node, "name").map(|name| self.source(name));
-        let title =
-            name.map(|name| self.context.class.map_or_else(|| name.to_owned(), |class| format!("{class}.{name}")));
+        let title = name.map(|name| {
+            self.context.class.map_or_else(|| name.to_owned(), |class| format!("{class}.{name}"))
+        });
         let outer_title = self.builder.begin_title(title);
         let scope = self.builder.new_scope(ScopeKind::Function, span(node));
         let mut this = self.context.this;
         let mut parameters = Vec::new();
-        for (position, parameter) in field(node, "parameters").map(children).unwrap_or_default().into_iter().enumerate()
+        for (position, parameter) in
+            field(node, "parameters").map(children).unwrap_or_default().into_iter().enumerate()
         {
             let pattern = match parameter.kind() {
                 "typed_parameter" => parameter.named_child(0),
@@ -188,7 +212,11 @@ impl<'a> Lower<'a> {
             };
             let Some(pattern) = pattern else { continue };
             decorators.extend(self.annotation(parameter));
-            if position == 0 && may_be_method && self.context.class.is_some() && pattern.kind() == "identifier" {
+            if position == 0
+                && may_be_method
+                && self.context.class.is_some()
+                && pattern.kind() == "identifier"
+            {
                 this = Some((self.source(pattern), self.builder.scope()));
                 continue;
             }
@@ -196,17 +224,20 @@ impl<'a> Lower<'a> {
             let target = self.target(pattern, Some(scope));
             // Defaults are evaluated outside the function.
             let default = field(parameter, "value").map(|value| self.lower(value));
-            let parameter = default.map_or(target, |default| self.builder.assign(span(parameter), target, default));
+            let parameter = default
+                .map_or(target, |default| self.builder.assign(span(parameter), target, default));
             parameters.push(self.builder.written(parameter));
         }
         let parameters = self.builder.node(Kind::List, span(node), parameters);
-        let outer_context = std::mem::replace(&mut self.context, Context { this, ..Context::default() });
+        let outer_context =
+            std::mem::replace(&mut self.context, Context { this, ..Context::default() });
         let outer_scope = self.builder.enter(scope);
         let mut body = self.lower_field(node, "body");
         if node.kind() == "lambda" {
             body = self.builder.node(Kind::Return, span(node), vec![body]);
         }
-        let parts = [self.builder.written(parameters), body].into_iter().chain(decorators).collect();
+        let parts =
+            [self.builder.written(parameters), body].into_iter().chain(decorators).collect();
         let function = self.builder.labelled(Kind::Function, span(node), name.unwrap_or(""), parts);
         self.builder.node_mut(function).is_async = has_token(node, "async");
         self.builder.enter(outer_scope);
@@ -217,7 +248,8 @@ impl<'a> Lower<'a> {
 
     /// Annotations are types, except for the values in `Annotated[…]`.
     pub(super) fn annotation(&mut self, node: Node) -> Option<NodeId> {
-        let annotation = field(node, "type").filter(|&annotation| self.source(annotation).contains("Annotated["))?;
+        let annotation = field(node, "type")
+            .filter(|&annotation| self.source(annotation).contains("Annotated["))?;
         Some(self.lower(annotation))
     }
 
@@ -229,7 +261,10 @@ impl<'a> Lower<'a> {
             "match_statement" => {
                 let subject = self.lower_field(node, "subject");
                 let cases = field(node, "body").map(children).unwrap_or_default();
-                let parts = [subject].into_iter().chain(cases.into_iter().map(|case| self.lower(case))).collect();
+                let parts = [subject]
+                    .into_iter()
+                    .chain(cases.into_iter().map(|case| self.lower(case)))
+                    .collect();
                 self.builder.node(Kind::If, whole, parts)
             }
             // A bare name in a pattern captures.
@@ -245,7 +280,8 @@ impl<'a> Lower<'a> {
             }
             "for_statement" => {
                 let target = self.target(field(node, "left")?, None);
-                let mut parts = vec![target, self.lower_field(node, "right"), self.lower_field(node, "body")];
+                let mut parts =
+                    vec![target, self.lower_field(node, "right"), self.lower_field(node, "body")];
                 parts.extend(field(node, "alternative").map(|otherwise| self.lower(otherwise)));
                 self.builder.node(Kind::Each, whole, parts)
             }

@@ -5,8 +5,8 @@ use proc_macro2::{Delimiter, Spacing, TokenStream, TokenTree};
 
 /// Keywords that can start another level of an expression or a type.
 const NESTING_WORDS: [&str; 16] = [
-    "if", "else", "match", "while", "for", "return", "break", "yield", "become", "as", "fn", "dyn", "impl", "box",
-    "let", "move",
+    "if", "else", "match", "while", "for", "return", "break", "yield", "become", "as", "fn", "dyn",
+    "impl", "box", "let", "move",
 ];
 
 pub fn is_too_deep(stream: &TokenStream) -> bool {
@@ -69,13 +69,18 @@ impl Run {
                 self.punctuation(punct.as_char(), &mut joined);
             }
             // A call or an index wraps what came before it.
-            TokenTree::Group(_) => self.levels += usize::from(self.after_operand && !self.after_name),
+            TokenTree::Group(_) => {
+                self.levels += usize::from(self.after_operand && !self.after_name)
+            }
             _ => self.levels += usize::from(keyword),
         }
-        self.macro_call = self.after_name && matches!(token, TokenTree::Punct(punct) if punct.as_char() == '!');
+        self.macro_call =
+            self.after_name && matches!(token, TokenTree::Punct(punct) if punct.as_char() == '!');
         self.after_name = matches!(token, TokenTree::Ident(_)) && !keyword;
-        self.after_operand = !keyword && !matches!(token, TokenTree::Punct(punct) if punct.as_char() != '?');
-        self.after_block = matches!(token, TokenTree::Group(group) if group.delimiter() == Delimiter::Brace);
+        self.after_operand =
+            !keyword && !matches!(token, TokenTree::Punct(punct) if punct.as_char() != '?');
+        self.after_block =
+            matches!(token, TokenTree::Group(group) if group.delimiter() == Delimiter::Brace);
         self.after_hash = matches!(token, TokenTree::Punct(punct) if punct.as_char() == '#');
         self.joined = joined;
     }
@@ -86,7 +91,9 @@ impl Run {
             ';' => return *self = Self::default(),
             ',' if self.open_angles == 0 && !self.in_parameters => return self.levels = 0,
             // `Outer<<A as B>::C` was no shift after all.
-            ':' if self.joined == Some('>') && std::mem::take(&mut self.shifted) => self.open_angles += 1,
+            ':' if self.joined == Some('>') && std::mem::take(&mut self.shifted) => {
+                self.open_angles += 1
+            }
             // Attributes and doc comments follow one another without nesting.
             ',' | ':' | '\'' | '#' => return,
             '!' if self.after_hash => return,
@@ -95,7 +102,9 @@ impl Run {
             }
             '<' => self.open_angles += 1,
             '>' if self.joined == Some('=') => self.open_angles = 0,
-            '>' if self.joined != Some('-') => self.open_angles = self.open_angles.saturating_sub(1),
+            '>' if self.joined != Some('-') => {
+                self.open_angles = self.open_angles.saturating_sub(1)
+            }
             '|' if self.in_parameters => (self.in_parameters, *joined) = (false, None),
             '|' => self.in_parameters = !self.after_operand && self.joined != Some('|'),
             _ => {}

@@ -22,7 +22,12 @@ impl Lower {
         lowered
     }
 
-    fn over<'a>(&mut self, kind: Kind, token: proc_macro2::Span, parts: impl IntoIterator<Item = &'a Expr>) -> NodeId {
+    fn over<'a>(
+        &mut self,
+        kind: Kind,
+        token: proc_macro2::Span,
+        parts: impl IntoIterator<Item = &'a Expr>,
+    ) -> NodeId {
         let lowered = parts.into_iter().map(|part| self.expression(part)).collect();
         self.around(kind, token, lowered)
     }
@@ -48,20 +53,25 @@ impl Lower {
                 _ => self.expression(&unary.expr),
             },
             Expr::Field(field) => {
-                let (object, (name, at)) = (self.expression(&field.base), member_name(&field.member));
+                let (object, (name, at)) =
+                    (self.expression(&field.base), member_name(&field.member));
                 self.member(object, &name, at)
             }
-            Expr::Index(index) => {
-                self.over(Kind::Index, index.bracket_token.span.close(), [&*index.expr, &*index.index])
-            }
+            Expr::Index(index) => self.over(
+                Kind::Index,
+                index.bracket_token.span.close(),
+                [&*index.expr, &*index.index],
+            ),
             Expr::MethodCall(call) => {
                 if let Some(joined) = self.put_together(call) {
                     return Some(joined);
                 }
                 let receiver = self.expression(&call.receiver);
                 let callee = self.member(receiver, &name(&call.method), span(call.method.span()));
-                let parts =
-                    [callee].into_iter().chain(call.args.iter().map(|argument| self.expression(argument))).collect();
+                let parts = [callee]
+                    .into_iter()
+                    .chain(call.args.iter().map(|argument| self.expression(argument)))
+                    .collect();
                 self.around(Kind::Call, call.paren_token.span.close(), parts)
             }
             Expr::Call(call) => self.call(call),
@@ -72,16 +82,23 @@ impl Lower {
                     let (key, at) = member_name(&field.member);
                     parts.push(self.field(fields, &key, at, &field.expr));
                 }
-                parts.extend(
-                    record.rest.iter().map(|rest| self.over(Kind::Spread, record.brace_token.span.close(), [&**rest])),
-                );
+                parts.extend(record.rest.iter().map(|rest| {
+                    self.over(Kind::Spread, record.brace_token.span.close(), [&**rest])
+                }));
                 self.around(Kind::Object, record.brace_token.span.join(), parts)
             }
-            Expr::Tuple(tuple) => self.over(Kind::List, tuple.paren_token.span.join(), &tuple.elems),
-            Expr::Array(array) => self.over(Kind::List, array.bracket_token.span.join(), &array.elems),
-            Expr::Repeat(array) => self.over(Kind::List, array.bracket_token.span.join(), [&*array.expr]),
+            Expr::Tuple(tuple) => {
+                self.over(Kind::List, tuple.paren_token.span.join(), &tuple.elems)
+            }
+            Expr::Array(array) => {
+                self.over(Kind::List, array.bracket_token.span.join(), &array.elems)
+            }
+            Expr::Repeat(array) => {
+                self.over(Kind::List, array.bracket_token.span.join(), [&*array.expr])
+            }
             Expr::Assign(assign) => {
-                let (target, value) = (self.expression(&assign.left), self.expression(&assign.right));
+                let (target, value) =
+                    (self.expression(&assign.left), self.expression(&assign.right));
                 let parts = vec![self.builder.written(target), value];
                 self.around(Kind::Assign, assign.eq_token.span, parts)
             }
@@ -94,12 +111,18 @@ impl Lower {
                     _ => Kind::Opaque,
                 };
                 let (left, right) = (self.expression(&binary.left), self.expression(&binary.right));
-                self.builder.node(kind, self.span_of(left).to(self.span_of(right)), vec![left, right])
+                self.builder.node(
+                    kind,
+                    self.span_of(left).to(self.span_of(right)),
+                    vec![left, right],
+                )
             }
             Expr::Closure(closure) => {
                 let start = span(closure.inputs_begin.span);
-                let outer = self.builder.open(ScopeKind::Function, Span::new(start.start, usize::MAX));
-                let parameters = closure.inputs.iter().map(|input| self.pattern(input, 0, start)).collect();
+                let outer =
+                    self.builder.open(ScopeKind::Function, Span::new(start.start, usize::MAX));
+                let parameters =
+                    closure.inputs.iter().map(|input| self.pattern(input, 0, start)).collect();
                 let parameters = self.builder.node(Kind::List, start, parameters);
                 let value = self.expression(&closure.body);
                 let body = self.builder.node(Kind::Return, self.span_of(value), vec![value]);
@@ -122,7 +145,9 @@ impl Lower {
             let fields = self.fields_named_by(&callee.path);
             let numbered = call.args.iter().enumerate();
             let parts = numbered
-                .map(|(index, value)| self.field(fields, &index.to_string(), span(parentheses), value))
+                .map(|(index, value)| {
+                    self.field(fields, &index.to_string(), span(parentheses), value)
+                })
                 .collect();
             return self.around(Kind::Object, parentheses, parts);
         }
@@ -136,17 +161,28 @@ impl Lower {
             _ => None,
         };
         let receiver = match &*call.receiver {
-            Expr::MethodCall(items) if items.method == "iter" || items.method == "into_iter" => &*items.receiver,
+            Expr::MethodCall(items) if items.method == "iter" || items.method == "into_iter" => {
+                &*items.receiver
+            }
             other => other,
         };
         let Expr::Array(array) = receiver else { return None };
         let texts = || array.elems.iter().filter_map(text);
-        let separator = match (name(&call.method).as_str(), call.args.first().and_then(text).as_deref()) {
-            ("join", Some("/")) => Some("/"),
-            ("join", Some("")) | ("concat", None) if !texts().any(|item| item.contains(' ')) => Some(""),
-            ("collect", None) if array.elems.first().and_then(text).is_some_and(|first| first == "/") => None,
-            _ => return None,
-        };
+        let separator =
+            match (name(&call.method).as_str(), call.args.first().and_then(text).as_deref()) {
+                ("join", Some("/")) => Some("/"),
+                ("join", Some("")) | ("concat", None)
+                    if !texts().any(|item| item.contains(' ')) =>
+                {
+                    Some("")
+                }
+                ("collect", None)
+                    if array.elems.first().and_then(text).is_some_and(|first| first == "/") =>
+                {
+                    None
+                }
+                _ => return None,
+            };
         let whole = span(array.bracket_token.span.join()).to(span(call.paren_token.span.close()));
         let items = array.elems.iter().map(|item| self.expression(item)).collect();
         Some(match separator {
@@ -156,7 +192,10 @@ impl Lower {
     }
 
     fn fields_named_by(&mut self, path: &syn::Path) -> ScopeId {
-        match (&self.this, path.segments.last().map(|segment| name(&segment.ident)).unwrap_or_default()) {
+        match (
+            &self.this,
+            path.segments.last().map(|segment| name(&segment.ident)).unwrap_or_default(),
+        ) {
             (Some((_, fields)), last) if last == "Self" => *fields,
             (_, last) => self.fields_of(&last),
         }
@@ -164,15 +203,19 @@ impl Lower {
 
     fn field(&mut self, fields: ScopeId, key: &str, at: Span, value: &Expr) -> NodeId {
         let value = self.expression(value);
-        let keyed = self.builder.labelled(Kind::Keyed, at.to(self.span_of(value)), key, vec![value]);
-        self.builder.node_mut(keyed).binding = Some(self.builder.binding(fields, key, key, Declare::default()));
+        let keyed =
+            self.builder.labelled(Kind::Keyed, at.to(self.span_of(value)), key, vec![value]);
+        self.builder.node_mut(keyed).binding =
+            Some(self.builder.binding(fields, key, key, Declare::default()));
         keyed
     }
 
     pub(super) fn literal(&mut self, literal: &Lit) -> NodeId {
         let (kind, text) = match literal {
             Lit::Str(string) => (Kind::Text, string.value()),
-            Lit::ByteStr(bytes) => (Kind::Text, String::from_utf8_lossy(&bytes.value()).into_owned()),
+            Lit::ByteStr(bytes) => {
+                (Kind::Text, String::from_utf8_lossy(&bytes.value()).into_owned())
+            }
             Lit::CStr(string) => (Kind::Text, string.value().to_string_lossy().into_owned()),
             Lit::Char(character) => (Kind::Text, character.value().to_string()),
             Lit::Int(number) => (Kind::Number, number.base10_digits().to_owned()),
@@ -190,7 +233,9 @@ impl Lower {
         block: &syn::Block,
         otherwise: Option<&Expr>,
     ) -> NodeId {
-        let outer = self.builder.open(ScopeKind::Block, span(keyword).to(span(block.brace_token.span.close())));
+        let outer = self
+            .builder
+            .open(ScopeKind::Block, span(keyword).to(span(block.brace_token.span.close())));
         let mut parts = vec![self.expression(condition), self.block(block, false)];
         self.builder.enter(outer);
         parts.extend(otherwise.map(|otherwise| self.expression(otherwise)));
@@ -225,16 +270,23 @@ impl Lower {
                 let otherwise = branch.else_branch.as_ref().map(|(_, otherwise)| &**otherwise);
                 self.branch(branch.if_token.span, &branch.cond, &branch.then_branch, otherwise)
             }
-            Expr::While(repeat) => self.branch(repeat.while_token.span, &repeat.cond, &repeat.body, None),
+            Expr::While(repeat) => {
+                self.branch(repeat.while_token.span, &repeat.cond, &repeat.body, None)
+            }
             Expr::Match(matching) => self.matching(matching),
             Expr::Let(binding) => {
                 let value = self.expression(&binding.expr);
-                let target = self.pattern(&binding.pat, self.span_of(value).end, span(binding.let_token.span));
+                let target = self.pattern(
+                    &binding.pat,
+                    self.span_of(value).end,
+                    span(binding.let_token.span),
+                );
                 self.around(Kind::Assign, binding.let_token.span, vec![target, value])
             }
             Expr::ForLoop(each) => {
                 let collection = self.expression(&each.expr);
-                let outer = self.builder.open(ScopeKind::Block, span(each.body.brace_token.span.join()));
+                let outer =
+                    self.builder.open(ScopeKind::Block, span(each.body.brace_token.span.join()));
                 let parts = vec![
                     self.pattern(&each.pat, 0, span(each.for_token.span)),
                     collection,
@@ -243,9 +295,15 @@ impl Lower {
                 self.builder.enter(outer);
                 self.around(Kind::Each, each.for_token.span, parts)
             }
-            Expr::Return(jump) => self.over(Kind::Return, jump.return_token.span, jump.expr.as_deref()),
-            Expr::Yield(jump) => self.over(Kind::Yield, jump.yield_token.span, jump.expr.as_deref()),
-            Expr::Break(jump) => self.over(Kind::Opaque, jump.break_token.span, jump.expr.as_deref()),
+            Expr::Return(jump) => {
+                self.over(Kind::Return, jump.return_token.span, jump.expr.as_deref())
+            }
+            Expr::Yield(jump) => {
+                self.over(Kind::Yield, jump.yield_token.span, jump.expr.as_deref())
+            }
+            Expr::Break(jump) => {
+                self.over(Kind::Opaque, jump.break_token.span, jump.expr.as_deref())
+            }
             Expr::Continue(jump) => self.over(Kind::Continue, jump.continue_token.span, None),
             Expr::Infer(blank) => self.over(Kind::Opaque, blank.underscore_token.span, None),
             Expr::Range(range) => {
@@ -253,7 +311,11 @@ impl Lower {
                     syn::RangeLimits::HalfOpen(dots) => dots.spans[0],
                     syn::RangeLimits::Closed(dots) => dots.spans[0],
                 };
-                self.over(Kind::Opaque, dots, [range.start.as_deref(), range.end.as_deref()].into_iter().flatten())
+                self.over(
+                    Kind::Opaque,
+                    dots,
+                    [range.start.as_deref(), range.end.as_deref()].into_iter().flatten(),
+                )
             }
             other => {
                 let mut parts = Vec::new();
@@ -267,7 +329,8 @@ impl Lower {
 
     /// An opaque node over parts that have no token of their own.
     pub(super) fn gathered(&mut self, parts: Vec<NodeId>) -> NodeId {
-        let whole = parts.iter().map(|&part| self.span_of(part)).reduce(Span::to).unwrap_or_default();
+        let whole =
+            parts.iter().map(|&part| self.span_of(part)).reduce(Span::to).unwrap_or_default();
         self.builder.node(Kind::Opaque, whole, parts)
     }
 }

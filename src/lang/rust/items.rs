@@ -3,7 +3,10 @@
 use super::{Lower, name, span};
 use crate::ir::{Builder, Declare, Kind, NodeId, ScopeId, ScopeKind};
 use crate::source::Span;
-use syn::{Attribute, Block, FnArg, Ident, ImplItem, Item, Meta, Signature, Stmt, TraitItem, UseTree, Visibility};
+use syn::{
+    Attribute, Block, FnArg, Ident, ImplItem, Item, Meta, Signature, Stmt, TraitItem, UseTree,
+    Visibility,
+};
 
 /// The key of a name in the namespace of modules and types, which variables do not shadow.
 pub fn type_key(name: &str) -> String {
@@ -28,7 +31,11 @@ impl Lower {
             lowered.push(self.builder.node(Kind::Return, self.span_of(value), vec![value]));
         }
         self.builder.enter(outer);
-        self.builder.node(if has_value && !returns { Kind::Sequence } else { Kind::Block }, whole, lowered)
+        self.builder.node(
+            if has_value && !returns { Kind::Sequence } else { Kind::Block },
+            whole,
+            lowered,
+        )
     }
 
     /// Returns whether the last one is a value.
@@ -41,20 +48,28 @@ impl Lower {
                         Some(init) => self.expression(&init.expr),
                         None => self.builder.leaf(Kind::Null, end, ""),
                     };
-                    let otherwise = local.init.iter().flat_map(|init| &init.diverge).map(|(_, block)| block);
+                    let otherwise =
+                        local.init.iter().flat_map(|init| &init.diverge).map(|(_, block)| block);
                     for block in otherwise {
                         let block = self.expression(block);
                         out.push(self.builder.node(Kind::Catch, self.span_of(block), vec![block]));
                     }
                     let target = self.pattern(&local.pat, end.start, end);
-                    out.push(self.builder.assign(span(local.let_token.span).to(end), target, value));
+                    out.push(self.builder.assign(
+                        span(local.let_token.span).to(end),
+                        target,
+                        value,
+                    ));
                 }
                 Stmt::Item(item) => self.item(item, out),
                 Stmt::Expr(value, _) => out.push(self.expression(value)),
                 Stmt::Macro(statement) => out.push(self.macro_call(&statement.mac)),
             }
         }
-        matches!(statements.last(), Some(Stmt::Expr(_, None) | Stmt::Macro(syn::StmtMacro { semi_token: None, .. })))
+        matches!(
+            statements.last(),
+            Some(Stmt::Expr(_, None) | Stmt::Macro(syn::StmtMacro { semi_token: None, .. }))
+        )
     }
 
     fn item(&mut self, item: &Item, out: &mut Vec<NodeId>) {
@@ -62,18 +77,29 @@ impl Lower {
         match item {
             Item::Fn(function) => {
                 let outer = self.this.take();
-                out.push(self.function(&function.attrs, visible(&function.vis), &function.sig, &function.block, ""));
+                out.push(self.function(
+                    &function.attrs,
+                    visible(&function.vis),
+                    &function.sig,
+                    &function.block,
+                    "",
+                ));
                 self.this = outer;
             }
-            Item::Const(item) => out.push(self.constant(scope, &item.ident, visible(&item.vis), &item.expr)),
+            Item::Const(item) => {
+                out.push(self.constant(scope, &item.ident, visible(&item.vis), &item.expr))
+            }
             Item::Static(item) => {
                 let mutable = matches!(item.mutability, syn::StaticMutability::Mut(_));
-                let how = Declare { is_static: !self.statics_are_dropped, mutable, ..visible(&item.vis) };
+                let how =
+                    Declare { is_static: !self.statics_are_dropped, mutable, ..visible(&item.vis) };
                 let assignment = self.constant(scope, &item.ident, how, &item.expr);
                 self.builder.node_mut(assignment).span.start = span(item.static_token.span).start;
                 out.push(assignment);
             }
-            Item::Use(item) => self.import(&item.tree, &mut Vec::new(), item.leading_colon.is_some(), out),
+            Item::Use(item) => {
+                self.import(&item.tree, &mut Vec::new(), item.leading_colon.is_some(), out)
+            }
             Item::ExternCrate(item) => {
                 if let Some((_, alias)) = &item.rename {
                     self.import_as(&[&item.ident], alias, true, out);
@@ -92,18 +118,28 @@ impl Lower {
             }
             Item::Struct(item) => {
                 self.declare_type(&item.ident, out);
-                out.extend(self.attributes(item.attrs.iter().chain(item.fields.iter().flat_map(|field| &field.attrs))));
+                out.extend(self.attributes(
+                    item.attrs.iter().chain(item.fields.iter().flat_map(|field| &field.attrs)),
+                ));
             }
             Item::Enum(item) => {
                 self.declare_type(&item.ident, out);
-                let of_variants =
-                    item.variants.iter().flat_map(|v| v.attrs.iter().chain(v.fields.iter().flat_map(|f| &f.attrs)));
+                let of_variants = item
+                    .variants
+                    .iter()
+                    .flat_map(|v| v.attrs.iter().chain(v.fields.iter().flat_map(|f| &f.attrs)));
                 out.extend(self.attributes(item.attrs.iter().chain(of_variants)));
             }
             Item::Type(item) => {
                 if let syn::Type::Path(aliased) = &*item.ty {
-                    let segments: Vec<_> = aliased.path.segments.iter().map(|segment| &segment.ident).collect();
-                    self.import_as(&segments, &item.ident, aliased.path.leading_colon.is_some(), out);
+                    let segments: Vec<_> =
+                        aliased.path.segments.iter().map(|segment| &segment.ident).collect();
+                    self.import_as(
+                        &segments,
+                        &item.ident,
+                        aliased.path.leading_colon.is_some(),
+                        out,
+                    );
                 }
             }
             Item::Impl(item) => self.implementation(item, out),
@@ -119,12 +155,11 @@ impl Lower {
                                 "",
                             )
                         })),
-                        TraitItem::Const(constant) => out.extend(
-                            constant
-                                .default
-                                .iter()
-                                .map(|(_, value)| lower.constant(fields, &constant.ident, Declare::default(), value)),
-                        ),
+                        TraitItem::Const(constant) => {
+                            out.extend(constant.default.iter().map(|(_, value)| {
+                                lower.constant(fields, &constant.ident, Declare::default(), value)
+                            }))
+                        }
                         TraitItem::Macro(call) => out.push(lower.macro_call(&call.mac)),
                         TraitItem::Verbatim(tokens) => lower.scan(tokens.clone(), out),
                         _ => {}
@@ -154,7 +189,13 @@ impl Lower {
 
     fn declare_type(&mut self, ident: &Ident, out: &mut Vec<NodeId>) {
         let (at, text) = (span(ident.span()), name(ident));
-        let target = self.builder.declare_as(self.builder.scope(), at, &type_key(&text), &text, Declare::default());
+        let target = self.builder.declare_as(
+            self.builder.scope(),
+            at,
+            &type_key(&text),
+            &text,
+            Declare::default(),
+        );
         let fields = self.fields_of(&text);
         self.builder.names_class(target, fields);
         let value = self.builder.leaf(Kind::Class, at, &text);
@@ -167,7 +208,8 @@ impl Lower {
         while let syn::Type::Reference(reference) = implemented {
             implemented = &reference.elem;
         }
-        let type_name = if let syn::Type::Path(path) = implemented { last_name(&path.path) } else { None };
+        let type_name =
+            if let syn::Type::Path(path) = implemented { last_name(&path.path) } else { None };
         let of_trait = item.trait_.as_ref().and_then(|(path, _)| last_name(path));
         let qualifier = if of_trait.as_deref() == Some("Drop") { "Drop." } else { "" };
         self.members_of(type_name.as_deref().unwrap_or("_"), |lower, fields| {
@@ -178,11 +220,20 @@ impl Lower {
                             exported: of_trait.is_some() || visible(&method.vis).exported,
                             ..Declare::default()
                         };
-                        out.push(lower.function(&method.attrs, how, &method.sig, &method.block, qualifier));
+                        out.push(lower.function(
+                            &method.attrs,
+                            how,
+                            &method.sig,
+                            &method.block,
+                            qualifier,
+                        ));
                     }
-                    ImplItem::Const(item) => {
-                        out.push(lower.constant(fields, &item.ident, visible(&item.vis), &item.expr))
-                    }
+                    ImplItem::Const(item) => out.push(lower.constant(
+                        fields,
+                        &item.ident,
+                        visible(&item.vis),
+                        &item.expr,
+                    )),
                     ImplItem::Macro(call) => out.push(lower.macro_call(&call.mac)),
                     ImplItem::Verbatim(tokens) => lower.scan(tokens.clone(), out),
                     _ => {}
@@ -191,7 +242,13 @@ impl Lower {
         });
     }
 
-    fn constant(&mut self, scope: ScopeId, ident: &Ident, how: Declare, value: &syn::Expr) -> NodeId {
+    fn constant(
+        &mut self,
+        scope: ScopeId,
+        ident: &Ident,
+        how: Declare,
+        value: &syn::Expr,
+    ) -> NodeId {
         let target = self.builder.declare(scope, span(ident.span()), &name(ident), how);
         let value = self.expression(value);
         self.around(Kind::Assign, ident.span(), vec![target, value])
@@ -223,15 +280,22 @@ impl Lower {
             }
         }
         let parameters = self.builder.node(Kind::List, whole, parameters);
-        let parts = [self.builder.written(parameters), self.block(body, true)].into_iter().chain(decorators).collect();
-        let function = self.builder.labelled(Kind::Function, whole, &[qualifier, &own_name].concat(), parts);
+        let parts = [self.builder.written(parameters), self.block(body, true)]
+            .into_iter()
+            .chain(decorators)
+            .collect();
+        let function =
+            self.builder.labelled(Kind::Function, whole, &[qualifier, &own_name].concat(), parts);
         self.builder.enter(outer_scope);
         self.builder.end_title(outer_title);
         self.builder.assign(whole, target, function)
     }
 
     /// Attributes can hold defaults and test data. Doc comments are attributes too, and are dropped.
-    fn attributes<'a>(&mut self, attributes: impl IntoIterator<Item = &'a Attribute>) -> Vec<NodeId> {
+    fn attributes<'a>(
+        &mut self,
+        attributes: impl IntoIterator<Item = &'a Attribute>,
+    ) -> Vec<NodeId> {
         let mut lowered = Vec::new();
         for attribute in attributes {
             let path = attribute.path();
@@ -248,7 +312,13 @@ impl Lower {
         lowered
     }
 
-    fn import<'a>(&mut self, tree: &'a UseTree, prefix: &mut Vec<&'a Ident>, global: bool, out: &mut Vec<NodeId>) {
+    fn import<'a>(
+        &mut self,
+        tree: &'a UseTree,
+        prefix: &mut Vec<&'a Ident>,
+        global: bool,
+        out: &mut Vec<NodeId>,
+    ) {
         let (ident, alias) = match tree {
             UseTree::Path(path) => {
                 prefix.push(&path.ident);
@@ -256,7 +326,9 @@ impl Lower {
                 prefix.pop();
                 return;
             }
-            UseTree::Group(group) => return group.items.iter().for_each(|tree| self.import(tree, prefix, global, out)),
+            UseTree::Group(group) => {
+                return group.items.iter().for_each(|tree| self.import(tree, prefix, global, out));
+            }
             UseTree::Glob(_) => {
                 let in_module = self.builder.nearest(&[ScopeKind::Module]) != Builder::FILE;
                 if in_module && matches!(prefix[..], [only] if only == "super" || only == "crate") {
@@ -270,7 +342,8 @@ impl Lower {
             UseTree::Name(used) => (&used.ident, None),
             UseTree::Rename(used) => (&used.ident, Some(&used.rename)),
         };
-        let path: Vec<_> = prefix.iter().copied().chain(Some(ident).filter(|&ident| ident != "self")).collect();
+        let path: Vec<_> =
+            prefix.iter().copied().chain(Some(ident).filter(|&ident| ident != "self")).collect();
         if let Some(&last) = path.last() {
             self.import_as(&path, alias.unwrap_or(last), global, out);
         }
@@ -281,9 +354,19 @@ impl Lower {
         let (at, text) = (span(alias.span()), name(alias));
         // In `use tempfile::tempfile`, the crate keeps its name.
         let names_itself = path.first() == Some(&alias);
-        for key in [Some(text.clone()), (!names_itself).then(|| type_key(&text))].into_iter().flatten() {
-            if let Some(value) = self.path_of(path, global || names_itself, key != text || path.len() == 1) {
-                let target = self.builder.declare_as(self.builder.scope(), at, &key, &text, Declare::default());
+        for key in
+            [Some(text.clone()), (!names_itself).then(|| type_key(&text))].into_iter().flatten()
+        {
+            if let Some(value) =
+                self.path_of(path, global || names_itself, key != text || path.len() == 1)
+            {
+                let target = self.builder.declare_as(
+                    self.builder.scope(),
+                    at,
+                    &key,
+                    &text,
+                    Declare::default(),
+                );
                 out.push(self.builder.assign(at.to(self.span_of(value)), target, value));
             }
         }

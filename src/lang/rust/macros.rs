@@ -12,9 +12,9 @@ use syn::{Expr, Lit, Token};
 /// Where the format string is among a macro's arguments.
 fn format_position(name: &str) -> Option<usize> {
     match name.trim_start_matches("debug_") {
-        "format" | "format_args" | "formatdoc" | "print" | "println" | "eprint" | "eprintln" | "panic"
-        | "unreachable" | "todo" | "anyhow" | "eyre" | "bail" | "trace" | "debug" | "info" | "warn" | "error"
-        | "formatcp" => Some(0),
+        "format" | "format_args" | "formatdoc" | "print" | "println" | "eprint" | "eprintln"
+        | "panic" | "unreachable" | "todo" | "anyhow" | "eyre" | "bail" | "trace" | "debug"
+        | "info" | "warn" | "error" | "formatcp" => Some(0),
         "write" | "writeln" | "writedoc" | "assert" | "ensure" => Some(1),
         "assert_eq" | "assert_ne" => Some(2),
         _ => None,
@@ -24,12 +24,19 @@ fn format_position(name: &str) -> Option<usize> {
 impl Lower {
     pub(super) fn macro_call(&mut self, call: &syn::Macro) -> NodeId {
         let brackets = span(call.delimiter.span().join());
-        let start = call.path.segments.first().map_or(brackets, |segment| span(segment.ident.span()));
-        let macro_name = call.path.segments.last().map(|segment| name(&segment.ident)).unwrap_or_default();
+        let start =
+            call.path.segments.first().map_or(brackets, |segment| span(segment.ident.span()));
+        let macro_name =
+            call.path.segments.last().map(|segment| name(&segment.ident)).unwrap_or_default();
         self.macro_body(&macro_name, start.to(brackets), call.tokens.clone())
     }
 
-    pub(super) fn macro_body(&mut self, macro_name: &str, whole: Span, tokens: TokenStream) -> NodeId {
+    pub(super) fn macro_body(
+        &mut self,
+        macro_name: &str,
+        whole: Span,
+        tokens: TokenStream,
+    ) -> NodeId {
         if !self.builder.descend() {
             return self.builder.nothing(whole);
         }
@@ -39,10 +46,12 @@ impl Lower {
         match (macro_name, arguments) {
             ("macro_rules", _) => self.rules(tokens, &mut parts),
             (_, Some(arguments)) => {
-                parts = self.arguments(&arguments.iter().collect::<Vec<_>>(), format_position(macro_name))
+                parts = self
+                    .arguments(&arguments.iter().collect::<Vec<_>>(), format_position(macro_name))
             }
             (_, None) => {
-                let outer = std::mem::replace(&mut self.statics_are_dropped, macro_name == "thread_local");
+                let outer =
+                    std::mem::replace(&mut self.statics_are_dropped, macro_name == "thread_local");
                 self.code(without_static_ref(tokens), &mut parts);
                 self.statics_are_dropped = outer;
             }
@@ -53,8 +62,11 @@ impl Lower {
             ("concat" | "concatcp", _) => self.builder.node(Kind::Concat, whole, parts),
             ("vec", _) => self.builder.node(Kind::List, whole, parts),
             _ => {
-                let callee =
-                    self.builder.leaf(Kind::Name, Span::new(whole.start, whole.start), &format!("{macro_name}!"));
+                let callee = self.builder.leaf(
+                    Kind::Name,
+                    Span::new(whole.start, whole.start),
+                    &format!("{macro_name}!"),
+                );
                 self.builder.node(Kind::Call, whole, [callee].into_iter().chain(parts).collect())
             }
         }
@@ -66,17 +78,23 @@ impl Lower {
 
     fn arguments(&mut self, arguments: &[&Expr], format_at: Option<usize>) -> Vec<NodeId> {
         let template = format_at.and_then(|position| match arguments.get(position) {
-            Some(Expr::Lit(syn::ExprLit { lit: Lit::Str(template), .. })) => Some((position, template)),
+            Some(Expr::Lit(syn::ExprLit { lit: Lit::Str(template), .. })) => {
+                Some((position, template))
+            }
             _ => None,
         });
         let plain = template.map_or(arguments.len(), |(position, _)| position);
-        let mut parts: Vec<_> = arguments[..plain].iter().map(|argument| self.expression(argument)).collect();
+        let mut parts: Vec<_> =
+            arguments[..plain].iter().map(|argument| self.expression(argument)).collect();
         if let Some((position, template)) = template {
             let values = (arguments[position + 1..].iter())
                 .map(|argument| match argument {
                     Expr::Assign(named) => {
-                        let key =
-                            if let Expr::Path(key) = &*named.left { key.path.get_ident().map(name) } else { None };
+                        let key = if let Expr::Path(key) = &*named.left {
+                            key.path.get_ident().map(name)
+                        } else {
+                            None
+                        };
                         (key, self.expression(&named.right))
                     }
                     _ => (None, self.expression(argument)),
@@ -84,7 +102,13 @@ impl Lower {
                 .collect();
             let at = span(template.span());
             let captured = |builder: &mut Builder, name: &str| builder.name(at, name);
-            parts.push(format::fill(&mut self.builder, at, format::brace_pieces(&template.value()), values, captured));
+            parts.push(format::fill(
+                &mut self.builder,
+                at,
+                format::brace_pieces(&template.value()),
+                values,
+                captured,
+            ));
         }
         parts
     }
@@ -113,8 +137,7 @@ fn without_static_ref(tokens: TokenStream) -> TokenStream {
 
 /// Turns `$name` into a name that nothing declares, and `$(…),*` into one repetition, so that the rest parses.
 fn without_metavariables(tokens: TokenStream) -> TokenStream {
-    let is =
-        |token: &TokenTree, marks: &str| matches!(token, TokenTree::Punct(punct) if marks.contains(punct.as_char()));
+    let is = |token: &TokenTree, marks: &str| matches!(token, TokenTree::Punct(punct) if marks.contains(punct.as_char()));
     let mut plain = TokenStream::new();
     let mut tokens = tokens.into_iter().peekable();
     while let Some(token) = tokens.next() {
@@ -122,7 +145,10 @@ fn without_metavariables(tokens: TokenStream) -> TokenStream {
         let Some(token) = (if escaped { tokens.next() } else { Some(token) }) else { break };
         match token {
             TokenTree::Ident(ident) if escaped && ident != "crate" => {
-                plain.extend([TokenTree::Ident(Ident::new(&format!("__{}", name(&ident)), ident.span()))]);
+                plain.extend([TokenTree::Ident(Ident::new(
+                    &format!("__{}", name(&ident)),
+                    ident.span(),
+                ))]);
             }
             TokenTree::Group(group) if escaped && group.delimiter() == Delimiter::Parenthesis => {
                 plain.extend(without_metavariables(group.stream()));
@@ -130,7 +156,8 @@ fn without_metavariables(tokens: TokenStream) -> TokenStream {
                 tokens.next_if(|next| is(next, "*+?"));
             }
             TokenTree::Group(group) => {
-                let mut inner = Group::new(group.delimiter(), without_metavariables(group.stream()));
+                let mut inner =
+                    Group::new(group.delimiter(), without_metavariables(group.stream()));
                 inner.set_span(group.span());
                 plain.extend([TokenTree::Group(inner)]);
             }

@@ -24,22 +24,26 @@ pub fn parse(text: &str, needles: &[usize]) -> Result<Parsed, Failure> {
     if lexed.depth > limits::DEPTH {
         return Err(Failure::TooDeep);
     }
-    let starts = code
-        .split_inclusive('\n')
-        .scan(0, |at, line| Some(Some(std::mem::replace(at, *at + line.len())).filter(|_| line.is_ascii())));
+    let starts = code.split_inclusive('\n').scan(0, |at, line| {
+        Some(Some(std::mem::replace(at, *at + line.len())).filter(|_| line.is_ascii()))
+    });
     ASCII_LINES.set(starts.collect());
     let lowered = lower(&code);
     // Spans keep their source alive for as long as the thread lives.
     proc_macro2::extra::invalidate_current_thread_spans();
     let (tree, flawless) = lowered?;
-    let mut comments: Vec<Span> = needles.iter().filter_map(|&needle| lexed.comment_at(needle)).collect();
+    let mut comments: Vec<Span> =
+        needles.iter().filter_map(|&needle| lexed.comment_at(needle)).collect();
     comments.dedup();
-    let needles = needles.iter().copied().filter(|&needle| lexed.comment_at(needle).is_none()).collect();
+    let needles =
+        needles.iter().copied().filter(|&needle| lexed.comment_at(needle).is_none()).collect();
     Ok(Parsed { tree, needles, comments, flawless, _turn: None })
 }
 
 fn lower(code: &str) -> Result<(crate::ir::Tree, bool), Failure> {
-    let stream = code.parse::<TokenStream>().map_err(|error| Failure::Syntax(error.span().byte_range().start))?;
+    let stream = code
+        .parse::<TokenStream>()
+        .map_err(|error| Failure::Syntax(error.span().byte_range().start))?;
     if depth::is_too_deep(&stream) {
         return Err(Failure::TooDeep);
     }
@@ -62,8 +66,9 @@ fn lower(code: &str) -> Result<(crate::ir::Tree, bool), Failure> {
 /// Blanks a shebang and a script's frontmatter, which are not tokens.
 fn without_preamble(text: &str) -> Cow<'_, str> {
     let mut lines = text.split_inclusive('\n').peekable();
-    let mut length =
-        lines.next_if(|line| line.starts_with("#!") && !line[2..].trim_start().starts_with('[')).map_or(0, str::len);
+    let mut length = lines
+        .next_if(|line| line.starts_with("#!") && !line[2..].trim_start().starts_with('['))
+        .map_or(0, str::len);
     while let Some(blank) = lines.next_if(|line| line.trim().is_empty()) {
         length += blank.len();
     }
@@ -100,7 +105,8 @@ thread_local! {
 /// `byte_range` walks the text and keeps a map of every offset asked for, which a line and a column avoid.
 fn span(of: proc_macro2::Span) -> Span {
     ASCII_LINES.with_borrow(|lines| {
-        let offset = |at: proc_macro2::LineColumn| Some((*lines.get(at.line.checked_sub(1)?)?)? + at.column);
+        let offset =
+            |at: proc_macro2::LineColumn| Some((*lines.get(at.line.checked_sub(1)?)?)? + at.column);
         offset(of.start())
             .zip(offset(of.end()))
             .map_or_else(|| of.byte_range().into(), |(start, end)| Span::new(start, end))
@@ -119,7 +125,8 @@ impl Lower {
 
     /// A node that spans `token` and its children.
     fn around(&mut self, kind: Kind, token: proc_macro2::Span, children: Vec<NodeId>) -> NodeId {
-        let whole = children.iter().fold(span(token), |whole, &child| whole.to(self.span_of(child)));
+        let whole =
+            children.iter().fold(span(token), |whole, &child| whole.to(self.span_of(child)));
         self.builder.node(kind, whole, children)
     }
 }

@@ -22,17 +22,29 @@ impl Lower {
         };
         let lowered = match pattern {
             Pat::Ident(binding) if binding.ident != "None" => {
-                let how = Declare { from: Some(from), mutable: binding.mutability.is_some(), ..Declare::default() };
-                let declared =
-                    self.builder.declare(self.builder.scope(), span(binding.ident.span()), &name(&binding.ident), how);
-                let inner = binding.subpat.as_ref().map(|(_, inner)| self.pattern(inner, from, near));
-                inner.map_or(declared, |inner| self.builder.node(Kind::Patterns, near, vec![declared, inner]))
+                let how = Declare {
+                    from: Some(from),
+                    mutable: binding.mutability.is_some(),
+                    ..Declare::default()
+                };
+                let declared = self.builder.declare(
+                    self.builder.scope(),
+                    span(binding.ident.span()),
+                    &name(&binding.ident),
+                    how,
+                );
+                let inner =
+                    binding.subpat.as_ref().map(|(_, inner)| self.pattern(inner, from, near));
+                inner.map_or(declared, |inner| {
+                    self.builder.node(Kind::Patterns, near, vec![declared, inner])
+                })
             }
             Pat::Type(typed) => return self.pattern(&typed.pat, from, near),
             Pat::Paren(inner) => return self.pattern(&inner.pat, from, near),
             Pat::Reference(inner) => return self.pattern(&inner.pat, from, near),
             Pat::Guard(guarded) => {
-                let (inner, guard) = (self.pattern(&guarded.pat, from, near), self.expression(&guarded.guard));
+                let (inner, guard) =
+                    (self.pattern(&guarded.pat, from, near), self.expression(&guarded.guard));
                 let guard = self.builder.node(Kind::Test, near, vec![guard]);
                 self.builder.node(Kind::Patterns, near, vec![inner, guard])
             }
@@ -53,7 +65,8 @@ impl Lower {
             Pat::Struct(record) => {
                 let mut fields = Vec::new();
                 for field in &record.fields {
-                    let ((key, at), target) = (member_name(&field.member), self.pattern(&field.pat, from, near));
+                    let ((key, at), target) =
+                        (member_name(&field.member), self.pattern(&field.pat, from, near));
                     let keyed = self.builder.labelled(Kind::Keyed, at, &key, vec![target]);
                     fields.push(self.builder.written(keyed));
                 }
@@ -70,10 +83,13 @@ impl Lower {
 
     /// `<TempDir>::new` is `TempDir::new`.
     pub(super) fn qualified_path(&mut self, path: &syn::ExprPath) -> NodeId {
-        let Some(syn::Type::Path(of)) = path.qself.as_ref().filter(|of| of.position == 0).map(|of| &*of.ty) else {
+        let Some(syn::Type::Path(of)) =
+            path.qself.as_ref().filter(|of| of.position == 0).map(|of| &*of.ty)
+        else {
             return self.path(&path.path);
         };
-        let segments: Vec<_> = of.path.segments.iter().chain(&path.path.segments).map(|part| &part.ident).collect();
+        let segments: Vec<_> =
+            of.path.segments.iter().chain(&path.path.segments).map(|part| &part.ident).collect();
         let lowered = self.path_of(&segments, of.path.leading_colon.is_some(), false);
         lowered.unwrap_or_else(|| self.builder.nothing(Span::default()))
     }
@@ -89,7 +105,12 @@ impl Lower {
     }
 
     /// A path as a name and its members. With `is_type`, its last name is a module or a type too.
-    pub(super) fn path_of(&mut self, segments: &[&Ident], global: bool, is_type: bool) -> Option<NodeId> {
+    pub(super) fn path_of(
+        &mut self,
+        segments: &[&Ident],
+        global: bool,
+        is_type: bool,
+    ) -> Option<NodeId> {
         let start = span(segments.first()?.span());
         let mut scope = self.builder.scope();
         let mut rest = segments;
@@ -97,7 +118,11 @@ impl Lower {
             && (*step == "self" || *step == "super")
         {
             let is_module = |&scope: &_| self.builder.scope_kind(scope) == ScopeKind::Module;
-            let Some(module) = self.builder.scopes_around(scope).filter(is_module).nth(usize::from(*step == "super"))
+            let Some(module) = self
+                .builder
+                .scopes_around(scope)
+                .filter(is_module)
+                .nth(usize::from(*step == "super"))
             else {
                 break;
             };
@@ -116,7 +141,12 @@ impl Lower {
             _ => self.builder.name_in(scope, at, &text, Some(&type_key(&text))),
         };
         for member in members {
-            node = self.builder.labelled(Kind::Member, start.to(span(member.span())), &name(member), vec![node]);
+            node = self.builder.labelled(
+                Kind::Member,
+                start.to(span(member.span())),
+                &name(member),
+                vec![node],
+            );
         }
         Some(node)
     }

@@ -40,7 +40,8 @@ impl Lower {
         }
         let tokens: Vec<_> = tokens.into_iter().collect();
         let same_statement = |last: &TokenTree, next: &TokenTree| {
-            let starts = matches!(next, TokenTree::Ident(word) if word != "else") || is_mark(Some(next), '#');
+            let starts = matches!(next, TokenTree::Ident(word) if word != "else")
+                || is_mark(Some(next), '#');
             !(is_mark(Some(last), ';') || (is_block(last) && starts))
         };
         for statement in tokens.chunk_by(same_statement) {
@@ -71,22 +72,32 @@ impl Lower {
     /// What stands between the separators of a macro's own syntax, as in `json!` or an attribute.
     pub(super) fn pieces(&mut self, tokens: TokenStream, out: &mut Vec<NodeId>) {
         let tokens: Vec<_> = tokens.into_iter().collect();
-        if tokens.windows(2).any(|pair| is_word(pair.first(), "fn") && matches!(pair[1], TokenTree::Ident(_))) {
+        if tokens
+            .windows(2)
+            .any(|pair| is_word(pair.first(), "fn") && matches!(pair[1], TokenTree::Ident(_)))
+        {
             return self.scan_tokens(&tokens, out);
         }
         let mut after_joint = false;
         let mut start = 0;
         for end in 0..=tokens.len() {
-            let punct = if let Some(TokenTree::Punct(punct)) = tokens.get(end) { Some(punct) } else { None };
-            let alone = !after_joint && punct.is_some_and(|punct| punct.spacing() == Spacing::Alone);
-            let separates =
-                punct.is_some_and(|punct| matches!((punct.as_char(), alone), (',' | ';', _) | (':' | '=', true)));
+            let punct = if let Some(TokenTree::Punct(punct)) = tokens.get(end) {
+                Some(punct)
+            } else {
+                None
+            };
+            let alone =
+                !after_joint && punct.is_some_and(|punct| punct.spacing() == Spacing::Alone);
+            let separates = punct.is_some_and(|punct| {
+                matches!((punct.as_char(), alone), (',' | ';', _) | (':' | '=', true))
+            });
             after_joint = punct.is_some_and(|punct| punct.spacing() == Spacing::Joint);
             if separates || end == tokens.len() {
                 let piece = &tokens[start..end];
                 let stream: TokenStream = piece.iter().cloned().collect();
                 let is_doc = start >= 2 && is_word(tokens.get(start - 2), "doc");
-                match (!is_doc && self.may_parse(&stream)).then(|| syn::parse2::<syn::Expr>(stream)) {
+                match (!is_doc && self.may_parse(&stream)).then(|| syn::parse2::<syn::Expr>(stream))
+                {
                     Some(Ok(expression)) => out.push(self.expression(&expression)),
                     _ if is_doc => {}
                     _ => self.scan_tokens(piece, out),
@@ -129,9 +140,15 @@ impl Lower {
                         tokens = rest;
                     }
                     match (tokens, segments.last()) {
-                        ([bang, TokenTree::Group(body), rest @ ..], Some(last)) if is_mark(Some(bang), '!') => {
+                        ([bang, TokenTree::Group(body), rest @ ..], Some(last))
+                            if is_mark(Some(bang), '!') =>
+                        {
                             tokens = rest;
-                            self.macro_body(&name(last), span(head.span()).to(span(body.span())), body.stream())
+                            self.macro_body(
+                                &name(last),
+                                span(head.span()).to(span(body.span())),
+                                body.stream(),
+                            )
                         }
                         _ => self
                             .path_of(&segments, false, false)
@@ -151,7 +168,9 @@ impl Lower {
                 [dot, TokenTree::Ident(method), rest @ ..] if is_mark(Some(dot), '.') => {
                     (self.member(operand, &name(method), span(method.span())), rest)
                 }
-                [TokenTree::Group(group), rest @ ..] if group.delimiter() == Delimiter::Parenthesis => {
+                [TokenTree::Group(group), rest @ ..]
+                    if group.delimiter() == Delimiter::Parenthesis =>
+                {
                     let mut parts = vec![operand];
                     if self.builder.descend() {
                         self.pieces(group.stream(), &mut parts);

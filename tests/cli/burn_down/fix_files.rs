@@ -4,8 +4,7 @@ use super::{assert_fixes, assert_leaves, with_helper};
 use crate::project::Project;
 
 const BEFORE: &str = "import fs from 'fs';\nconst   café =\tfs.mkdtempSync('/tmp/a-');  // ünchanged \n\n\nuse(café)";
-const AFTER: &str =
-    "import { scratchDir } from './scratch.mjs';\nconst   café =\tscratchDir('a-');  // ünchanged \n\n\nuse(café)";
+const AFTER: &str = "import { scratchDir } from './scratch.mjs';\nconst   café =\tscratchDir('a-');  // ünchanged \n\n\nuse(café)";
 
 fn project() -> Project {
     with_helper("node", "test/scratch.mjs")
@@ -24,7 +23,8 @@ fn a_byte_order_mark_line_ends_and_every_other_byte_stay() {
 fn a_file_that_is_not_clean_utf8_is_left() {
     let project = project();
     let latin1: Vec<u8> = BEFORE.chars().map(|c| c as u8).collect();
-    let utf16: Vec<u8> = format!("\u{feff}{BEFORE}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let utf16: Vec<u8> =
+        format!("\u{feff}{BEFORE}").encode_utf16().flat_map(u16::to_le_bytes).collect();
     for saved in [latin1, utf16] {
         project.write("test/a.mjs", &saved);
         project.run("fix").exits(0).says("test/a.mjs:2: left: the file is not clean UTF-8");
@@ -95,7 +95,11 @@ fn a_mint_that_is_left_is_named_by_its_line_in_the_file_as_it_now_is() {
     let source = "import fs from 'fs';\nfs.mkdtempSync('/tmp/a-');\nfs.mkdtempSync('b-');\n";
     let project = project().with("test/a.mjs", source);
     project.run("fix --diff").exits(0).says("test/a.mjs:3: left");
-    project.run("fix").exits(0).says("test/a.mjs:4: left").says("Converted 1 raw mint in 1 file; 1 left.");
+    project
+        .run("fix")
+        .exits(0)
+        .says("test/a.mjs:4: left")
+        .says("Converted 1 raw mint in 1 file; 1 left.");
     assert_eq!(project.findings(), ["test/a.mjs:4 raw-mint"]);
 }
 
@@ -110,7 +114,12 @@ fn an_unchecked_file_is_named_and_the_others_are_fixed() {
 #[test]
 fn rust_is_left() {
     let source = "fn main() { tempfile::tempdir().unwrap().keep(); }\n";
-    assert_leaves(&with_helper("cargo", "tests/scratch/mod.rs"), "tests/a.rs", source, "does not rewrite Rust");
+    assert_leaves(
+        &with_helper("cargo", "tests/scratch/mod.rs"),
+        "tests/a.rs",
+        source,
+        "does not rewrite Rust",
+    );
 }
 
 #[cfg(unix)]
@@ -125,5 +134,9 @@ fn a_files_mode_stays_and_a_read_only_file_is_left() {
         assert_eq!(project.read(path), expected);
         assert_eq!(project.path(path).metadata().unwrap().permissions().mode() & 0o777, mode);
     }
-    assert_eq!(project.path("test").read_dir().unwrap().count(), 3, "a staged file was left behind");
+    assert_eq!(
+        project.path("test").read_dir().unwrap().count(),
+        3,
+        "a staged file was left behind"
+    );
 }

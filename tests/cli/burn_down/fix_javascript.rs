@@ -3,7 +3,8 @@
 use super::{assert_fixes, assert_leaves, with_helper};
 use crate::project::Project;
 
-const IMPORTS: &str = "import fs from \"fs\";\nimport os from \"os\";\nimport path from \"path\";\n";
+const IMPORTS: &str =
+    "import fs from \"fs\";\nimport os from \"os\";\nimport path from \"path\";\n";
 
 fn esm() -> Project {
     with_helper("node", "test/scratch.mjs")
@@ -44,9 +45,11 @@ fn each_spelling_of_the_prefix_is_kept() {
         ("os.tmpdir() + '/' + name + '-'", "name + '-'"),
         ("'/tmp/a-', 'utf8'", "'a-'"),
     ] {
-        let after = format!("import {{ scratchDir }} from \"./scratch.mjs\";\nscratchDir({prefix});\n");
+        let after =
+            format!("import {{ scratchDir }} from \"./scratch.mjs\";\nscratchDir({prefix});\n");
         let before = format!("{IMPORTS}fs.mkdtempSync({argument});\n");
-        let unused = if argument.contains("os.") { "" } else { "import os from \"os\";\n" }.to_owned()
+        let unused = if argument.contains("os.") { "" } else { "import os from \"os\";\n" }
+            .to_owned()
             + if argument.contains("path.") { "" } else { "import path from \"path\";\n" };
         assert_fixes(&project, "test/a.mjs", &before, &(unused + &after));
     }
@@ -88,7 +91,8 @@ fn a_file_that_uses_the_name_for_something_else_gets_an_alias() {
 #[test]
 fn an_import_from_the_helpers_module_is_used_or_extended() {
     let project = esm();
-    let file = |names: &str, rest: &str| format!("import {{{names}}} from './scratch.mjs';\n{rest}");
+    let file =
+        |names: &str, rest: &str| format!("import {{{names}}} from './scratch.mjs';\n{rest}");
     let mint = "import fs from 'fs';\nfs.mkdtempSync('/tmp/a-');\n";
     for (before, after, call) in [
         (" scratchDir as fresh ", " scratchDir as fresh ", "fresh('a-');\n"),
@@ -121,7 +125,9 @@ fn commonjs_gets_a_require() {
 #[test]
 fn typescript_keeps_its_casts_its_types_and_its_way_to_name_modules() {
     let project = with_helper("vitest", "test/scratch.ts");
-    for (sibling, helper) in [("./x", "./scratch"), ("./x.js", "./scratch.js"), ("./x.ts", "./scratch.ts")] {
+    for (sibling, helper) in
+        [("./x", "./scratch"), ("./x.js", "./scratch.js"), ("./x.ts", "./scratch.ts")]
+    {
         let head = format!("import * as fs from 'node:fs';\nimport {{x}} from '{sibling}';\n");
         assert_fixes(
             &project,
@@ -129,7 +135,9 @@ fn typescript_keeps_its_casts_its_types_and_its_way_to_name_modules() {
             &format!(
                 "import {{join}} from 'node:path';\n{head}let stats: fs.Stats;\nfs.mkdtempSync(join('/tmp', x as string))!;\n"
             ),
-            &format!("{head}import {{scratchDir}} from '{helper}';\nlet stats: fs.Stats;\nscratchDir(x as string)!;\n"),
+            &format!(
+                "{head}import {{scratchDir}} from '{helper}';\nlet stats: fs.Stats;\nscratchDir(x as string)!;\n"
+            ),
         );
     }
 }
@@ -148,18 +156,32 @@ fn a_teams_own_asynchronous_default_export_is_called_as_it_must_be() {
         "import fs from 'fs';\nawait fs.promises.mkdtemp('/tmp/a-');\n",
         "import fresh from './dirs.mjs';\nawait fresh('a-');\n",
     );
-    assert_leaves(&project, "test/a.mjs", "import fs from 'fs';\nfs.mkdtempSync('/tmp/a-');\n", "asynchronous");
+    assert_leaves(
+        &project,
+        "test/a.mjs",
+        "import fs from 'fs';\nfs.mkdtempSync('/tmp/a-');\n",
+        "asynchronous",
+    );
 }
 
 #[test]
 fn what_is_left_is_listed_with_the_reason() {
     let project = esm();
     for (code, reason) in [
-        ("fs.mkdtempSync(path.join(os.tmpdir(), 'sub', 'a-'));", "not made directly in the shared root"),
-        ("fs.mkdtempSync(path.join(os.tmpdir(), 'sub/a-'));", "not made directly in the shared root"),
+        (
+            "fs.mkdtempSync(path.join(os.tmpdir(), 'sub', 'a-'));",
+            "not made directly in the shared root",
+        ),
+        (
+            "fs.mkdtempSync(path.join(os.tmpdir(), 'sub/a-'));",
+            "not made directly in the shared root",
+        ),
         ("fs.mkdtempSync(os.tmpdir());", "not made directly in the shared root"),
         ("fs.mkdtempSync('a-');", "not made directly in the shared root"),
-        ("fs.mkdtempSync(path.join(process.env.MINE ?? os.tmpdir(), 'a-'));", "not made directly in the shared root"),
+        (
+            "fs.mkdtempSync(path.join(process.env.MINE ?? os.tmpdir(), 'a-'));",
+            "not made directly in the shared root",
+        ),
         ("fs.mkdtempSync(path.join(fs.realpathSync(os.tmpdir()), 'a-'));", "symlinks"),
         ("const start = '/tmp/a-'; fs.mkdtempSync(start);", "somewhere else"),
         ("fs.promises.mkdtemp('/tmp/a-').then(use);", "used as a promise"),
@@ -173,7 +195,12 @@ fn what_is_left_is_listed_with_the_reason() {
     ] {
         assert_leaves(&project, "test/a.mjs", &format!("{IMPORTS}{code}\n"), reason);
     }
-    assert_leaves(&project, "test/a.cjs", "require('fs').mkdtempSync('/tmp/a-');\n", "cannot load a helper");
+    assert_leaves(
+        &project,
+        "test/a.cjs",
+        "require('fs').mkdtempSync('/tmp/a-');\n",
+        "cannot load a helper",
+    );
 }
 
 #[test]
@@ -191,9 +218,18 @@ fn a_mock_that_keeps_the_real_module_is_no_obstacle() {
 fn effects_scoped_form_needs_unsafe_and_says_why() {
     let project = with_helper("vitest", "test/scratch.ts");
     let source = "Effect.gen(function* () { yield* fs.makeTempDirectory({ prefix: \"a-\" }); });\n";
-    assert_leaves(&project, "test/a.ts", source, "`--unsafe`: without a scope it throws, and in too narrow a scope");
+    assert_leaves(
+        &project,
+        "test/a.ts",
+        source,
+        "`--unsafe`: without a scope it throws, and in too narrow a scope",
+    );
     project.write("src/a.ts", source);
-    project.run("fix --unsafe").exits(0).says("Converted 1 raw mint").says("without a scope it throws");
+    project
+        .run("fix --unsafe")
+        .exits(0)
+        .says("Converted 1 raw mint")
+        .says("without a scope it throws");
     assert_eq!(project.read("test/a.ts"), source.replace("Directory", "DirectoryScoped"));
     assert_eq!(project.read("src/a.ts"), source);
 }

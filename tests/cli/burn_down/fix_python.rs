@@ -78,7 +78,12 @@ fn a_fixture_of_the_same_name_gets_an_alias_below_the_docstring() {
 fn in_a_package_the_import_is_relative_if_the_files_own_are() {
     let project = project().with("tests/__init__.py", "").with("tests/unit/__init__.py", "");
     let call = "work = scratch_dir('a-')\n";
-    assert_fixes(&project, "tests/unit/test_a.py", MINT, &format!("from tests.scratch import scratch_dir\n{call}"));
+    assert_fixes(
+        &project,
+        "tests/unit/test_a.py",
+        MINT,
+        &format!("from tests.scratch import scratch_dir\n{call}"),
+    );
     assert_fixes(
         &project,
         "tests/unit/test_a.py",
@@ -96,7 +101,11 @@ fn in_a_package_the_import_is_relative_if_the_files_own_are() {
 #[test]
 fn a_helper_that_pytest_would_not_find_comes_with_a_warning() {
     let project = project().with("tests/unit/test_a.py", MINT);
-    project.run("fix --diff").exits(0).says("+from tests.scratch import scratch_dir").says("pythonpath");
+    project
+        .run("fix --diff")
+        .exits(0)
+        .says("+from tests.scratch import scratch_dir")
+        .says("pythonpath");
     project.write("tests/conftest.py", "");
     project.run("fix --diff").exits(0).says("+from scratch import scratch_dir").omits("pythonpath");
 }
@@ -104,10 +113,15 @@ fn a_helper_that_pytest_would_not_find_comes_with_a_warning() {
 #[test]
 fn the_import_starts_at_a_folder_that_pytest_puts_on_the_path() {
     let project = with_helper("pytest", "tests/support/scratch.py").with("conftest.py", "");
-    let fixed = |module: &str| format!("from {module} import scratch_dir\nwork = scratch_dir('a-')\n");
+    let fixed =
+        |module: &str| format!("from {module} import scratch_dir\nwork = scratch_dir('a-')\n");
     assert_fixes(&project, "tests/test_a.py", MINT, &fixed("support.scratch"));
     project.write("tests/unit/test_b.py", MINT);
-    project.run("fix --diff").exits(0).says("+from tests.support.scratch import").omits("pythonpath");
+    project
+        .run("fix --diff")
+        .exits(0)
+        .says("+from tests.support.scratch import")
+        .omits("pythonpath");
     project.write("tests/conftest.py", "");
     assert_fixes(&project, "tests/unit/test_b.py", MINT, &fixed("support.scratch"));
 }

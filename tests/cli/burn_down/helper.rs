@@ -16,7 +16,11 @@ fn each_helper_is_written_registered_and_approved() {
         let project = with_helper(runner, path);
         assert!(project.read(path).contains(idiom), "{path} for {runner} lacks {idiom}");
         let config = project.read("tmplint.toml");
-        assert!(config.contains(&format!("path = \"{path}\"")) && config.contains("for = [\"test/**\"]"), "{config}");
+        assert!(
+            config.contains(&format!("path = \"{path}\""))
+                && config.contains("for = [\"test/**\"]"),
+            "{config}"
+        );
         project.run("check").exits(0);
     }
 }

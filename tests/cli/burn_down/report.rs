@@ -14,12 +14,20 @@ fn project() -> Project {
         .with("data/a.js", "use('/tmp/1', '/tmp/2', '/tmp/3', '/tmp/4');\n")
         .with("replay/a.js", mint("replay-"))
         .with("replay/b.js", mint("replay-long-"))
-        .with("tidy/a.js", mint("replay-") + "process.on('exit', () => require('fs').rmSync(dir));\n")
+        .with(
+            "tidy/a.js",
+            mint("replay-") + "process.on('exit', () => require('fs').rmSync(dir));\n",
+        )
 }
 
 fn minters(project: &Project, name: &str) -> Vec<String> {
     let json = project.run(&format!("report --format json --prefix {name}")).exits(0).json();
-    json["sites"].as_array().unwrap().iter().map(|site| format!("{}:{}", text(&site["path"]), site["line"])).collect()
+    json["sites"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|site| format!("{}:{}", text(&site["path"]), site["line"]))
+        .collect()
 }
 
 #[test]
@@ -64,8 +72,14 @@ fn json_is_the_same_with_a_baseline_but_for_what_is_grandfathered() {
         assert_eq!([&report["findings"], &report["grandfathered"]], [8, grandfathered]);
         assert_eq!([&report["by_verdict"]["leaks"], &report["by_rule"]["tmp-literal"]], [2, 4]);
         assert_eq!(report["likely_leaks"][2]["path"], "api/a.js");
-        assert_eq!(report["hotspots"][0], json!({ "folder": "data", "findings": 4, "likely_leaks": 0, "share": 0.5 }));
-        assert_eq!(report["first_tranche"], json!({ "folders": ["replay"], "findings": 2, "likely_leaks": 2 }));
+        assert_eq!(
+            report["hotspots"][0],
+            json!({ "folder": "data", "findings": 4, "likely_leaks": 0, "share": 0.5 })
+        );
+        assert_eq!(
+            report["first_tranche"],
+            json!({ "folders": ["replay"], "findings": 2, "likely_leaks": 2 })
+        );
         project.run("init");
     }
 }
@@ -91,12 +105,16 @@ fn a_clean_project_has_a_one_line_report() {
 fn a_long_list_is_cut_in_text_and_whole_in_json() {
     let project = Project::new().with("a.js", "require('fs').mkdtempSync('/tmp/a-');\n".repeat(30));
     project.run("report").exits(0).says("a.js:25:").omits("a.js:26:").says("and 5 more");
-    assert_eq!(project.run("report --format json").json()["likely_leaks"].as_array().unwrap().len(), 30);
+    assert_eq!(
+        project.run("report --format json").json()["likely_leaks"].as_array().unwrap().len(),
+        30
+    );
 }
 
 #[test]
 fn an_unchecked_file_makes_the_report_incomplete() {
-    let project = project().with("broken.js", format!("<<<<<<< ours\n{}=======\n>>>>>>> theirs\n", mint("x-")));
+    let project = project()
+        .with("broken.js", format!("<<<<<<< ours\n{}=======\n>>>>>>> theirs\n", mint("x-")));
     project.run("report").exits(2).says("broken.js").says("3 likely leaks");
 }
 
@@ -106,9 +124,16 @@ fn a_name_leads_to_the_lines_that_mint_it_the_worst_first() {
     assert_eq!(minters(&project, "replay-k3j9x2"), ["replay/a.js:1", "tidy/a.js:1"]);
     assert_eq!(minters(&project, "/tmp/replay-long-k3j9x2/state.json"), ["replay/b.js:1"]);
     assert_eq!(minters(&project, "replay-"), ["replay/a.js:1", "replay/b.js:1", "tidy/a.js:1"]);
-    project.run("report --prefix api-k3j9x2").exits(0).says("api/a.js:1: api-* [leaks-on-failure]").omits("replay");
+    project
+        .run("report --prefix api-k3j9x2")
+        .exits(0)
+        .says("api/a.js:1: api-* [leaks-on-failure]")
+        .omits("replay");
     project.run("report --prefix api-k3j9x2 --format markdown").exits(0).says("| api/a.js:1 |");
-    project.run("report --prefix other-k3j9x2").exits(0).says("No line in this project mints `other-k3j9x2`");
+    project
+        .run("report --prefix other-k3j9x2")
+        .exits(0)
+        .says("No line in this project mints `other-k3j9x2`");
 }
 
 #[test]

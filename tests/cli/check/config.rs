@@ -36,20 +36,30 @@ fn an_empty_configuration_is_the_default_one() {
 #[test]
 fn rules_replace_the_default_ones() {
     let project = Project::new().with("a.py", EVERY_RULE);
-    assert_eq!(findings("rules = ['placed-mint', 'temp-root']", &project), ["a.py:3 temp-root", "a.py:5 placed-mint"]);
+    assert_eq!(
+        findings("rules = ['placed-mint', 'temp-root']", &project),
+        ["a.py:3 temp-root", "a.py:5 placed-mint"]
+    );
 }
 
 #[test]
 fn allow_leaves_out_its_verdicts() {
     let cleaned = "import shutil, tempfile\nd = tempfile.mkdtemp()\ntry:\n    run(d)\nfinally:\n    shutil.rmtree(d)\n";
-    let project = Project::new().with("a.py", MINT).with("b.py", cleaned).with("c.py", "print('/tmp/x')\n");
-    assert_eq!(findings("allow = ['cleaned']", &project), ["a.py:2 raw-mint", "c.py:1 tmp-literal"]);
+    let project =
+        Project::new().with("a.py", MINT).with("b.py", cleaned).with("c.py", "print('/tmp/x')\n");
+    assert_eq!(
+        findings("allow = ['cleaned']", &project),
+        ["a.py:2 raw-mint", "c.py:1 tmp-literal"]
+    );
     assert_eq!(findings("allow = ['cleaned', 'not-created']", &project), ["a.py:2 raw-mint"]);
 }
 
 #[test]
 fn patterns_are_read_as_in_gitignore() {
-    let project = with_mints(Project::new(), &["a.py", "gen/b.py", "src/[id]/c.py", "src/gen/d.py", "src/e_pb2.py"]);
+    let project = with_mints(
+        Project::new(),
+        &["a.py", "gen/b.py", "src/[id]/c.py", "src/gen/d.py", "src/e_pb2.py"],
+    );
     let cases: [(&str, &[&str]); 9] = [
         ("include = ['src/**']", &["src/[id]/c.py", "src/e_pb2.py", "src/gen/d.py"]),
         ("include = ['./src/*.py', '/a.py']", &["a.py", "src/e_pb2.py"]),
@@ -86,7 +96,10 @@ tempfile.mkdtemp(dir='/scratch')
 
 #[test]
 fn baseline_names_the_file() {
-    let project = Project::in_git().with("a.py", MINT).with("tmplint.toml", "baseline = 'ci/temp.txt'").adopted();
+    let project = Project::in_git()
+        .with("a.py", MINT)
+        .with("tmplint.toml", "baseline = 'ci/temp.txt'")
+        .adopted();
     assert!(project.read("ci/temp.txt").contains("a.py"));
     project.run("check").exits(0);
     project.write("tmplint.toml", "");
@@ -104,10 +117,14 @@ fn stale_can_be_a_warning() {
 
 #[test]
 fn a_helper_s_file_is_approved_however_its_path_is_written() {
-    let project = Project::new().with("test/scratch.mjs", HELPER).with("other/test/scratch.mjs", HELPER);
+    let project =
+        Project::new().with("test/scratch.mjs", HELPER).with("other/test/scratch.mjs", HELPER);
     for path in ["test/scratch.mjs", "./test/scratch.mjs", r"test\scratch.mjs"] {
         let found = findings(&format!("[[helper]]\npath = '{path}'"), &project);
-        assert_eq!(found, ["other/test/scratch.mjs:4 raw-mint", "other/test/scratch.mjs:6 raw-mint"]);
+        assert_eq!(
+            found,
+            ["other/test/scratch.mjs:4 raw-mint", "other/test/scratch.mjs:6 raw-mint"]
+        );
     }
 }
 
@@ -155,9 +172,15 @@ fn a_finding_names_the_helper_for_its_file_and_language() {
 #[test]
 fn each_call_of_an_own_mint_is_a_raw_mint() {
     let project = Project::new()
-        .with("a.py", "import testkit\nfrom testkit import make_temp as make\ntestkit.make_temp()\nmake()\n")
+        .with(
+            "a.py",
+            "import testkit\nfrom testkit import make_temp as make\ntestkit.make_temp()\nmake()\n",
+        )
         .with("b.py", "from other import make_temp\nmake_temp()\n")
-        .with("c.ts", "import { freshDir } from '../kit/dirs.js';\nconst dir = await freshDir('x');\n")
+        .with(
+            "c.ts",
+            "import { freshDir } from '../kit/dirs.js';\nconst dir = await freshDir('x');\n",
+        )
         .with("d.rs", "use testkit::make_temp;\nfn f() { make_temp(); }\n");
     assert_eq!(project.findings(), [""; 0]);
     assert_eq!(
@@ -168,8 +191,9 @@ fn each_call_of_an_own_mint_is_a_raw_mint() {
 
 #[test]
 fn a_later_override_wins_key_by_key() {
-    let project =
-        ["a.py", "src/b.py", "src/deep/c.py"].iter().fold(Project::new(), |all, path| all.with(path, EVERY_RULE));
+    let project = ["a.py", "src/b.py", "src/deep/c.py"]
+        .iter()
+        .fold(Project::new(), |all, path| all.with(path, EVERY_RULE));
     let config = "
         rules = ['temp-root']
         [[override]]
@@ -182,6 +206,11 @@ fn a_later_override_wins_key_by_key() {
     ";
     assert_eq!(
         findings(config, &project),
-        ["a.py:3 temp-root", "src/b.py:2 raw-mint", "src/deep/c.py:2 raw-mint", "src/deep/c.py:4 tmp-literal"]
+        [
+            "a.py:3 temp-root",
+            "src/b.py:2 raw-mint",
+            "src/deep/c.py:2 raw-mint",
+            "src/deep/c.py:4 tmp-literal"
+        ]
     );
 }

@@ -5,13 +5,18 @@ use crate::project::{Outcome, Project, text};
 
 #[track_caller]
 fn reported_in(project: &Project, folder: &str, arguments: &str) -> Vec<String> {
-    paths(&run_in(project, folder, &format!("check --format json {arguments}")).exits(1), "findings")
+    paths(
+        &run_in(project, folder, &format!("check --format json {arguments}")).exits(1),
+        "findings",
+    )
 }
 
 #[test]
 fn from_a_subfolder_the_whole_project_is_checked() {
     let configured = Project::new().with("tmplint.toml", "");
-    for project in [configured, Project::in_git()].map(|project| with_mints(project, &["a.py", "src/b.py"])) {
+    for project in
+        [configured, Project::in_git()].map(|project| with_mints(project, &["a.py", "src/b.py"]))
+    {
         assert_eq!(reported_in(&project, "src", ""), ["a.py", "src/b.py"]);
         assert_eq!(reported_in(&project, "src", "."), ["src/b.py"]);
     }
@@ -57,24 +62,37 @@ fn every_spelling_of_a_path_is_the_same_file() {
 #[cfg(unix)]
 #[test]
 fn a_link_above_the_project_is_resolved() {
-    let project = with_mints(Project::in_git(), &["a.py", "gen/b.py"]).with("tmplint.toml", "exclude = ['/gen']");
+    let project = with_mints(Project::in_git(), &["a.py", "gen/b.py"])
+        .with("tmplint.toml", "exclude = ['/gen']");
     let link = project.temp_root.join("link");
     std::os::unix::fs::symlink(&project.root, &link).unwrap();
     for arguments in [vec![link.clone()], vec![link.join("a.py"), link.join("gen/b.py")]] {
-        assert_eq!(paths(&Outcome::of(project.command("check --format json").args(arguments)), "findings"), ["a.py"]);
+        assert_eq!(
+            paths(&Outcome::of(project.command("check --format json").args(arguments)), "findings"),
+            ["a.py"]
+        );
     }
 }
 
 #[test]
 fn people_get_paths_that_open_from_where_they_are() {
-    let project = with_mints(Project::in_git(), &["api/src/a.py", "api/test/b.py"]).with("api/tmplint.toml", "");
+    let project = with_mints(Project::in_git(), &["api/src/a.py", "api/test/b.py"])
+        .with("api/tmplint.toml", "");
     let starts = |outcome: Outcome| -> Vec<String> {
         outcome.stdout.lines().map(|line| line.split_once(":2:1: ").unwrap().0.to_owned()).collect()
     };
-    assert_eq!(starts(run_in(&project, "api/src", "check --format concise")), ["a.py", "../test/b.py"]);
-    assert_eq!(starts(project.run("check --format concise api")), ["api/src/a.py", "api/test/b.py"]);
+    assert_eq!(
+        starts(run_in(&project, "api/src", "check --format concise")),
+        ["a.py", "../test/b.py"]
+    );
+    assert_eq!(
+        starts(project.run("check --format concise api")),
+        ["api/src/a.py", "api/test/b.py"]
+    );
     let file = project.path("api/src/a.py");
-    let elsewhere = Outcome::of(project.command("check --format concise").arg(&file).current_dir(&project.temp_root));
+    let elsewhere = Outcome::of(
+        project.command("check --format concise").arg(&file).current_dir(&project.temp_root),
+    );
     assert_eq!(starts(elsewhere).iter().map(std::path::Path::new).collect::<Vec<_>>(), [&file]);
 }
 

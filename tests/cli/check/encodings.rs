@@ -27,7 +27,8 @@ fn utf16(text: &str, bytes: fn(u16) -> [u8; 2]) -> Vec<u8> {
 }
 
 fn ways_to_save(text: &str) -> Vec<(&'static str, Vec<u8>)> {
-    let (marked, windows) = (format!("\u{feff}{text}"), format!("\u{feff}{}", text.replace('\n', "\r\n")));
+    let (marked, windows) =
+        (format!("\u{feff}{text}"), format!("\u{feff}{}", text.replace('\n', "\r\n")));
     vec![
         ("BOM", marked.clone().into()),
         ("CRLF", text.replace('\n', "\r\n").into()),
@@ -81,14 +82,21 @@ fn a_shebang_is_a_line_like_any_other() {
     for (name, source) in SOURCES {
         let expected = findings_of(&project, name, format!("\n{source}"));
         for first_line in ["#!/usr/bin/env -S /tmp/run\n", "\u{feff}#!/usr/bin/env run\r\n"] {
-            assert_eq!(findings_of(&project, name, format!("{first_line}{source}")), expected, "{name}");
+            assert_eq!(
+                findings_of(&project, name, format!("{first_line}{source}")),
+                expected,
+                "{name}"
+            );
         }
     }
 }
 
 #[test]
 fn nuls_at_the_start_do_not_make_a_file_utf_16() {
-    assert_eq!(Project::new().with("a.py", format!("#\0 \0x\n{MINT}")).findings(), ["a.py:3 raw-mint"]);
+    assert_eq!(
+        Project::new().with("a.py", format!("#\0 \0x\n{MINT}")).findings(),
+        ["a.py:3 raw-mint"]
+    );
 }
 
 #[test]
@@ -135,13 +143,15 @@ fn spaces_and_accents_in_names_are_kept() {
 fn a_name_that_is_not_utf_8_is_checked_however_it_is_reached() {
     use std::os::unix::ffi::OsStrExt;
     let project = Project::in_git();
-    let [folder, file] = [&b"d\xe9j\xe0"[..], b"d\xe9j\xe0/caf\xe9.py"].map(std::ffi::OsStr::from_bytes);
+    let [folder, file] =
+        [&b"d\xe9j\xe0"[..], b"d\xe9j\xe0/caf\xe9.py"].map(std::ffi::OsStr::from_bytes);
     std::fs::create_dir(project.root.join(folder)).unwrap();
     std::fs::write(project.root.join(file), MINT).unwrap();
     project.commit();
     for flag in ["", "--tracked"] {
         for argument in [None, Some(folder), Some(file)] {
-            let outcome = Outcome::of(project.command(&format!("check --format json {flag}")).args(argument));
+            let outcome =
+                Outcome::of(project.command(&format!("check --format json {flag}")).args(argument));
             assert_eq!(
                 outcome.findings("new"),
                 ["d\u{fffd}j\u{fffd}/caf\u{fffd}.py:2 raw-mint"],

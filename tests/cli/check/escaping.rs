@@ -30,7 +30,10 @@ fn odd_project() -> Project {
         project.remove(&format!("{odd}.old.js"));
         project.write(&format!("{odd}.js"), source(odd));
         project.write(&format!("{odd}.py"), BROKEN);
-        project.write(&format!("{odd}.lax.py"), format!("# tmplint: allow({}) -- x\n", odd.replace(['\n', '\r'], "")));
+        project.write(
+            &format!("{odd}.lax.py"),
+            format!("# tmplint: allow({}) -- x\n", odd.replace(['\n', '\r'], "")),
+        );
     }
     project
 }
@@ -49,14 +52,19 @@ fn commands_in(outcome: &Outcome) -> Vec<String> {
 fn no_format_lets_text_act() {
     let project = odd_project();
     let json = project.run("check --format json").json();
-    let counts =
-        ["findings", "stale", "unchecked", "bad_suppressions"].map(|list| json[list].as_array().unwrap().len());
+    let counts = ["findings", "stale", "unchecked", "bad_suppressions"]
+        .map(|list| json[list].as_array().unwrap().len());
     assert_eq!(counts, [2, 2, 1, 1].map(|each| each * ODD_NAMES.len()));
     for format in FORMATS {
         let commands = commands_in(&project.run(&format!("check --format {format}")).exits(2));
-        assert_eq!(commands.len(), if format == "github" { counts.iter().sum() } else { 0 }, "{commands:#?}");
+        assert_eq!(
+            commands.len(),
+            if format == "github" { counts.iter().sum() } else { 0 },
+            "{commands:#?}"
+        );
         for command in commands {
-            let (properties, _) = command.strip_prefix("::error ").unwrap().split_once("::").unwrap();
+            let (properties, _) =
+                command.strip_prefix("::error ").unwrap().split_once("::").unwrap();
             assert_eq!(properties.matches(",line=").count(), 1, "{command}");
             assert!(properties.contains(",title=tmplint "), "{command}");
         }
@@ -65,7 +73,10 @@ fn no_format_lets_text_act() {
 
 #[test]
 fn the_second_excerpt_s_mark_is_no_command() {
-    let source = format!("import shutil, tempfile\nd = tempfile.mkdtemp()\n{}shutil.rmtree(d)\n", "\n".repeat(40));
+    let source = format!(
+        "import shutil, tempfile\nd = tempfile.mkdtemp()\n{}shutil.rmtree(d)\n",
+        "\n".repeat(40)
+    );
     let outcome = Project::new().with("x::y.py", source).run("check").says("x::y.py:43:1");
     assert_eq!(commands_in(&outcome), [""; 0]);
 }
@@ -75,7 +86,10 @@ fn no_error_lets_text_act() {
     let project = Project::new().with("a.py", CLEAN);
     for odd in ODD_NAMES {
         for argument in [odd.to_owned(), format!("--{odd}"), format!("--format={odd}")] {
-            assert_eq!(commands_in(&Outcome::of(project.command("check").arg(argument)).exits(2)), [""; 0]);
+            assert_eq!(
+                commands_in(&Outcome::of(project.command("check").arg(argument)).exits(2)),
+                [""; 0]
+            );
         }
     }
     for odd in ODD_NAMES {
@@ -86,9 +100,15 @@ fn no_error_lets_text_act() {
 
 #[test]
 fn markdown_keeps_its_tables_and_gains_no_markup() {
-    let outcome = odd_project().run("check --format markdown").omits("<img").omits("[l](").omits("@team");
+    let outcome =
+        odd_project().run("check --format markdown").omits("<img").omits("[l](").omits("@team");
     let (mut columns, mut rows) = (0, 0);
-    for line in outcome.stdout.lines().skip_while(|line| !line.starts_with("###")).filter(|line| !line.is_empty()) {
+    for line in outcome
+        .stdout
+        .lines()
+        .skip_while(|line| !line.starts_with("###"))
+        .filter(|line| !line.is_empty())
+    {
         let bars = line.replace(r"\\", "").replace(r"\|", "").matches('|').count();
         match line {
             "### New findings" => columns = 5,

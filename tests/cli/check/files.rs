@@ -9,26 +9,35 @@ const LITERAL: &str = "f(\"/tmp/x\")\n";
 #[test]
 fn the_eleven_extensions_are_scanned_and_counted_by_language() {
     let project = Project::new().with("a.rs", "const A: &str = \"/tmp/x\";\n");
-    for extension in ["js", "mjs", "cjs", "jsx", "ts", "mts", "cts", "tsx", "py", "pyi", "md", "json", "sh", "py.orig"]
-    {
+    for extension in [
+        "js", "mjs", "cjs", "jsx", "ts", "mts", "cts", "tsx", "py", "pyi", "md", "json", "sh",
+        "py.orig",
+    ] {
         project.write(&format!("a.{extension}"), LITERAL);
     }
     project.write("folder.js/readme", LITERAL);
     let outcome = project.run("check --format json").exits(1);
-    assert_eq!(outcome.json()["files"], json!({ "javascript": 4, "typescript": 4, "python": 2, "rust": 1 }));
+    assert_eq!(
+        outcome.json()["files"],
+        json!({ "javascript": 4, "typescript": 4, "python": 2, "rust": 1 })
+    );
     assert_eq!(outcome.findings("new").len(), 11);
 }
 
 #[test]
 fn hidden_folders_are_scanned_and_git_s_own_is_not() {
-    let project = with_mints(Project::in_git(), &[".github/scripts/a.py", ".b.py", ".git/hooks/c.py"]);
+    let project =
+        with_mints(Project::in_git(), &[".github/scripts/a.py", ".b.py", ".git/hooks/c.py"]);
     assert_eq!(reported(&project, ""), [".b.py", ".github/scripts/a.py"]);
 }
 
 #[test]
 fn ignore_rules_are_obeyed_in_and_outside_git() {
     for project in [Project::in_git(), Project::new().with("tmplint.toml", "")] {
-        let project = with_mints(project, &["a.py", "build/b.py", "src/c.py", "src/c_gen.py", "src/local.py"]);
+        let project = with_mints(
+            project,
+            &["a.py", "build/b.py", "src/c.py", "src/c_gen.py", "src/local.py"],
+        );
         project.write(".gitignore", "build/\r\n*_gen.py\r\n");
         project.write("src/.gitignore", "/local.py\n");
         assert_eq!(reported(&project, ""), ["a.py", "src/c.py"]);
@@ -47,17 +56,28 @@ fn a_tracked_file_is_scanned_whatever_the_ignore_rules_say() {
 
 #[test]
 fn rules_that_belong_to_an_editor_or_a_machine_hide_nothing() {
-    let project = Project::in_git().with("a.py", MINT).with(".ignore", "*.py\n").with("home/git/ignore", "*.py\n");
+    let project = Project::in_git()
+        .with("a.py", MINT)
+        .with(".ignore", "*.py\n")
+        .with("home/git/ignore", "*.py\n");
     Outcome::of(project.command("check").env("XDG_CONFIG_HOME", project.path("home"))).exits(1);
 
-    let below = Project::new().with(".gitignore", "*.py\n").with("app/tmplint.toml", "").with("app/src/a.py", MINT);
+    let below = Project::new()
+        .with(".gitignore", "*.py\n")
+        .with("app/tmplint.toml", "")
+        .with("app/src/a.py", MINT);
     run_in(&below, "app", "check").exits(1);
     run_in(&below, "app", "check src").exits(1);
 }
 
 #[test]
 fn installed_packages_are_skipped_even_when_tracked_or_named() {
-    let foreign = ["node_modules/x/a.py", "web/node_modules/b.py", "any-name/lib/c.py", "conda/lib/site-packages/d.py"];
+    let foreign = [
+        "node_modules/x/a.py",
+        "web/node_modules/b.py",
+        "any-name/lib/c.py",
+        "conda/lib/site-packages/d.py",
+    ];
     let project = with_mints(Project::in_git(), &foreign).with("venv/ours.py", MINT);
     project.write("any-name/pyvenv.cfg", "home = /usr/bin\n");
     project.write("conda/conda-meta/history", "");
@@ -70,7 +90,8 @@ fn installed_packages_are_skipped_even_when_tracked_or_named() {
 fn a_virtual_environment_made_among_the_sources_hides_only_itself() {
     let project = Project::in_git().with("api/src/ours.py", MINT);
     project.commit();
-    let project = with_mints(project, &["api/bin/tool.py", "lib/python3.11/site-packages/theirs.py"]);
+    let project =
+        with_mints(project, &["api/bin/tool.py", "lib/python3.11/site-packages/theirs.py"]);
     project.write("api/pyvenv.cfg", "home = /usr/bin\n");
     project.write("pyvenv.cfg", "home = /usr/bin\n");
     for arguments in ["", "--tracked", "api", "api/src", "api/src/ours.py api/bin/tool.py"] {
@@ -97,10 +118,14 @@ fn videos_and_translations_are_not_typescript() {
 
 #[test]
 fn include_and_exclude_bind_named_files_and_ignore_rules_do_not() {
-    let project = with_mints(Project::in_git(), &["src/a.py", "src/gen/b.py", "src/ignored.py", "c.py"]);
+    let project =
+        with_mints(Project::in_git(), &["src/a.py", "src/gen/b.py", "src/ignored.py", "c.py"]);
     project.write("tmplint.toml", "include = ['src/**']\nexclude = ['gen/']");
     project.write(".gitignore", "ignored.py\n");
-    assert_eq!(reported(&project, "c.py src/a.py src/gen src/gen/b.py src/ignored.py"), ["src/a.py", "src/ignored.py"]);
+    assert_eq!(
+        reported(&project, "c.py src/a.py src/gen src/gen/b.py src/ignored.py"),
+        ["src/a.py", "src/ignored.py"]
+    );
 }
 
 #[test]
@@ -125,8 +150,11 @@ fn tracked_leaves_out_what_is_not_in_the_index() {
 #[test]
 fn without_git_s_help_a_check_warns_and_tracked_fails() {
     let project = Project::in_git().with("a.py", MINT);
-    let without_git = |arguments| Outcome::of(project.command(arguments).env("PATH", &project.temp_root));
-    without_git("check").exits(1).says("warning: tracked files that an ignore rule hides were not scanned");
+    let without_git =
+        |arguments| Outcome::of(project.command(arguments).env("PATH", &project.temp_root));
+    without_git("check")
+        .exits(1)
+        .says("warning: tracked files that an ignore rule hides were not scanned");
     without_git("check --tracked").exits(2).says("cannot run git");
 }
 
@@ -141,7 +169,8 @@ fn a_linked_worktree_is_a_project_of_its_own_also_in_a_hook() {
     assert_eq!(reported(&project, "linked"), ["src/a.py", "src/hidden.py", "src/scratch.py"]);
 
     let mut hook = project.command("check --tracked --format json");
-    hook.current_dir(project.path("linked/src")).env("GIT_DIR", project.path(".git/worktrees/linked"));
+    hook.current_dir(project.path("linked/src"))
+        .env("GIT_DIR", project.path(".git/worktrees/linked"));
     assert_eq!(paths(&Outcome::of(&mut hook), "findings"), ["src/a.py", "src/hidden.py"]);
 }
 
@@ -150,7 +179,9 @@ fn a_linked_worktree_is_a_project_of_its_own_also_in_a_hook() {
 fn links_are_not_followed_and_a_fifo_is_not_opened() {
     let project = Project::in_git().with("a.py", MINT);
     std::fs::write(project.temp_root.join("outside.py"), MINT).unwrap();
-    for (link, target) in [("b.py", "a.py"), ("dangling.py", "gone"), ("loop", "."), ("away", "../t")] {
+    for (link, target) in
+        [("b.py", "a.py"), ("dangling.py", "gone"), ("loop", "."), ("away", "../t")]
+    {
         std::os::unix::fs::symlink(target, project.path(link)).unwrap();
     }
     project.commit();

@@ -15,7 +15,10 @@ const TROUBLES: [(&str, &str, u64); 5] = [
 
 /// A project with one of each trouble, and a grandfathered finding in old.py.
 fn troubled() -> Project {
-    let project = Project::in_git().with("old.py", MINT).with("fixed.py", "def f(): g('/tmp/gone')\n").adopted();
+    let project = Project::in_git()
+        .with("old.py", MINT)
+        .with("fixed.py", "def f(): g('/tmp/gone')\n")
+        .adopted();
     project
         .with("fixed.py", CLEAN)
         .with("new.py", "import tempfile\ndef make():\n    tempfile.mkdtemp(prefix='report-')\n")
@@ -26,8 +29,14 @@ fn troubled() -> Project {
 
 /// `TROUBLES`, with the line that the stale entry has.
 fn troubles(project: &Project) -> Vec<(&'static str, &'static str, u64)> {
-    let entry = project.read("tmplint.baseline").lines().position(|line| line.starts_with("fixed.py")).unwrap();
-    TROUBLES.map(|(code, path, line)| (code, path, if line == 0 { entry as u64 + 1 } else { line })).into()
+    let entry = project
+        .read("tmplint.baseline")
+        .lines()
+        .position(|line| line.starts_with("fixed.py"))
+        .unwrap();
+    TROUBLES
+        .map(|(code, path, line)| (code, path, if line == 0 { entry as u64 + 1 } else { line }))
+        .into()
 }
 
 fn list(value: &Value) -> &[Value] {
@@ -57,7 +66,10 @@ fn json_has_the_promised_fields() {
         ("vacuous", "message", "floor.files.rust"),
         ("bad_suppressions", "message", "no reason"),
     ] {
-        assert!(list(&json[name]).len() == 1 && text(&json[name][0][field]).contains(said), "{name} in {outcome}");
+        assert!(
+            list(&json[name]).len() == 1 && text(&json[name][0][field]).contains(said),
+            "{name} in {outcome}"
+        );
     }
     assert_eq!([&json["growth"], &json["notices"]], [&json!([]); 2]);
 }
@@ -68,7 +80,10 @@ fn concise_has_one_line_for_each_and_its_summary_on_stderr() {
     let outcome = project.run("check --format concise").exits(3);
     assert_eq!(outcome.stdout.lines().count(), TROUBLES.len(), "{outcome}");
     for (shown, (code, path, line)) in outcome.stdout.lines().zip(troubles(&project)) {
-        assert!(shown.starts_with(&format!("{path}:{line}:")) && shown.contains(&format!(": {code}")), "{shown}");
+        assert!(
+            shown.starts_with(&format!("{path}:{line}:")) && shown.contains(&format!(": {code}")),
+            "{shown}"
+        );
     }
     assert!(outcome.stdout.starts_with("new.py:3:5: raw-mint [leaks] `mkdtemp` mints"));
     let summary = "1 new finding, 1 grandfathered, 1 stale entry, 1 bad suppression, 1 unchecked file, 1 tripped guard";
@@ -106,8 +121,9 @@ fn sarif_has_what_code_scanning_requires() {
     assert!(text(&sarif["$schema"]).contains("sarif-2.1.0"));
     assert_eq!(run["invocations"][0]["executionSuccessful"], false);
     let rules = list(&run["tool"]["driver"]["rules"]);
-    for (rule, field) in
-        rules.iter().flat_map(|rule| ["shortDescription", "fullDescription", "help"].map(|field| (rule, field)))
+    for (rule, field) in rules
+        .iter()
+        .flat_map(|rule| ["shortDescription", "fullDescription", "help"].map(|field| (rule, field)))
     {
         assert!((1..=1024).contains(&text(&rule[field]["text"]).len()), "{rule}");
     }
@@ -115,11 +131,18 @@ fn sarif_has_what_code_scanning_requires() {
     for result in list(&run["results"]) {
         assert!(rules.iter().any(|rule| rule["id"] == result["ruleId"]), "{result}");
         assert!(!text(&result["message"]["text"]).is_empty());
-        assert_eq!(result["partialFingerprints"].as_object().unwrap().keys().collect::<Vec<_>>(), ["tmplint/v1"]);
+        assert_eq!(
+            result["partialFingerprints"].as_object().unwrap().keys().collect::<Vec<_>>(),
+            ["tmplint/v1"]
+        );
         let location = &result["locations"][0]["physicalLocation"];
         let region = ["startLine", "startColumn", "endLine", "endColumn"]
             .map(|field| location["region"][field].as_u64().unwrap());
-        shown.push((text(&result["ruleId"]), text(&location["artifactLocation"]["uri"]), region[0]));
+        shown.push((
+            text(&result["ruleId"]),
+            text(&location["artifactLocation"]["uri"]),
+            region[0],
+        ));
     }
     assert_eq!(shown, troubles(&project));
 }
@@ -160,23 +183,31 @@ fn fingerprints_tell_equal_findings_apart_and_survive_shifted_lines() {
 fn markdown_has_a_row_for_each() {
     let outcome = troubled().run("check --format markdown").exits(3).omits("old.py");
     for (code, path, _) in TROUBLES {
-        let is_its_row = |row: &str| row.starts_with(&format!("| {path}")) && row.contains(&format!("| {code} |"));
+        let is_its_row = |row: &str| {
+            row.starts_with(&format!("| {path}")) && row.contains(&format!("| {code} |"))
+        };
         assert!(outcome.stdout.lines().any(is_its_row), "{code} in {outcome}");
     }
-    outcome.says("## tmplint has gone blind").says("The baseline has 2 entries.").says("`tmplint ratchet --update`");
+    outcome
+        .says("## tmplint has gone blind")
+        .says("The baseline has 2 entries.")
+        .says("`tmplint ratchet --update`");
 }
 
 #[test]
 fn markdown_stays_below_the_size_at_which_github_drops_it() {
-    let project = Project::new().with(&format!("{0}/{0}/a.py", "_".repeat(200)), "f('/tmp/x')\n".repeat(1500));
-    let outcome = project.run("check --format markdown").exits(1).says("more; the log has them all");
+    let project = Project::new()
+        .with(&format!("{0}/{0}/a.py", "_".repeat(200)), "f('/tmp/x')\n".repeat(1500));
+    let outcome =
+        project.run("check --format markdown").exits(1).says("more; the log has them all");
     assert!(outcome.stdout.len() < 1 << 20);
 }
 
 #[test]
 fn a_passing_check_gives_empty_reports() {
     let project = Project::in_git().with("old.py", MINT).adopted();
-    let run = |format: &str| project.run(&format!("check --format {format}")).exits(0).omits("old.py");
+    let run =
+        |format: &str| project.run(&format!("check --format {format}")).exits(0).omits("old.py");
     assert_eq!(run("concise").stdout, "");
     assert_eq!(run("gitlab").json(), json!([]));
     assert_eq!(run("sarif").json()["runs"][0]["results"], json!([]));
@@ -186,8 +217,11 @@ fn a_passing_check_gives_empty_reports() {
 
 #[test]
 fn a_stale_warning_is_no_error_in_any_format() {
-    let project =
-        Project::in_git().with("a.py", MINT).adopted().with("a.py", CLEAN).with("tmplint.toml", "stale = 'warn'");
+    let project = Project::in_git()
+        .with("a.py", MINT)
+        .adopted()
+        .with("a.py", CLEAN)
+        .with("tmplint.toml", "stale = 'warn'");
     let run = |format: &str| project.run(&format!("check --format {format}")).exits(0);
     run("github").says("::warning file=tmplint.baseline").omits("::error");
     assert_eq!(run("sarif").json()["runs"][0]["results"][0]["level"], "warning");

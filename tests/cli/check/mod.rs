@@ -39,7 +39,12 @@ fn run_in(project: &Project, folder: &str, arguments: &str) -> Outcome {
 /// The `path` of each item in a list of the JSON output.
 #[track_caller]
 fn paths(outcome: &Outcome, list: &str) -> Vec<String> {
-    outcome.json()[list].as_array().unwrap().iter().map(|item| text(&item["path"]).to_owned()).collect()
+    outcome.json()[list]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|item| text(&item["path"]).to_owned())
+        .collect()
 }
 
 /// The file of each finding of `check` with these arguments.

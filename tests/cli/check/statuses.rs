@@ -13,7 +13,12 @@ fn a_clean_project_passes_without_configuration_or_git() {
 #[test]
 fn the_highest_status_wins_in_every_format() {
     let project = Project::new();
-    let steps = [("a.py", CLEAN), ("b.py", MINT), ("c.py", BROKEN), ("tmplint.toml", "floor.files.rust = 1")];
+    let steps = [
+        ("a.py", CLEAN),
+        ("b.py", MINT),
+        ("c.py", BROKEN),
+        ("tmplint.toml", "floor.files.rust = 1"),
+    ];
     for (status, (path, content)) in (0..).zip(steps) {
         project.write(path, content);
         for format in FORMATS {
@@ -29,7 +34,10 @@ fn a_grandfathered_finding_passes_unless_the_baseline_is_left_out() {
     let project = project.adopted();
     project.run("check").exits(0).says("0 new findings, 1 grandfathered").omits("tmplint init");
     assert_eq!(project.run("check --format json").findings("grandfathered"), ["a.py:2 raw-mint"]);
-    assert_eq!(project.run("check --no-baseline --format json").exits(1).findings("new"), ["a.py:2 raw-mint"]);
+    assert_eq!(
+        project.run("check --no-baseline --format json").exits(1).findings("new"),
+        ["a.py:2 raw-mint"]
+    );
 }
 
 #[test]
@@ -70,7 +78,8 @@ fn a_file_that_cannot_hold_a_finding_need_not_parse() {
 
 #[test]
 fn conflict_markers_in_a_string_are_text() {
-    let project = Project::new().with("a.py", format!("{MINT}s = '''\n<<<<<<< ours\n=======\n>>>>>>> theirs\n'''\n"));
+    let project = Project::new()
+        .with("a.py", format!("{MINT}s = '''\n<<<<<<< ours\n=======\n>>>>>>> theirs\n'''\n"));
     assert_eq!(project.findings(), ["a.py:2 raw-mint"]);
 }
 
@@ -89,11 +98,19 @@ fn check_writes_nothing() {
 fn output_is_the_same_at_every_thread_count() {
     let project = with_mints(Project::in_git(), &["a.py", "a/b.py", "a-b.py"]);
     for index in 0..30 {
-        project.write(&format!("d{}/f{index}.py", index % 4), [MINT, BROKEN, CLEAN][index % 3].repeat(1 + index % 5));
+        project.write(
+            &format!("d{}/f{index}.py", index % 4),
+            [MINT, BROKEN, CLEAN][index % 3].repeat(1 + index % 5),
+        );
     }
     for format in ["text", "json", "sarif"] {
         let [one, many] = ["1", "7"].map(|threads| {
-            Outcome::of(project.command(&format!("check --format {format}")).env("TMPLINT_THREADS", threads)).exits(2)
+            Outcome::of(
+                project
+                    .command(&format!("check --format {format}"))
+                    .env("TMPLINT_THREADS", threads),
+            )
+            .exits(2)
         });
         assert_eq!(one.stdout, many.stdout);
     }

@@ -11,7 +11,12 @@ fn lines(name: &str, source: &str) -> [Vec<u64>; 2] {
     let outcome = Project::new().with(name, source).run("check --format json");
     let json = outcome.json();
     let lines = ["findings", "bad_suppressions"].map(|list| {
-        json[list].as_array().unwrap().iter().map(|item| item["line"].as_u64().unwrap()).collect::<Vec<_>>()
+        json[list]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|item| item["line"].as_u64().unwrap())
+            .collect::<Vec<_>>()
     });
     outcome.exits(i32::from(!lines.concat().is_empty()));
     lines
@@ -24,9 +29,17 @@ fn a_suppression_covers_its_line_or_the_next_and_no_other() {
         ("a.ts", "", "", "f('/tmp/x');", "// tmplint: allow(tmp-literal) -- data"),
         ("a.js", "", "", "f('/tmp/x');", "/* tmplint:allow( tmp-literal )--data */"),
         ("a.rs", "fn g() {", "}", "f(\"/tmp/x\");", "// tmplint: allow(tmp-literal) -- data"),
-        ("a.tsx", "<div>", "</div>", "<a dir='/tmp/x' />", "{/* tmplint: allow(tmp-literal) -- data */}"),
+        (
+            "a.tsx",
+            "<div>",
+            "</div>",
+            "<a dir='/tmp/x' />",
+            "{/* tmplint: allow(tmp-literal) -- data */}",
+        ),
     ] {
-        let source = format!("{start}\n{literal} {comment}\n{literal}\n{comment}\n{literal}\n{literal}\n{end}\n");
+        let source = format!(
+            "{start}\n{literal} {comment}\n{literal}\n{comment}\n{literal}\n{literal}\n{end}\n"
+        );
         assert_eq!(lines(name, &source), [vec![3, 6], vec![]], "{name}");
         assert_eq!(lines(name, &source.replace('\n', "\r\n")), [vec![3, 6], vec![]], "{name}");
     }
@@ -35,7 +48,8 @@ fn a_suppression_covers_its_line_or_the_next_and_no_other() {
 #[test]
 fn any_line_of_a_long_finding_will_do() {
     for line in 1..=3 {
-        let mut source = ["import tempfile", "tempfile.mkdtemp(", "    prefix='x',", ")"].map(String::from);
+        let mut source =
+            ["import tempfile", "tempfile.mkdtemp(", "    prefix='x',", ")"].map(String::from);
         source[line] += "  # tmplint: allow(raw-mint) -- kept for the report";
         assert_eq!(lines("a.py", &source.join("\n")), NOTHING);
     }
@@ -52,8 +66,11 @@ fn a_suppression_that_is_not_alone_or_not_right_above_covers_nothing() {
 
 #[test]
 fn it_covers_only_the_rules_that_it_names() {
-    let source =
-        |rules: &str| format!("import tempfile\nf(tempfile.mkdtemp(), '/tmp/x')  # tmplint: allow({rules}) -- ok\n");
+    let source = |rules: &str| {
+        format!(
+            "import tempfile\nf(tempfile.mkdtemp(), '/tmp/x')  # tmplint: allow({rules}) -- ok\n"
+        )
+    };
     assert_eq!(lines("a.py", &source("raw-mint")), [vec![2], vec![]]);
     assert_eq!(lines("a.py", &source("raw-mint, tmp-literal")), NOTHING);
     assert_eq!(lines("a.py", &source("raw-mint, tmp-literal, temp-root")), [vec![], vec![2]]);
@@ -61,14 +78,24 @@ fn it_covers_only_the_rules_that_it_names() {
 
 #[test]
 fn allow_file_covers_its_rule_from_anywhere_in_the_file() {
-    let source = "f('/tmp/a')\n# tmplint: allow-file(tmp-literal) -- paths of a fake disk\n\nf('/tmp/b')\n";
+    let source =
+        "f('/tmp/a')\n# tmplint: allow-file(tmp-literal) -- paths of a fake disk\n\nf('/tmp/b')\n";
     assert_eq!(lines("a.py", &format!("{source}{MINT}")), [vec![6], vec![]]);
-    assert_eq!(lines("a.rs", "//! tmplint: allow-file(tmp-literal) -- data\nconst A: &str = \"/tmp/a\";\n"), NOTHING);
+    assert_eq!(
+        lines(
+            "a.rs",
+            "//! tmplint: allow-file(tmp-literal) -- data\nconst A: &str = \"/tmp/a\";\n"
+        ),
+        NOTHING
+    );
 }
 
 #[test]
 fn it_can_follow_another_tool_s_comment() {
-    assert_eq!(lines("a.py", "f('/tmp/x')  # noqa: S108 # tmplint: allow(tmp-literal) -- data\n"), NOTHING);
+    assert_eq!(
+        lines("a.py", "f('/tmp/x')  # noqa: S108 # tmplint: allow(tmp-literal) -- data\n"),
+        NOTHING
+    );
 }
 
 #[test]
@@ -88,9 +115,13 @@ fn a_bad_suppression_says_why_and_suppresses_nothing() {
         ("allow(temp-root) -- why", "no `temp-root` finding to suppress"),
         ("allow-file(temp-root) -- why", "no `temp-root` finding to suppress"),
     ] {
-        project.write("a.py", format!("import tempfile\ntempfile.mkdtemp()  # tmplint: {comment}\n"));
+        project
+            .write("a.py", format!("import tempfile\ntempfile.mkdtemp()  # tmplint: {comment}\n"));
         let outcome = project.run("check --format json").exits(1);
-        assert!(text(&outcome.json()["bad_suppressions"][0]["message"]).contains(said), "{outcome}");
+        assert!(
+            text(&outcome.json()["bad_suppressions"][0]["message"]).contains(said),
+            "{outcome}"
+        );
         assert_eq!(outcome.findings("new"), ["a.py:2 raw-mint"], "{comment}");
     }
 }
@@ -116,7 +147,8 @@ fn strings_and_prose_are_no_suppressions() {
 
 #[test]
 fn a_suppression_stays_good_while_the_configuration_hides_its_site() {
-    let project = Project::new().with("a.py", "f('/tmp/x')  # tmplint: allow(tmp-literal) -- data\n");
+    let project =
+        Project::new().with("a.py", "f('/tmp/x')  # tmplint: allow(tmp-literal) -- data\n");
     for config in ["allow = ['not-created']", "rules = ['raw-mint']"] {
         project.write("tmplint.toml", config);
         project.run("check").exits(0);

@@ -12,7 +12,9 @@ const ESCAPE: &str = "\x1b[";
 /// What a command writes to a terminal. It must be less than the terminal's buffer.
 fn on_terminal(command: &mut Command) -> String {
     // Not `openpty`, whose descriptors the children of other tests would inherit and hold open.
-    let open = |path: &str| File::options().read(true).write(true).custom_flags(libc::O_NOCTTY).open(path).unwrap();
+    let open = |path: &str| {
+        File::options().read(true).write(true).custom_flags(libc::O_NOCTTY).open(path).unwrap()
+    };
     let (mut ours, mut number) = (open("/dev/ptmx"), 0_u32);
     // SAFETY: the descriptor is open, and TIOCGPTN writes one unsigned int.
     unsafe {
@@ -33,7 +35,9 @@ fn colour_follows_the_terminal_and_no_color() {
     let project = Project::new().with("a.py", MINT);
     project.run("check").omits(ESCAPE);
     assert!(on_terminal(&mut project.command("check")).contains(ESCAPE));
-    for plain in [project.command("check").env("NO_COLOR", "1"), &mut project.command("check --color never")] {
+    for plain in
+        [project.command("check").env("NO_COLOR", "1"), &mut project.command("check --color never")]
+    {
         let written = on_terminal(plain);
         assert!(written.starts_with("error[raw-mint]") && !written.contains(ESCAPE), "{written:?}");
     }
@@ -45,14 +49,25 @@ fn colour_can_be_forced_but_never_reaches_a_format_for_programs() {
     Outcome::of(project.command("check").env("CLICOLOR_FORCE", "1")).says(ESCAPE);
     Outcome::of(project.command("check --color always").env("NO_COLOR", "1")).says(ESCAPE);
     for format in &FORMATS[1..] {
-        assert!(!project.run(&format!("check --color always --format {format}")).stdout.contains(ESCAPE), "{format}");
+        assert!(
+            !project
+                .run(&format!("check --color always --format {format}"))
+                .stdout
+                .contains(ESCAPE),
+            "{format}"
+        );
     }
 }
 
 #[test]
 fn a_closed_pipe_keeps_the_status() {
     let project = Project::new();
-    let steps = [("a.py", CLEAN), ("b.py", MINT), ("c.py", BROKEN), ("tmplint.toml", "floor.files.rust = 1")];
+    let steps = [
+        ("a.py", CLEAN),
+        ("b.py", MINT),
+        ("c.py", BROKEN),
+        ("tmplint.toml", "floor.files.rust = 1"),
+    ];
     for (status, (path, content)) in (0..).zip(steps) {
         project.write(path, content);
         for format in ["text", "concise", "json"] {
@@ -67,5 +82,7 @@ fn a_closed_pipe_keeps_the_status() {
 fn results_that_cannot_be_written_are_no_pass() {
     let project = Project::new().with("a.py", CLEAN);
     let full = File::options().write(true).open("/dev/full").unwrap();
-    Outcome::of(project.command("check --format sarif").stdout(full)).exits(2).says("cannot write the results");
+    Outcome::of(project.command("check --format sarif").stdout(full))
+        .exits(2)
+        .says("cannot write the results");
 }

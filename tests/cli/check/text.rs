@@ -22,12 +22,16 @@ error[raw-mint]: `mkdtemp` mints a temp path in the shared temp root
 For more about an error, try `tmplint explain raw-mint`.
 Checked 1 file: 1 new finding, 0 grandfathered.
 ";
-    assert_eq!(Project::new().with("test_report.py", source).run("check").exits(1).stdout, expected);
+    assert_eq!(
+        Project::new().with("test_report.py", source).run("check").exits(1).stdout,
+        expected
+    );
 }
 
 #[test]
 fn a_bad_suppression_is_underlined_and_an_unchecked_file_is_named() {
-    let project = Project::new().with("a.py", "x = 1  # tmplint: allow(raw-mint)\n").with("b.py", BROKEN);
+    let project =
+        Project::new().with("a.py", "x = 1  # tmplint: allow(raw-mint)\n").with("b.py", BROKEN);
     let expected = "\
 error[bad-suppression]: this suppression gives no reason
  --> a.py:1:10
@@ -39,17 +43,17 @@ error[bad-suppression]: this suppression gives no reason
 
 error[unchecked]: not checked: ";
     let outcome = project.run("check").says(expected).says("\n --> b.py:2\n  = help: ");
-    assert!(
-        outcome
-            .stdout
-            .ends_with("Checked 1 file: 0 new findings, 0 grandfathered, 1 bad suppression, 1 unchecked file.\n")
-    );
+    assert!(outcome.stdout.ends_with(
+        "Checked 1 file: 0 new findings, 0 grandfathered, 1 bad suppression, 1 unchecked file.\n"
+    ));
 }
 
 #[test]
 fn far_evidence_gets_an_excerpt_of_its_own() {
-    let source =
-        format!("import shutil, tempfile\nd = tempfile.mkdtemp()\n{}shutil.rmtree(d)\n", "work()\n".repeat(40));
+    let source = format!(
+        "import shutil, tempfile\nd = tempfile.mkdtemp()\n{}shutil.rmtree(d)\n",
+        "work()\n".repeat(40)
+    );
     Project::new()
         .with("a.py", source)
         .run("check")

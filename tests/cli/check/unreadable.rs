@@ -35,7 +35,10 @@ fn an_unreadable_file_is_unchecked_and_keeps_its_entries() {
 #[test]
 fn an_unreadable_folder_is_unchecked_unless_it_is_left_out() {
     let project = Project::new().with("a.py", CLEAN).with("data/b.py", MINT);
-    run_without(&project, "data", "check").exits(2).says("cannot list the folder").says("Checked 1 file:");
+    run_without(&project, "data", "check")
+        .exits(2)
+        .says("cannot list the folder")
+        .says("Checked 1 file:");
     for config in ["exclude = ['data/**']", "exclude = ['data/']", "include = ['/a.py']"] {
         project.write("tmplint.toml", config);
         run_without(&project, "data", "check").exits(0);

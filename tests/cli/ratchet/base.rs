@@ -67,7 +67,10 @@ fn rewording_the_configuration_is_not_weaker() {
     let project = clean().with(CONFIG, "exclude = [\"vendor/**\", \"dist\"]\n");
     project.commit();
     let rules = "rules = [\"tmp-literal\", \"temp-root\", \"raw-mint\"]";
-    project.write(CONFIG, format!("# tidied\nexclude = ['dist', 'vendor/**']\nstale = \"fail\"\n{rules}\n"));
+    project.write(
+        CONFIG,
+        format!("# tidied\nexclude = ['dist', 'vendor/**']\nstale = \"fail\"\n{rules}\n"),
+    );
     project.run("check --base HEAD").exits(0).omits("compared with");
 }
 
@@ -103,7 +106,8 @@ fn the_configuration_is_not_deleted() {
 #[test]
 fn a_project_in_a_subfolder_is_compared_with_itself() {
     let project = Project::in_git().with("app/a.py", PYTHON).with("app/tmplint.toml", "");
-    let run = |arguments: &str| Outcome::of(project.command(arguments).current_dir(project.path("app")));
+    let run =
+        |arguments: &str| Outcome::of(project.command(arguments).current_dir(project.path("app")));
     run("init").exits(0);
     project.commit();
     run("check --base HEAD").exits(0);
@@ -146,7 +150,8 @@ fn a_duplicated_or_swapped_entry_is_growth() {
 
 #[test]
 fn a_new_allow_file_is_growth_and_a_new_allow_is_a_notice() {
-    let project = adopted().with("src/new.py", PYTHON.replace("\")\n", "\")  # tmplint: allow(raw-mint) -- kept\n"));
+    let project = adopted()
+        .with("src/new.py", PYTHON.replace("\")\n", "\")  # tmplint: allow(raw-mint) -- kept\n"));
     project.run("check --base HEAD").exits(0).says("src/new.py gained `allow(raw-mint)`: kept");
     project.commit();
     project.run("check --base HEAD").exits(0).omits("gained");
@@ -165,7 +170,11 @@ fn a_lowered_floor_and_a_new_helper_are_notices() {
     project.commit();
     project.write("src/kit.js", format!("{IMPORTS}export const one = () => {};\n", mint("kit-")));
     project.write(CONFIG, format!("{HELPER}[floor]\nbaseline = 1\n"));
-    project.run("check --base HEAD").exits(0).says("lowered from 4 to 1").says("`src/kit.js` is a new helper");
+    project
+        .run("check --base HEAD")
+        .exits(0)
+        .says("lowered from 4 to 1")
+        .says("`src/kit.js` is a new helper");
 }
 
 #[test]
@@ -195,7 +204,10 @@ fn a_base_that_cannot_be_read_is_an_error() {
         project.write(path, broken);
         project.commit();
         project.write(path, whole);
-        project.run("check --base HEAD").exits(2).says(&format!("cannot read the base: HEAD:{path}:"));
+        project
+            .run("check --base HEAD")
+            .exits(2)
+            .says(&format!("cannot read the base: HEAD:{path}:"));
     }
     Project::new().with("a.py", "").run("check --base main").exits(2).says("git checkout");
 }
@@ -208,7 +220,14 @@ fn the_advice_for_a_missing_base_fetches_it() {
     origin.commit();
     for base in ["origin/main", "main", first.trim(), "HEAD~1"] {
         let clone = Project::new();
-        clone.git(&["clone", "--quiet", "--depth=1", "--no-local", origin.root.to_str().unwrap(), "."]);
+        clone.git(&[
+            "clone",
+            "--quiet",
+            "--depth=1",
+            "--no-local",
+            origin.root.to_str().unwrap(),
+            ".",
+        ]);
         let check = format!("check --base {base}");
         let said = clone.run(&check).exits(2).stderr;
         let advice = said.split('`').find_map(|quoted| quoted.strip_prefix("git ")).unwrap();
@@ -234,8 +253,13 @@ fn a_branch_that_is_behind_is_told_why_it_seems_to_grow() {
 #[test]
 fn a_renamed_project_is_compared_with_its_old_folder() {
     let allowed = format!("# tmplint: allow-file(raw-mint) -- legacy\n{PYTHON}");
-    let project = Project::in_git().with("app/a.py", PYTHON).with("app/b.py", allowed).with("app/tmplint.toml", "");
-    let run = |folder, arguments: &str| Outcome::of(project.command(arguments).current_dir(project.path(folder)));
+    let project = Project::in_git()
+        .with("app/a.py", PYTHON)
+        .with("app/b.py", allowed)
+        .with("app/tmplint.toml", "");
+    let run = |folder, arguments: &str| {
+        Outcome::of(project.command(arguments).current_dir(project.path(folder)))
+    };
     run("app", "init").exits(0);
     project.commit();
     project.git(&["mv", "app", "api"]);
@@ -274,5 +298,9 @@ fn a_committed_pyvenv_cfg_may_not_hide_existing_code() {
     project.write("src/pyvenv.cfg", "");
     project.write("src/sneaks_in.py", PYTHON);
     project.commit();
-    project.run("check --base HEAD~1").exits(1).says("src/pyvenv.cfg makes its folder").says("src/clean.js");
+    project
+        .run("check --base HEAD~1")
+        .exits(1)
+        .says("src/pyvenv.cfg makes its folder")
+        .says("src/clean.js");
 }

@@ -3,7 +3,8 @@
 use super::*;
 
 const CONTROLS: &str = "controls = [\"controls/**\"]\n";
-const CONTROL: &str = "import tempfile\ntempfile.gettempdir()  # expect: temp-root\nopen(\"/tmp/unmarked\")\n";
+const CONTROL: &str =
+    "import tempfile\ntempfile.gettempdir()  # expect: temp-root\nopen(\"/tmp/unmarked\")\n";
 
 fn with_control() -> Project {
     adopted().with(CONFIG, CONTROLS).with("controls/control.py", CONTROL)
@@ -84,7 +85,8 @@ fn an_include_may_match_only_controls() {
 
 #[test]
 fn no_configuration_trips_the_built_in_controls() {
-    let project = Project::new().with(CONFIG, "rules = [\"placed-mint\"]\nextra-roots = [\"/home\"]\n");
+    let project =
+        Project::new().with(CONFIG, "rules = [\"placed-mint\"]\nextra-roots = [\"/home\"]\n");
     for call in ["mkdtemp", "mkdtempSync", "tmpdir", "gettempdir", "temp_dir", "use"] {
         project.append(CONFIG, &format!("[[mint]]\ncall = \"{call}\"\n"));
     }

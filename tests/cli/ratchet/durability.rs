@@ -43,7 +43,10 @@ fn a_kill_leaves_a_whole_file() {
         let before = files_in(&project);
         let mut update = project.command("ratchet --update").stdout(Stdio::null()).spawn().unwrap();
         // The kill comes at the first sign of writing.
-        while update.try_wait().unwrap().is_none() && files_in(&project) == before && project.read(BASELINE) == old {}
+        while update.try_wait().unwrap().is_none()
+            && files_in(&project) == before
+            && project.read(BASELINE) == old
+        {}
         update.kill().unwrap();
         update.wait().unwrap();
         assert!([&old, &new].contains(&&project.read(BASELINE)));
@@ -63,9 +66,12 @@ fn the_old_file_is_never_written_to() {
 #[test]
 fn updates_at_once_take_turns() {
     let (project, _, new) = large();
-    let updates: Vec<_> =
-        (0..6).map(|_| project.command("ratchet --update").stdout(Stdio::piped()).spawn().unwrap()).collect();
-    let outcomes = updates.into_iter().map(|update| Outcome::from(update.wait_with_output().unwrap()).exits(0));
+    let updates: Vec<_> = (0..6)
+        .map(|_| project.command("ratchet --update").stdout(Stdio::piped()).spawn().unwrap())
+        .collect();
+    let outcomes = updates
+        .into_iter()
+        .map(|update| Outcome::from(update.wait_with_output().unwrap()).exits(0));
     assert_eq!(outcomes.filter(|outcome| outcome.stdout.contains("1 fixed")).count(), 1);
     assert_eq!((project.read(BASELINE), files_in(&project)), (new, 3));
 }

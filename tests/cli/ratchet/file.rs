@@ -8,13 +8,19 @@ fn utf16(text: &str, bytes_of: fn(u16) -> [u8; 2]) -> Vec<u8> {
 
 #[test]
 fn it_opens_as_windows_saves_it() {
-    let project =
-        Project::in_git().with("été.js", tests(&[("naïve", "é-"), ("other", "x-")])).with(CONFIG, "").adopted();
+    let project = Project::in_git()
+        .with("été.js", tests(&[("naïve", "é-"), ("other", "x-")]))
+        .with(CONFIG, "")
+        .adopted();
     let (text, source) = (project.read(BASELINE), project.read("été.js"));
     let crlf = text.replace('\n', "\r\n");
     let latin_1 = text.chars().map(|c| c as u8).collect();
-    let forms =
-        [format!("\u{feff}{crlf}"), text.replace('\n', "\r"), text.trim_end().into(), text.replace('\n', " \t\n\n")];
+    let forms = [
+        format!("\u{feff}{crlf}"),
+        text.replace('\n', "\r"),
+        text.trim_end().into(),
+        text.replace('\n', " \t\n\n"),
+    ];
     let wide = [utf16(&crlf, u16::to_le_bytes), utf16(&crlf, u16::to_be_bytes), latin_1];
     for saved in forms.map(String::into_bytes).into_iter().chain(wide) {
         project.write(BASELINE, &saved);

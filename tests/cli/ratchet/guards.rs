@@ -76,7 +76,10 @@ fn the_floor_on_files_holds() {
 fn the_floor_on_entries_holds() {
     let project = adopted().with(CONFIG, "[floor]\nbaseline = 4\n");
     project.run("check").exits(0);
-    project.write(BASELINE, format!("{HEADER}# one\n\n# two\n{}\n", entries(&project)[1..].join("\n")));
+    project.write(
+        BASELINE,
+        format!("{HEADER}# one\n\n# two\n{}\n", entries(&project)[1..].join("\n")),
+    );
     assert_vacuous(&project, "the baseline has 3 entries, below `floor.baseline` = 4");
     project.run("check tools").exits(3);
     project.run("check tmplint.toml").exits(0);
@@ -100,7 +103,8 @@ fn the_floor_on_helper_calls_holds() {
 #[test]
 fn a_macro_helpers_calls_count() {
     let config = "[[helper]]\npath = 'kit.rs'\nname = 'scratch'\n[floor]\nhelper-calls = 1\n";
-    let project = Project::new().with("kit.rs", "macro_rules! scratch { () => {} }").with(CONFIG, config);
+    let project =
+        Project::new().with("kit.rs", "macro_rules! scratch { () => {} }").with(CONFIG, config);
     project.write("a.rs", "fn f() { scratch!(); }");
     project.run("check").exits(0);
     project.write("a.rs", "fn f() { if scratch != other {} }");
@@ -111,7 +115,11 @@ fn a_macro_helpers_calls_count() {
 fn the_helper_exists() {
     let project = with_helper();
     project.run("check").exits(0);
-    project.replace("test/scratch.js", "function scratchDir", "function /* was scratchDir */ scratchDirectory");
+    project.replace(
+        "test/scratch.js",
+        "function scratchDir",
+        "function /* was scratchDir */ scratchDirectory",
+    );
     assert_vacuous(&project, "the helper test/scratch.js does not define `scratchDir`");
     project.remove("test/scratch.js");
     assert_vacuous(&project, "the helper test/scratch.js does not exist");
@@ -140,14 +148,18 @@ fn a_helper_is_defined_and_not_just_mentioned() {
     ];
     for (extension, source, status) in cases {
         let config = format!("[[helper]]\npath = \"kit.{extension}\"\nname = \"scratch\"\n");
-        let outcome = Project::new().with(CONFIG, config).with(&format!("kit.{extension}"), source).run("check");
+        let outcome = Project::new()
+            .with(CONFIG, config)
+            .with(&format!("kit.{extension}"), source)
+            .run("check");
         assert_eq!(outcome.status, status, "{source}\n{outcome}");
     }
 }
 
 #[test]
 fn an_anonymous_default_export_does_not_define_the_name() {
-    let project = adopted().with(CONFIG, HELPER).with("test/scratch.js", "export default function () {}\n");
+    let project =
+        adopted().with(CONFIG, HELPER).with("test/scratch.js", "export default function () {}\n");
     project.run("check").exits(3).says("give the function that name");
     project.replace("test/scratch.js", "()", "scratchDir()");
     project.run("check").exits(0);
@@ -176,7 +188,10 @@ fn the_guard_says_what_hides_an_entry() {
 fn a_sparse_checkout_does_not_make_entries_fixed() {
     let project = adopted();
     project.git(&["sparse-checkout", "set", "test", "src"]);
-    assert_vacuous(&project, "this sparse checkout lacks the files of 1 baseline entry: tools/test_cache.py");
+    assert_vacuous(
+        &project,
+        "this sparse checkout lacks the files of 1 baseline entry: tools/test_cache.py",
+    );
     project.run("check test src").exits(0);
     project.write("src/copy.py", PYTHON);
     assert_eq!(new_findings(&project, "src"), ["src/copy.py:4 raw-mint"]);

@@ -7,7 +7,9 @@ use crate::project::text;
 fn identities(path: &str, source: &str) -> Vec<String> {
     let json = Project::new().with(path, source).run("check --format json").exits(1).json();
     let findings = json["findings"].as_array().unwrap().iter();
-    findings.map(|finding| format!("{} | {}", text(&finding["scope"]), text(&finding["what"]))).collect()
+    findings
+        .map(|finding| format!("{} | {}", text(&finding["scope"]), text(&finding["what"])))
+        .collect()
 }
 
 #[test]
@@ -33,9 +35,11 @@ fn import_style_and_quotes_are_no_part_of_it() {
 fn no_variable_is_followed() {
     let javascript = "import tmp from 'tmp';\nconst prefix = 'far-', options = { prefix: 'far-' };\n\
         tmp.dirSync({ prefix }); tmp.dirSync(options); tmp.dirSync({ prefix: 'near-' });\n";
-    assert_eq!(identities("a.js", javascript), [" | tmp.dir *", " | tmp.dir *", " | tmp.dir near-*"]);
-    let python =
-        "import tempfile\noptions = {'prefix': 'far-'}\ntempfile.mkdtemp(**options)\nuse(f'/tmp/{options}.log')\n";
+    assert_eq!(
+        identities("a.js", javascript),
+        [" | tmp.dir *", " | tmp.dir *", " | tmp.dir near-*"]
+    );
+    let python = "import tempfile\noptions = {'prefix': 'far-'}\ntempfile.mkdtemp(**options)\nuse(f'/tmp/{options}.log')\n";
     assert_eq!(identities("a.py", python), [" | mkdtemp *", " | /tmp/*.log"]);
     let rust = r#"fn f() {
         let builder = tempfile::Builder::new().prefix("far-");
@@ -43,7 +47,10 @@ fn no_variable_is_followed() {
         tempfile::Builder::new().prefix("near-").tempdir()?.keep();
         tempfile::Builder::new().prefix("near-").disable_cleanup(true).tempdir();
     }"#;
-    assert_eq!(identities("a.rs", rust), ["f | tempdir *", "f | tempdir near-*", "f | tempdir near-*"]);
+    assert_eq!(
+        identities("a.rs", rust),
+        ["f | tempdir *", "f | tempdir near-*", "f | tempdir near-*"]
+    );
 }
 
 #[test]

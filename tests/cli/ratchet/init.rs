@@ -28,7 +28,10 @@ fn it_writes_a_sorted_baseline_and_floors_at_half() {
     assert_eq!(entries(&project)[3], r#"tools/data.py tmp-literal "" "/tmp/home""#);
     let config = project.read(CONFIG);
     assert!(config.starts_with('#'), "{config}");
-    assert!(config.ends_with("[floor]\nfiles = { javascript = 0, python = 1 }\nbaseline = 2\n"), "{config}");
+    assert!(
+        config.ends_with("[floor]\nfiles = { javascript = 0, python = 1 }\nbaseline = 2\n"),
+        "{config}"
+    );
     project.run("check").exits(0);
 }
 
@@ -45,7 +48,11 @@ fn it_overwrites_nothing() {
 #[test]
 fn it_warns_of_old_floors_and_untracked_files() {
     let project = unadopted().with(CONFIG, "[floor]\nbaseline = 50\n").with("scratch.py", PYTHON);
-    project.run("init").exits(0).says("below `floor.baseline` = 50").says("git does not track (scratch.py)");
+    project
+        .run("init")
+        .exits(0)
+        .says("below `floor.baseline` = 50")
+        .says("git does not track (scratch.py)");
 }
 
 #[test]
@@ -61,7 +68,11 @@ fn it_writes_nothing_when_it_sees_nothing() {
 fn it_suggests_helpers_and_vendored_folders() {
     let helper = format!("{IMPORTS}export function makeTempDir() {{ return {}; }}\n", mint("t-"));
     let project = unadopted().with("test/support.js", helper).with("lib/vendor/x/y.py", PYTHON);
-    project.run("init").exits(0).says("`makeTempDir` in test/support.js").says("lib/vendor/** (1 finding)");
+    project
+        .run("init")
+        .exits(0)
+        .says("`makeTempDir` in test/support.js")
+        .says("lib/vendor/** (1 finding)");
     unadopted().run("init").exits(0).omits("look like helpers").omits("vendored");
 }
 

@@ -21,8 +21,10 @@ use crate::project::{Outcome, Project};
 const BASELINE: &str = "tmplint.baseline";
 const CONFIG: &str = "tmplint.toml";
 const HEADER: &str = "# tmplint baseline v1\n";
-const IMPORTS: &str = "import fs from \"node:fs\";\nimport os from \"node:os\";\nimport path from \"node:path\";\n";
-const PYTHON: &str = "import tempfile\n\ndef test_cache():\n    tempfile.mkdtemp(prefix=\"cache-\")\n";
+const IMPORTS: &str =
+    "import fs from \"node:fs\";\nimport os from \"node:os\";\nimport path from \"node:path\";\n";
+const PYTHON: &str =
+    "import tempfile\n\ndef test_cache():\n    tempfile.mkdtemp(prefix=\"cache-\")\n";
 
 fn mint(prefix: &str) -> String {
     format!("fs.mkdtempSync(path.join(os.tmpdir(), \"{prefix}\"))")
@@ -53,7 +55,10 @@ fn adopted() -> Project {
 
 fn entries(project: &Project) -> Vec<String> {
     let text = project.read(BASELINE);
-    text.lines().filter(|line| !line.is_empty() && !line.starts_with('#')).map(str::to_owned).collect()
+    text.lines()
+        .filter(|line| !line.is_empty() && !line.starts_with('#'))
+        .map(str::to_owned)
+        .collect()
 }
 
 /// The new findings of a `check` with these further arguments, which must fail.

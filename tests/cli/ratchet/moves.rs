@@ -78,7 +78,11 @@ fn git_tells_a_renamed_test_from_an_added_one() {
     let project = adopted();
     project.write(
         "test/b.test.js",
-        format!("{IMPORTS}{}{}", test("added", "build-").replace("dir =", "out ="), test("compiles", "build-")),
+        format!(
+            "{IMPORTS}{}{}",
+            test("added", "build-").replace("dir =", "out ="),
+            test("compiles", "build-")
+        ),
     );
     assert_eq!(new_findings(&project, ""), ["test/b.test.js:5 raw-mint"]);
     project.run("ratchet --update").exits(1);
@@ -89,9 +93,15 @@ fn git_tells_a_renamed_test_from_an_added_one() {
 fn an_unscanned_or_unchecked_file_lends_no_entry() {
     let project = adopted().with("src/copy.py", PYTHON);
     project.write("tools/test_cache.py", "import tempfile\n<<<<<<< ours\ntempfile.mkdtemp()\n");
-    assert_eq!(project.run("check --format json").exits(2).findings("new"), ["src/copy.py:4 raw-mint"]);
+    assert_eq!(
+        project.run("check --format json").exits(2).findings("new"),
+        ["src/copy.py:4 raw-mint"]
+    );
     project.write(CONFIG, "exclude = [\"tools\"]\n");
-    assert_eq!(project.run("check --format json").exits(3).findings("new"), ["src/copy.py:4 raw-mint"]);
+    assert_eq!(
+        project.run("check --format json").exits(3).findings("new"),
+        ["src/copy.py:4 raw-mint"]
+    );
 }
 
 #[test]
@@ -99,7 +109,10 @@ fn a_move_leaves_the_only_fitting_entry_to_the_finding_that_needs_it() {
     let files = ["a.js", "b.js", "c.js"];
     let project = Project::in_git();
     let title = |titles: [&str; 3]| {
-        files.iter().zip(titles).for_each(|(file, title)| project.write(file, tests(&[(title, "x-")])));
+        files
+            .iter()
+            .zip(titles)
+            .for_each(|(file, title)| project.write(file, tests(&[(title, "x-")])));
     };
     title(["step 1", "step 2", "step 3"]);
     project.run("init").exits(0);

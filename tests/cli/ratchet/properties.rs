@@ -12,11 +12,15 @@ fn pick<'a>(rng: &mut Rng, choices: &[&'a str]) -> &'a str {
 /// Rewrites or deletes some files. There are so few names that moves, copies and equal findings are common.
 fn churn(project: &Project, rng: &mut Rng) {
     for path in ["a.js", "b.js", "old/a.js"] {
-        let random_test = |rng: &mut Rng| (pick(rng, &["one", "two", "three"]), pick(rng, &["x-", "y-"]));
+        let random_test =
+            |rng: &mut Rng| (pick(rng, &["one", "two", "three"]), pick(rng, &["x-", "y-"]));
         match rng.usize(..4) {
             0 => _ = std::fs::remove_file(project.path(path)),
             1 => {}
-            _ => project.write(path, tests(&(0..rng.usize(..6)).map(|_| random_test(rng)).collect::<Vec<_>>())),
+            _ => project.write(
+                path,
+                tests(&(0..rng.usize(..6)).map(|_| random_test(rng)).collect::<Vec<_>>()),
+            ),
         }
     }
 }
@@ -35,17 +39,24 @@ fn an_update_never_adds_and_is_idempotent() {
         let (before, new) = (entries(&project), project.run("check --format json").findings("new"));
         let update = project.run("ratchet --update").exits(i32::from(!new.is_empty()));
         seen.extend(
-            ["fixed   ", "moved   ", "--accept-new"].into_iter().filter(|word| update.to_string().contains(word)),
+            ["fixed   ", "moved   ", "--accept-new"]
+                .into_iter()
+                .filter(|word| update.to_string().contains(word)),
         );
 
         let after = entries(&project);
         for prefix in ["x-", "y-"] {
-            let count = |entries: &[String]| entries.iter().filter(|entry| entry.contains(prefix)).count();
+            let count =
+                |entries: &[String]| entries.iter().filter(|entry| entry.contains(prefix)).count();
             assert!(count(&after) <= count(&before), "round {round}: {before:?} became {after:?}");
         }
         let check = project.run("check --format json --base HEAD");
         assert_eq!(check.findings("new").len(), new.len(), "round {round}");
-        assert_eq!([&check.json()["stale"], &check.json()["growth"]], [&serde_json::json!([]); 2], "round {round}");
+        assert_eq!(
+            [&check.json()["stale"], &check.json()["growth"]],
+            [&serde_json::json!([]); 2],
+            "round {round}"
+        );
         changing_nothing(&project, "ratchet --update").exits(update.status);
     }
     assert_eq!(seen.len(), 3, "the rounds were too tame: {seen:?}");
@@ -129,24 +140,30 @@ fn reformatting_changes_no_identity() {
         let project = Project::new();
         for number in 0..40 {
             let comment = if extension == "py" { " # note\n" } else { " /* note */ " };
-            let (name, line_end) = (pick(&mut rng, &["dir", "folder", "x1"]), pick(&mut rng, &["\n", "\r\n"]));
+            let (name, line_end) =
+                (pick(&mut rng, &["dir", "folder", "x1"]), pick(&mut rng, &["\n", "\r\n"]));
             let mut source = String::new();
             for token in program.split(' ').map(|token| token.replace('\u{a0}', " ")) {
                 // JavaScript allows no line break before an arrow.
                 if !source.is_empty() && token != "=>" {
                     source += pick(&mut rng, &[" ", " ", "\n", "\n\t  ", comment]);
                 }
-                let token = token.replace('~', pick(&mut rng, &["'", "\""])).replace(",?", pick(&mut rng, &[",", ""]));
+                let token = token
+                    .replace('~', pick(&mut rng, &["'", "\""]))
+                    .replace(",?", pick(&mut rng, &[",", ""]));
                 source += &token.replace('V', name);
             }
-            project.write(&format!("{number}.{extension}"), (source + "\n").replace('\n', line_end));
+            project
+                .write(&format!("{number}.{extension}"), (source + "\n").replace('\n', line_end));
         }
         let json = project.run("check --format json").exits(1).json();
         let findings = json["findings"].as_array().unwrap();
         let files = findings.chunk_by(|a, b| a["path"] == b["path"]);
-        let identity =
-            |finding| ["rule", "scope", "what"].map(|key| text(serde_json::Value::get(finding, key).unwrap()));
-        let forms: BTreeSet<Vec<_>> = files.map(|file| file.iter().map(identity).collect()).collect();
+        let identity = |finding| {
+            ["rule", "scope", "what"].map(|key| text(serde_json::Value::get(finding, key).unwrap()))
+        };
+        let forms: BTreeSet<Vec<_>> =
+            files.map(|file| file.iter().map(identity).collect()).collect();
         assert_eq!(forms.len(), 1, "{forms:#?}");
         assert!(findings.len() >= 4 * 40, "{forms:#?}");
     }

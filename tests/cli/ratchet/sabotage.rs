@@ -30,7 +30,10 @@ fn patched(project: &Project, old: &str, new: &str, arguments: &str) -> Outcome 
 fn assert_noticed(file: &str, old: &str, new: &str) {
     let project = Project::new().with(file, "");
     patched(&project, old, old, "check").exits(0);
-    patched(&project, old, new, "check").exits(3).says("a built-in positive control failed").says("bug in tmplint");
+    patched(&project, old, new, "check")
+        .exits(3)
+        .says("a built-in positive control failed")
+        .says("bug in tmplint");
 }
 
 #[test]
@@ -57,7 +60,11 @@ fn a_broken_catalogue_row_is_noticed() {
 
 #[test]
 fn a_reported_clean_twin_is_noticed() {
-    assert_noticed("a.py", "own.gettempdir(), \"/home/tmp/a\"", "own.gettempdir(), \"/tmp/home/a\"");
+    assert_noticed(
+        "a.py",
+        "own.gettempdir(), \"/home/tmp/a\"",
+        "own.gettempdir(), \"/tmp/home/a\"",
+    );
 }
 
 #[test]

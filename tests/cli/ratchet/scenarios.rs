@@ -18,9 +18,13 @@ fn a_lines_shift() {
 #[test]
 fn b_a_formatter_runs() {
     let project = adopted();
-    let rewrapped = "fs.mkdtempSync(\n    path.join(\n      os.tmpdir(),\n      \"report-\",\n    ),\n  )";
+    let rewrapped =
+        "fs.mkdtempSync(\n    path.join(\n      os.tmpdir(),\n      \"report-\",\n    ),\n  )";
     project.replace(A, &mint("report-"), rewrapped);
-    project.write(A, project.read(A).replace('"', "'").replace("dir =", "folder =").replace('\n', "\r\n"));
+    project.write(
+        A,
+        project.read(A).replace('"', "'").replace("dir =", "folder =").replace('\n', "\r\n"),
+    );
     project.run("check").exits(0).says("4 grandfathered");
     project.run("ratchet").exits(0);
 
@@ -75,7 +79,8 @@ fn e_an_identical_offender_is_added() {
 #[test]
 fn e_a_copy_of_a_line_is_told_by_its_neighbours() {
     let line = format!("use({});\n", mint("x-"));
-    let project = Project::in_git().with("a.js", format!("{IMPORTS}one();\n{line}two();\n{line}")).adopted();
+    let project =
+        Project::in_git().with("a.js", format!("{IMPORTS}one();\n{line}two();\n{line}")).adopted();
     project.run("check").exits(0);
     project.replace("a.js", "one();\n", &format!("{line}one();\n"));
     project.write("a.js", project.read("a.js").replace('"', "'").replace('\n', "\r\n"));
@@ -97,11 +102,17 @@ fn e_the_scope_tells_without_git() {
 
 #[test]
 fn f_an_offender_is_fixed_or_deleted() {
-    let fix: fn(&Project) = |project| project.replace("test/b.test.js", &mint("build-"), "scratch()");
+    let fix: fn(&Project) =
+        |project| project.replace("test/b.test.js", &mint("build-"), "scratch()");
     for change in [fix, |project| project.remove("test/b.test.js")] {
         let project = adopted();
         change(&project);
-        project.run("check").exits(1).says("test/b.test.js").says("mkdtemp build-*").says("tmplint ratchet --update");
+        project
+            .run("check")
+            .exits(1)
+            .says("test/b.test.js")
+            .says("mkdtemp build-*")
+            .says("tmplint ratchet --update");
         let entry = serde_json::json!({
             "path": "test/b.test.js", "rule": "raw-mint", "scope": "builds", "what": "mkdtemp build-*"
         });
@@ -130,7 +141,8 @@ fn merge_fixes(project: &Project, fixes: [(&str, &str); 2]) -> Outcome {
 #[test]
 fn g_two_branches_each_fix_an_offender() {
     let project = adopted();
-    merge_fixes(&project, [(A, &mint("log-")), ("tools/test_cache.py", "tempfile.mkdtemp")]).exits(0);
+    merge_fixes(&project, [(A, &mint("log-")), ("tools/test_cache.py", "tempfile.mkdtemp")])
+        .exits(0);
     project.run("check").exits(0).says("2 grandfathered");
 }
 
@@ -139,7 +151,8 @@ fn g_an_update_resolves_the_conflict_of_neighbouring_fixes() {
     for style in ["merge", "diff3"] {
         let project = adopted();
         project.git(&["config", "merge.conflictStyle", style]);
-        merge_fixes(&project, [(A, &mint("report-")), ("test/b.test.js", &mint("build-"))]).exits(1);
+        merge_fixes(&project, [(A, &mint("report-")), ("test/b.test.js", &mint("build-"))])
+            .exits(1);
         assert!(project.read(BASELINE).contains("<<<<<<<"));
         project.run("check").exits(2).says("tmplint.baseline:4").says("tmplint ratchet --update");
         changing_nothing(&project, "ratchet").exits(1).says("would resolve");
@@ -174,7 +187,10 @@ fn i_a_folder_is_excluded() {
     project.run("check").exits(0);
 
     project.write(CONFIG, "exclude = [\"tools/**\"]\n");
-    assert_vacuous(&project, "no longer scanned, which hides 1 baseline entry: tools/test_cache.py");
+    assert_vacuous(
+        &project,
+        "no longer scanned, which hides 1 baseline entry: tools/test_cache.py",
+    );
     project.write(CONFIG, "exclude = [\"*\"]\n");
     assert_vacuous(&project, "no JavaScript, TypeScript, Python or Rust file");
 }
@@ -199,10 +215,17 @@ fn k_only_some_files_are_passed() {
     project.remove("test/b.test.js");
     project.append("tools/test_cache.py", "    tempfile.mkstemp()\n");
     let absolute = project.path(A).display().to_string();
-    let spellings =
-        [("", A), ("", "./test/a.test.js"), ("", &absolute), ("test", "a.test.js"), ("src", "../test/a.test.js")];
+    let spellings = [
+        ("", A),
+        ("", "./test/a.test.js"),
+        ("", &absolute),
+        ("test", "a.test.js"),
+        ("src", "../test/a.test.js"),
+    ];
     let check = |(folder, path): (&str, &str)| {
-        Outcome::of(project.command("check --format json").arg(path).current_dir(project.path(folder)))
+        Outcome::of(
+            project.command("check --format json").arg(path).current_dir(project.path(folder)),
+        )
     };
     for spelling in spellings {
         assert_eq!(check(spelling).exits(0).findings("grandfathered").len(), 2);
@@ -222,7 +245,11 @@ fn l_an_update_absorbs_nothing() {
     let project = adopted();
     project.remove("test/b.test.js");
     project.append(A, &test("third", "third-"));
-    project.run("ratchet --update").exits(1).says("test/a.test.js:11").says("1 fixed, 0 moved, 3 left");
+    project
+        .run("ratchet --update")
+        .exits(1)
+        .says("test/a.test.js:11")
+        .says("1 fixed, 0 moved, 3 left");
     assert_eq!(entries(&project).len(), 3);
     assert_eq!(new_findings(&project, ""), ["test/a.test.js:11 raw-mint"]);
 
@@ -232,7 +259,8 @@ fn l_an_update_absorbs_nothing() {
 
 #[test]
 fn m_a_tracked_offender_is_ignored_by_git() {
-    let project = adopted().with(".gitignore", "build/\n").with("build/c.js", tests(&[("hidden", "c-")]));
+    let project =
+        adopted().with(".gitignore", "build/\n").with("build/c.js", tests(&[("hidden", "c-")]));
     project.run("check").exits(0);
 
     project.git(&["add", "--force", "build/c.js"]);

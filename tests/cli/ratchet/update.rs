@@ -7,7 +7,10 @@ fn without_update_it_only_shows() {
     let project = adopted();
     changing_nothing(&project, "ratchet").exits(0).says("up to date");
     project.remove("test/b.test.js");
-    changing_nothing(&project, "ratchet").exits(1).says("fixed   test/b.test.js").says("1 fixed, 0 moved, 3 left");
+    changing_nothing(&project, "ratchet")
+        .exits(1)
+        .says("fixed   test/b.test.js")
+        .says("1 fixed, 0 moved, 3 left");
     for flag in ["--accept-new", "--lower-floor", "--forget-unscanned"] {
         changing_nothing(&project, &format!("ratchet {flag}")).exits(2).says("--update");
     }
@@ -35,7 +38,11 @@ fn an_unchecked_file_keeps_its_entries() {
     let project = adopted();
     project.remove("test/b.test.js");
     project.append("tools/test_cache.py", "<<<<<<< ours\n");
-    project.run("ratchet --update --forget-unscanned").exits(2).says("tools/test_cache.py").says("1 fixed");
+    project
+        .run("ratchet --update --forget-unscanned")
+        .exits(2)
+        .says("tools/test_cache.py")
+        .says("1 fixed");
     project.write("tools/test_cache.py", PYTHON);
     project.run("check").exits(0).says("3 grandfathered");
 }
@@ -52,7 +59,8 @@ fn accept_new_warns_of_untracked_files() {
 
 #[test]
 fn accept_new_makes_the_baseline_where_the_configuration_says() {
-    let project = Project::in_git().with("a.py", PYTHON).with(CONFIG, "baseline = \"lint/temp.txt\"\n");
+    let project =
+        Project::in_git().with("a.py", PYTHON).with(CONFIG, "baseline = \"lint/temp.txt\"\n");
     project.run("ratchet --update").exits(1);
     assert!(!project.path("lint").exists());
     project.run("ratchet --update --accept-new").exits(0);
@@ -64,7 +72,9 @@ fn accept_new_makes_the_baseline_where_the_configuration_says() {
 fn forget_unscanned_drops_only_what_is_out_of_sight() {
     for hiding in ["exclude = [\"tools\"]\n", "[[override]]\npaths = [\"tools\"]\nrules = []\n"] {
         let project = adopted().with(CONFIG, hiding);
-        changing_nothing(&project, "ratchet --update --lower-floor").exits(3).says("--forget-unscanned");
+        changing_nothing(&project, "ratchet --update --lower-floor")
+            .exits(3)
+            .says("--forget-unscanned");
         project.run("ratchet --update --forget-unscanned").exits(0).says("1 forgotten, 3 left");
         project.run("check").exits(0).says("3 grandfathered");
     }
@@ -80,16 +90,24 @@ fn lower_floor_halves_what_tripped_and_keeps_the_rest_of_the_file() {
     let project = adopted().with(CONFIG, config(3, 4));
     changing_nothing(&project, "ratchet --update --lower-floor").exits(0);
     project.remove("test/b.test.js");
-    changing_nothing(&project, "ratchet --update --forget-unscanned").exits(3).says("--lower-floor");
-    project.run("ratchet --update --lower-floor").exits(0).says("Lowered `floor.baseline` from 4 to 1");
+    changing_nothing(&project, "ratchet --update --forget-unscanned")
+        .exits(3)
+        .says("--lower-floor");
+    project
+        .run("ratchet --update --lower-floor")
+        .exits(0)
+        .says("Lowered `floor.baseline` from 4 to 1");
     assert_eq!(project.read(CONFIG), config(1, 1));
     project.run("check").exits(0);
 }
 
 #[test]
 fn lower_floor_finds_a_floor_however_it_is_written() {
-    for floor in ["floor.files.python = 9\n", "floor = { files = { python = 9 } }\n", "[floor.files]\n\"python\" = 9\n"]
-    {
+    for floor in [
+        "floor.files.python = 9\n",
+        "floor = { files = { python = 9 } }\n",
+        "[floor.files]\n\"python\" = 9\n",
+    ] {
         let project = adopted().with(CONFIG, floor);
         project.run("ratchet --update --lower-floor").exits(0);
         assert_eq!(project.read(CONFIG), floor.replace('9', "0"));
@@ -102,7 +120,9 @@ fn a_baseline_may_end_empty_and_still_gates() {
     for path in ["test/a.test.js", "test/b.test.js", "tools/test_cache.py"] {
         project.write(path, "");
     }
-    changing_nothing(&project, "ratchet --update").exits(3).says("the update would leave 0 baseline entries");
+    changing_nothing(&project, "ratchet --update")
+        .exits(3)
+        .says("the update would leave 0 baseline entries");
     project.run("ratchet --update --lower-floor").exits(0).says("4 fixed, 0 moved, 0 left");
     assert!(entries(&project).is_empty());
     project.run("check").exits(0);

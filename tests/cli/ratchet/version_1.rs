@@ -16,7 +16,10 @@ fn project() -> Project {
 fn it_opens_and_checks_green() {
     let project = project();
     let entries = project.read(FROZEN).lines().filter(|line| !line.starts_with('#')).count();
-    assert_eq!(project.run("check --base HEAD --format json").exits(0).findings("grandfathered").len(), entries);
+    assert_eq!(
+        project.run("check --base HEAD --format json").exits(0).findings("grandfathered").len(),
+        entries
+    );
     // A scope that drifted would pass the check as a move, but not this.
     project.run("ratchet").exits(0).says("up to date");
 }
@@ -24,7 +27,14 @@ fn it_opens_and_checks_green() {
 #[test]
 fn its_entries_are_written_the_same_today() {
     let project = project();
-    let lines = || project.read(FROZEN).lines().filter(|line| !line.starts_with('#')).collect::<Vec<_>>().join("\n");
+    let lines = || {
+        project
+            .read(FROZEN)
+            .lines()
+            .filter(|line| !line.starts_with('#'))
+            .collect::<Vec<_>>()
+            .join("\n")
+    };
     let frozen = lines();
     project.remove(FROZEN);
     project.run("init").exits(0);

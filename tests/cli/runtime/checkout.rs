@@ -6,7 +6,8 @@ use serde_json::{Value, json};
 
 fn project() -> Project {
     let reap = "[run]\nreap = { paths = ['out/**', '*.log', 'trees/*'], branches = ['test/*'] }\n";
-    let project = Project::in_git().with("tmplint.toml", reap).with(".gitignore", "out/\n*.log\n.env\n");
+    let project =
+        Project::in_git().with("tmplint.toml", reap).with(".gitignore", "out/\n*.log\n.env\n");
     project.commit();
     project
 }
@@ -14,7 +15,8 @@ fn project() -> Project {
 /// Each as `KIND NAME`, with `reaped` or the reason why not.
 fn described(report: &Value) -> Vec<String> {
     let describe = |new: &Value| {
-        let fate = if new["reaped"] == true { Some("reaped") } else { new["kept_because"].as_str() };
+        let fate =
+            if new["reaped"] == true { Some("reaped") } else { new["kept_because"].as_str() };
         format!(
             "{} {}{}",
             text(&new["kind"]),
@@ -36,11 +38,18 @@ fn pollution(project: &Project, script: &str) -> Vec<String> {
 fn new_files_branches_and_worktrees_are_reported_and_change_no_status() {
     let project = Project::in_git().with(".gitignore", "*.log\n").with("old.log", "");
     project.commit();
-    let script = "touch ignored.log old.log untracked; git branch extra; git worktree add -q --detach tree";
+    let script =
+        "touch ignored.log old.log untracked; git branch extra; git worktree add -q --detach tree";
     let (outcome, report) = project.reported("", script);
     outcome.exits(0).says("file ignored.log").says("branch extra").says("worktree tree");
-    assert_eq!(described(&report), ["worktree tree", "branch extra", "file ignored.log", "file untracked"]);
-    assert_eq!(report["pollution"][2], json!({ "kind": "file", "name": "ignored.log", "reaped": false }));
+    assert_eq!(
+        described(&report),
+        ["worktree tree", "branch extra", "file ignored.log", "file untracked"]
+    );
+    assert_eq!(
+        report["pollution"][2],
+        json!({ "kind": "file", "name": "ignored.log", "reaped": false })
+    );
     assert!(project.path("ignored.log").exists() && project.path("tree").exists());
 }
 
@@ -49,11 +58,18 @@ fn reap_removes_only_what_it_names_and_this_run_made() {
     let project = project().with("out/old", "old").with("old.log", "old");
     project.git(&["branch", "test/old"]);
     let script = "mkdir out/deep; touch out/deep/new new.log unnamed; echo more >> old.log; git branch my/test/new";
-    let expected = ["branch my/test/new", "file new.log: reaped", "file out/deep/new: reaped", "file unnamed"];
+    let expected =
+        ["branch my/test/new", "file new.log: reaped", "file out/deep/new: reaped", "file unnamed"];
     assert_eq!(pollution(&project, script), expected);
-    assert_eq!(names_in(&project.root), [".git", ".gitignore", "old.log", "out", "tmplint.toml", "unnamed"]);
+    assert_eq!(
+        names_in(&project.root),
+        [".git", ".gitignore", "old.log", "out", "tmplint.toml", "unnamed"]
+    );
     assert_eq!(names_in(&project.path("out")), ["old"]);
-    assert_eq!(project.git(&["branch", "--format=%(refname:short)"]), "main\nmy/test/new\ntest/old\n");
+    assert_eq!(
+        project.git(&["branch", "--format=%(refname:short)"]),
+        "main\nmy/test/new\ntest/old\n"
+    );
 }
 
 #[test]
@@ -68,7 +84,9 @@ fn a_failing_run_reaps_nothing() {
 #[test]
 fn a_reaped_branch_can_be_restored_from_what_is_printed() {
     let project = project();
-    let outcome = project.run_script("", "git branch test/new $(git commit-tree -m work HEAD^{tree})").exits(0);
+    let outcome = project
+        .run_script("", "git branch test/new $(git commit-tree -m work HEAD^{tree})")
+        .exits(0);
     assert_eq!(project.git(&["branch", "--list", "test/*"]), "");
     let restore = outcome.stderr.split('`').find(|part| part.starts_with("git branch")).unwrap();
     Outcome::of(project.program("sh").args(["-c", restore])).exits(0);
@@ -81,7 +99,8 @@ fn a_tracked_file_is_never_reaped() {
     project.git(&["add", "--force", "out/tracked"]);
     project.commit();
     project.remove("out/tracked");
-    let script = "touch out/tracked out/added; git add --force out/added; git rm -q --cached out/tracked";
+    let script =
+        "touch out/tracked out/added; git add --force out/added; git rm -q --cached out/tracked";
     assert_eq!(pollution(&project, script), ["file out/added: git tracks it"]);
     assert_eq!(names_in(&project.path("out")), ["added", "tracked"]);
 }
@@ -93,8 +112,10 @@ fn what_the_run_only_renamed_stays() {
     project.write("notes", "mine");
     let script = "mv notes notes.log; git branch -m mine test/mine
         git branch -f test/mine $(git commit-tree -p test/mine -m more HEAD^{tree})";
-    let expected =
-        ["branch test/mine: it may be an older branch under a new name", "file notes.log: it is older than this run"];
+    let expected = [
+        "branch test/mine: it may be an older branch under a new name",
+        "file notes.log: it is older than this run",
+    ];
     assert_eq!(pollution(&project, script), expected);
     assert_eq!(project.read("notes.log"), "mine");
 }
@@ -102,7 +123,10 @@ fn what_the_run_only_renamed_stays() {
 #[test]
 fn a_new_link_is_reaped_and_its_target_is_not() {
     let project = project().with("precious/file", "intact");
-    assert_eq!(pollution(&project, "mkdir out; ln -s ../precious out/link"), ["file out/link: reaped"]);
+    assert_eq!(
+        pollution(&project, "mkdir out; ln -s ../precious out/link"),
+        ["file out/link: reaped"]
+    );
     assert_eq!(project.read("precious/file"), "intact");
     assert!(!project.path("out").exists());
 }
@@ -111,13 +135,17 @@ fn a_new_link_is_reaped_and_its_target_is_not() {
 fn a_clean_worktree_goes_with_its_branch_and_one_with_changes_stays() {
     let project = project();
     project.git(&["config", "status.showUntrackedFiles", "no"]);
-    let script = "for name in clean edited extra; do git worktree add -q -b test/$name trees/$name; done
+    let script =
+        "for name in clean edited extra; do git worktree add -q -b test/$name trees/$name; done
         echo more >> trees/edited/.gitignore; touch trees/extra/file";
     let found = pollution(&project, script);
     let worktrees = ["clean: reaped", "edited: it has changes", "extra: it has changes"];
     assert_eq!(found[..3], worktrees.map(|fate| format!("worktree trees/{fate}")));
     assert_eq!(names_in(&project.path("trees")), ["edited", "extra"]);
-    assert_eq!(project.git(&["branch", "--format=%(refname:short)"]), "main\ntest/edited\ntest/extra\n");
+    assert_eq!(
+        project.git(&["branch", "--format=%(refname:short)"]),
+        "main\ntest/edited\ntest/extra\n"
+    );
 }
 
 #[test]
@@ -133,8 +161,12 @@ fn a_worktree_stays_if_it_holds_an_old_ignored_file_or_is_outside_the_project() 
 #[test]
 fn a_worktree_in_the_private_folder_or_already_gone_does_not_hold_its_branch() {
     let project = project();
-    let script = r#"git worktree add -q -b test/a "$TMPDIR/a"; git worktree add -q -b test/b b; rm -r b"#;
-    assert_eq!(pollution(&project, script)[2..], ["branch test/a: reaped", "branch test/b: reaped"]);
+    let script =
+        r#"git worktree add -q -b test/a "$TMPDIR/a"; git worktree add -q -b test/b b; rm -r b"#;
+    assert_eq!(
+        pollution(&project, script)[2..],
+        ["branch test/a: reaped", "branch test/b: reaped"]
+    );
     assert_eq!(project.git(&["worktree", "list"]).lines().count(), 1);
 }
 
@@ -143,14 +175,16 @@ fn a_new_repository_is_reaped_only_if_all_of_it_is_new_and_it_is_no_worktree() {
     let project = project().with("out/mine/notes", "mine");
     let script = "git init -q out/new; git init -q out/mine
         git clone -q . ../clone; git -C ../clone worktree add -q --detach ../project/out/theirs";
-    let expected = ["mine/: it is older than this run", "new/: reaped", "theirs/: it holds a worktree"];
+    let expected =
+        ["mine/: it is older than this run", "new/: reaped", "theirs/: it holds a worktree"];
     assert_eq!(pollution(&project, script), expected.map(|fate| format!("file out/{fate}")));
     assert_eq!(names_in(&project.path("out")), ["mine", "theirs"]);
 }
 
 #[test]
 fn a_project_in_a_subfolder_reports_the_whole_checkout_and_reaps_only_its_own_part() {
-    let project = Project::in_git().with("app/tmplint.toml", "[run]\nreap = { paths = ['*.log'] }\n");
+    let project =
+        Project::in_git().with("app/tmplint.toml", "[run]\nreap = { paths = ['*.log'] }\n");
     let mut command = project.script("--report ../../report.json", "touch in.log ../out.log");
     Outcome::of(command.current_dir(project.path("app"))).exits(0);
     let report = serde_json::from_str(&project.read("../report.json")).unwrap();
@@ -161,14 +195,16 @@ fn a_project_in_a_subfolder_reports_the_whole_checkout_and_reaps_only_its_own_pa
 #[test]
 fn nothing_is_reaped_from_a_temp_root_inside_the_checkout() {
     let project = project().with("out/root/old", "");
-    let mut command = project.script("--keep always --allow-leftovers", r#"touch out/root/new "$TMPDIR/left""#);
+    let mut command =
+        project.script("--keep always --allow-leftovers", r#"touch out/root/new "$TMPDIR/left""#);
     Outcome::of(command.env("TMPDIR", project.path("out/root"))).exits(0).omits("checkout");
     assert_eq!(names_in(&project.path("out/root")).len(), 3);
 }
 
 #[test]
 fn many_new_files_of_one_folder_share_a_line() {
-    let (outcome, report) = project().reported("", "mkdir -p build/a; cd build; touch 1 2 3 a/4 a/5 a/6");
+    let (outcome, report) =
+        project().reported("", "mkdir -p build/a; cd build; touch 1 2 3 a/4 a/5 a/6");
     outcome.exits(0).says("- 6 files in build/\n");
     assert_eq!(described(&report).len(), 6);
 }
@@ -176,14 +212,18 @@ fn many_new_files_of_one_folder_share_a_line() {
 #[test]
 fn a_broken_checkout_is_a_warning() {
     let project = project().with(".git/index", "damaged");
-    project.run_script("", "touch new.log").exits(0).says("changes to the checkout are not reported");
+    project
+        .run_script("", "touch new.log")
+        .exits(0)
+        .says("changes to the checkout are not reported");
     assert!(project.path("new.log").exists());
 }
 
 #[test]
 fn a_clean_worktree_does_not_take_an_ignored_one_with_changes_along() {
     let project = project();
-    let script = "git worktree add -q -b test/outer trees/a; git worktree add -q -b inner trees/a/out/b
+    let script =
+        "git worktree add -q -b test/outer trees/a; git worktree add -q -b inner trees/a/out/b
         echo unsaved > trees/a/out/b/work";
     let found = pollution(&project, script);
     assert_eq!(found[0], "worktree trees/a: it holds a worktree");

@@ -10,7 +10,8 @@ use std::path::Path;
 #[test]
 fn a_passing_run_leaves_nothing_and_says_nothing() {
     let project = Project::new();
-    let (outcome, report) = project.reported("", r#"mkdir "$TMPDIR/a" && rmdir "$TMPDIR/a" && echo out"#);
+    let (outcome, report) =
+        project.reported("", r#"mkdir "$TMPDIR/a" && rmdir "$TMPDIR/a" && echo out"#);
     let outcome = outcome.exits(0).omits("tmplint:");
     assert_eq!(outcome.stdout, "out\n");
     assert!(project.in_temp_root().is_empty());
@@ -37,11 +38,20 @@ fn the_command_gets_one_empty_private_folder_by_all_three_names() {
 fn home_is_replaced_only_on_request_and_its_content_is_no_leak() {
     let project = Project::new();
     let run = |options, script| {
-        Outcome::of(project.script(options, script).env("HOME", &project.root).env("XDG_CACHE_HOME", &project.root))
+        Outcome::of(
+            project
+                .script(options, script)
+                .env("HOME", &project.root)
+                .env("XDG_CACHE_HOME", &project.root),
+        )
     };
     assert_eq!(run("", r#"echo "$HOME""#).stdout.trim_end(), project.root.to_str().unwrap());
-    let outcome = run("--home", r#"touch "$HOME/.history" && echo "$HOME$XDG_CACHE_HOME""#).exits(0);
-    assert!(Path::new(&outcome.stdout).starts_with(&project.temp_root) && outcome.stdout.ends_with("/home\n"));
+    let outcome =
+        run("--home", r#"touch "$HOME/.history" && echo "$HOME$XDG_CACHE_HOME""#).exits(0);
+    assert!(
+        Path::new(&outcome.stdout).starts_with(&project.temp_root)
+            && outcome.stdout.ends_with("/home\n")
+    );
     assert!(project.in_temp_root().is_empty() && names_in(&project.root).is_empty());
 }
 
@@ -50,8 +60,14 @@ fn leftovers_are_counted_and_removed_and_fail_a_passing_command() {
     let project = Project::new();
     let script = r#"cd "$TMPDIR"; mkdir -p job-k3j9x2/a job-Qw81zT; printf 12345 > job-k3j9x2/a/f; ln -s / link"#;
     let (outcome, report) = project.reported("", script);
-    assert_eq!(outcome.exits(1).says("left 3 entries").says("job-*").says("--allow-leftovers").stdout, "");
-    assert_eq!(report["leftovers"][0], json!({ "pattern": "job-*", "count": 2, "bytes": 5, "inodes": 4, "sites": [] }));
+    assert_eq!(
+        outcome.exits(1).says("left 3 entries").says("job-*").says("--allow-leftovers").stdout,
+        ""
+    );
+    assert_eq!(
+        report["leftovers"][0],
+        json!({ "pattern": "job-*", "count": 2, "bytes": 5, "inodes": 4, "sites": [] })
+    );
     assert_eq!((&report["exit_code"], &report["kept"]), (&json!(0), &json!(null)));
     project.run_script("--allow-leftovers", script).exits(0).says("left 3 entries").omits("help");
     assert!(project.in_temp_root().is_empty());
@@ -60,7 +76,8 @@ fn leftovers_are_counted_and_removed_and_fail_a_passing_command() {
 #[test]
 fn tool_caches_are_listed_apart_and_are_not_leaks() {
     let project = Project::new();
-    let (outcome, report) = project.reported("", r#"cd "$TMPDIR"; mkdir node-compile-cache pytest-of-me tsx-1000"#);
+    let (outcome, report) =
+        project.reported("", r#"cd "$TMPDIR"; mkdir node-compile-cache pytest-of-me tsx-1000"#);
     outcome.exits(0).says("not leaks: node-compile-cache, pytest-of-me, tsx-1000");
     assert!(leftovers(&report).is_empty());
     project.run_script("", r#"mkdir "$TMPDIR/tsx-k3j9x2""#).exits(1);
@@ -91,7 +108,9 @@ fn keep_decides_whatever_the_outcome() {
 fn stdin_and_arguments_reach_the_command() {
     let project = Project::new().with("input", "from stdin\n");
     let mut command = project.script("", r#"cat; printf '[%s]' "$@"; echo own words >&2"#);
-    command.args(["sh", "--keep", "a b", "", "--"]).stdin(fs::File::open(project.path("input")).unwrap());
+    command
+        .args(["sh", "--keep", "a b", "", "--"])
+        .stdin(fs::File::open(project.path("input")).unwrap());
     let outcome = Outcome::of(&mut command).exits(0).says("own words");
     assert_eq!(outcome.stdout, "from stdin\n[--keep][a b][][--]");
 }
@@ -108,14 +127,18 @@ fn a_command_that_cannot_start_has_a_shells_status_and_leaves_no_folder() {
 fn a_closed_folder_on_path_does_not_hide_that_a_command_is_missing() {
     let user = Unprivileged::new(Project::new());
     user.shell("mkdir -m 0 closed");
-    Outcome::of(user.script("", "true").env("PATH", user.project.path("closed"))).exits(127).says("sh: not found");
+    Outcome::of(user.script("", "true").env("PATH", user.project.path("closed")))
+        .exits(127)
+        .says("sh: not found");
 }
 
 #[test]
 fn bad_settings_stop_the_run_before_the_command() {
     let project = Project::new();
     let missing = project.temp_root.join("missing");
-    Outcome::of(project.script("", "touch ran").env("TMPDIR", missing)).exits(2).says("point TMPDIR at");
+    Outcome::of(project.script("", "touch ran").env("TMPDIR", missing))
+        .exits(2)
+        .says("point TMPDIR at");
     project.write("tmplint.toml", "[run]\nreap = { path = [] }\n");
     project.run_script("", "touch ran").exits(2).says("`paths`");
     assert!(!project.path("ran").exists());
@@ -161,7 +184,10 @@ fn a_tree_deeper_than_the_limit_on_descriptors_is_removed() {
 fn a_command_may_remove_its_temp_root_but_a_link_in_its_place_is_not_followed() {
     let project = Project::new().with("precious/file", "intact");
     project.run_script("", r#"rmdir "$TMPDIR""#).exits(0);
-    project.run_script("", r#"rmdir "$TMPDIR"; ln -s "$PWD/precious" "$TMPDIR""#).exits(1).says("cannot count");
+    project
+        .run_script("", r#"rmdir "$TMPDIR"; ln -s "$PWD/precious" "$TMPDIR""#)
+        .exits(1)
+        .says("cannot count");
     assert!(project.in_temp_root().is_empty());
     let swap = r#"run=${TMPDIR%/*}; mv "$run" moved; ln -s "$PWD/precious" "$run""#;
     project.run_script("", swap).exits(0).says("moved or replaced");
@@ -178,8 +204,12 @@ fn a_leftovers_name_stays_text() {
 #[test]
 fn what_lies_in_a_temp_root_that_the_command_closed_is_counted() {
     let user = Unprivileged::new(Project::new());
-    Outcome::of(&mut user.script("", r#"chmod 0 "$TMPDIR" "${TMPDIR%/*}""#)).exits(0).omits("cannot");
-    Outcome::of(&mut user.script("", r#"touch "$TMPDIR/left"; chmod 0 "$TMPDIR""#)).exits(1).says("left 1 entry");
+    Outcome::of(&mut user.script("", r#"chmod 0 "$TMPDIR" "${TMPDIR%/*}""#))
+        .exits(0)
+        .omits("cannot");
+    Outcome::of(&mut user.script("", r#"touch "$TMPDIR/left"; chmod 0 "$TMPDIR""#))
+        .exits(1)
+        .says("left 1 entry");
     assert!(user.project.in_temp_root().is_empty());
 }
 

@@ -23,7 +23,10 @@ tempfile.mkstemp(prefix="dump-", suffix=".json")
 "#;
 
 fn project() -> Project {
-    Project::new().with("a.mjs", JAVASCRIPT).with("b.py", PYTHON).with("tmplint.toml", r#"extra-roots = ["/scratch"]"#)
+    Project::new()
+        .with("a.mjs", JAVASCRIPT)
+        .with("b.py", PYTHON)
+        .with("tmplint.toml", r#"extra-roots = ["/scratch"]"#)
 }
 
 /// Two days old. A name that ends in `/` is a folder with a file in it.
@@ -43,9 +46,15 @@ fn the_pile_is_listed_by_source_line_and_removed_only_with_delete() {
     let project = project();
     pile_up(&project, &["replay-k3j9x2/", "replay-Qw81zT/", "dump-a_c1x9zq.json"]);
     for listing in ["", "--dry-run", "--dry-run --delete"] {
-        let outcome = project.run(&format!("sweep --leftovers {listing}")).exits(0).says("Would remove 3 leftovers");
-        let rows: Vec<_> =
-            outcome.stdout.lines().map(|row| row.split_whitespace().collect::<Vec<_>>().join(" ")).collect();
+        let outcome = project
+            .run(&format!("sweep --leftovers {listing}"))
+            .exits(0)
+            .says("Would remove 3 leftovers");
+        let rows: Vec<_> = outcome
+            .stdout
+            .lines()
+            .map(|row| row.split_whitespace().collect::<Vec<_>>().join(" "))
+            .collect();
         assert!(rows.contains(&"2 4 14 B replay-* a.mjs:4".to_owned()), "{outcome}");
         assert!(rows.contains(&"1 1 7 B dump-*.json b.py:4".to_owned()), "{outcome}");
         assert_eq!(outcome.stdout.contains("replay-k3j9x2"), !listing.is_empty());
@@ -59,9 +68,21 @@ fn the_pile_is_listed_by_source_line_and_removed_only_with_delete() {
 #[test]
 fn only_a_constant_prefix_with_the_apis_exact_suffix_counts() {
     let project = project();
-    let other_suffixes = ["replay-k3j9x/", "replay-k3j9x2a/", "replay-k3_9x2/", "dump-A_c1x9zq.json", "dump-a_c1x9zq"];
+    let other_suffixes = [
+        "replay-k3j9x/",
+        "replay-k3j9x2a/",
+        "replay-k3_9x2/",
+        "dump-A_c1x9zq.json",
+        "dump-a_c1x9zq",
+    ];
     let other_kinds = ["replay-k3j9x3", "dump-a_c1x9zr.json/"];
-    let weak_prefixes = ["a-k3j9x2/", "tmpa_c1x9zq/", "job-4711-k3j9x2/", "made-1766655555123/", "my-replay-k3j9x2/"];
+    let weak_prefixes = [
+        "a-k3j9x2/",
+        "tmpa_c1x9zq/",
+        "job-4711-k3j9x2/",
+        "made-1766655555123/",
+        "my-replay-k3j9x2/",
+    ];
     let other_places = ["placed-k3j9x2/", "fixed-k3j9x2/"];
     pile_up(&project, &[&other_suffixes[..], &other_kinds, &weak_prefixes, &other_places].concat());
     let before = project.in_temp_root();
@@ -74,7 +95,10 @@ fn only_a_constant_prefix_with_the_apis_exact_suffix_counts() {
 fn a_suffix_that_could_be_a_word_is_listed_and_stays() {
     let project = project();
     pile_up(&project, &["test-output/", "test-Backup/", "test-build2/", "test-k3j9x2/"]);
-    project.run("sweep --leftovers --delete").exits(0).says("test-output: its suffix could be a word");
+    project
+        .run("sweep --leftovers --delete")
+        .exits(0)
+        .says("test-output: its suffix could be a word");
     assert_eq!(project.in_temp_root(), ["test-Backup", "test-build2", "test-output"]);
 }
 
@@ -92,9 +116,14 @@ fn a_change_anywhere_inside_makes_an_entry_recent() {
 fn an_entry_in_use_stays() {
     let project = project();
     pile_up(&project, &["replay-k3j9x2/", "dump-a_c1x9zq.json"]);
-    let script = r#"cd "$TMPDIR/replay-k3j9x2" && exec 3<../dump-a_c1x9zq.json && echo ready && read -r _"#;
+    let script =
+        r#"cd "$TMPDIR/replay-k3j9x2" && exec 3<../dump-a_c1x9zq.json && echo ready && read -r _"#;
     let user = Background::start(project.program("sh").args(["-c", script]));
-    project.run("sweep --leftovers --delete").exits(0).says("a process uses it").says("Removed nothing");
+    project
+        .run("sweep --leftovers --delete")
+        .exits(0)
+        .says("a process uses it")
+        .says("Removed nothing");
     user.finish();
     assert_eq!(project.in_temp_root().len(), 2);
 }
@@ -132,14 +161,21 @@ fn another_users_entry_stays_and_so_does_one_with_their_file() {
         chown(project.temp_root.join(path), Some(NOBODY), None).unwrap();
     }
     project.run("sweep --leftovers --delete").exits(0).says("another user's files").omits("k3j9x2");
-    assert!(["replay-k3j9x2", "replay-Qw81zT"].iter().all(|name| names_in(&project.temp_root.join(name)) == ["file"]));
+    assert!(
+        ["replay-k3j9x2", "replay-Qw81zT"]
+            .iter()
+            .all(|name| names_in(&project.temp_root.join(name)) == ["file"])
+    );
 }
 
 #[test]
 fn a_helpers_callers_name_the_pile_but_its_default_prefix_does_not() {
     let project = Project::new();
     project.run("helper --runner node test/scratch.mjs").exits(0);
-    project.write("test/a.mjs", "import { scratchDir } from './scratch.mjs';\nscratchDir('call-');\nscratchDir();\n");
+    project.write(
+        "test/a.mjs",
+        "import { scratchDir } from './scratch.mjs';\nscratchDir('call-');\nscratchDir();\n",
+    );
     project.append("test/a.mjs", "scratchDir('tmp');\n");
     pile_up(&project, &["call-k3j9x2/", "call-k3j9x2z/", "tmpk3j9x2/"]);
     project.run("sweep --leftovers --delete").exits(0).says("test/a.mjs:2");
@@ -151,9 +187,11 @@ fn bad_arguments_remove_nothing() {
     let project = project();
     pile_up(&project, &["replay-k3j9x2/"]);
     for age in ["24", "h", "1.5h", "-1h", "99999999999999999999w"] {
-        Outcome::of(&mut project.command(&format!("sweep --leftovers --delete --older-than={age}")))
-            .exits(2)
-            .says("36h");
+        Outcome::of(
+            &mut project.command(&format!("sweep --leftovers --delete --older-than={age}")),
+        )
+        .exits(2)
+        .says("36h");
     }
     project.run("sweep --delete").exits(2).says("--leftovers");
     project.run("sweep --older-than 1h").exits(2).says("--leftovers");

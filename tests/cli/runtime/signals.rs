@@ -14,7 +14,9 @@ fn a_signal_to_tmplint_ends_the_command_and_its_folder_is_kept() {
         let run = Background::start(&mut project.script("", UNGUARDED));
         let folder = run.run_folder();
         send(&run.child, signal);
-        run.wait().exits(128 + signal.as_raw()).says(&format!("kept for three days: {}", folder.display()));
+        run.wait()
+            .exits(128 + signal.as_raw())
+            .says(&format!("kept for three days: {}", folder.display()));
     }
 }
 
@@ -77,7 +79,9 @@ fn a_signal_to_tmplint_alone_is_passed_on_after_one_to_the_group() {
     let run = Background::start(project.script("", script).process_group(0));
     let is_passed_on = || {
         send(&run.child, Signal::USR1);
-        wait_until("tmplint passes signals on", || std::fs::remove_file(project.path("passed-on")).is_ok());
+        wait_until("tmplint passes signals on", || {
+            std::fs::remove_file(project.path("passed-on")).is_ok()
+        });
     };
     is_passed_on();
     kill_process_group(Pid::from_child(&run.child), Signal::TERM).unwrap();

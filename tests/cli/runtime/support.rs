@@ -29,15 +29,18 @@ pub fn wait_until(what: &str, mut holds: impl FnMut() -> bool) {
 }
 
 pub fn names_in(folder: &Path) -> Vec<String> {
-    let mut names: Vec<_> =
-        fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().file_name().to_string_lossy().into_owned()).collect();
+    let mut names: Vec<_> = fs::read_dir(folder)
+        .unwrap()
+        .map(|entry| entry.unwrap().file_name().to_string_lossy().into_owned())
+        .collect();
     names.sort();
     names
 }
 
 /// Makes it look as if nothing in a tree has changed for this long.
 pub fn backdate(tree: &Path, by: Duration) {
-    for entry in ignore::WalkBuilder::new(tree).standard_filters(false).build().map(Result::unwrap) {
+    for entry in ignore::WalkBuilder::new(tree).standard_filters(false).build().map(Result::unwrap)
+    {
         if !entry.path_is_symlink() {
             fs::File::open(entry.path()).unwrap().set_modified(SystemTime::now() - by).unwrap();
         }
@@ -70,7 +73,10 @@ pub struct Background {
 
 impl Background {
     pub fn start(command: &mut Command) -> Self {
-        let piped = with_default_signals(command).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        let piped = with_default_signals(command)
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped());
         let (mut child, mut line) = (piped.spawn().unwrap(), String::new());
         BufReader::new(child.stdout.as_mut().unwrap()).read_line(&mut line).unwrap();
         assert!(line.ends_with('\n'), "{}", Outcome::from(child.wait_with_output().unwrap()));
@@ -109,7 +115,8 @@ impl Project {
     #[track_caller]
     pub fn reported(&self, options: &str, script: &str) -> (Outcome, Value) {
         let outcome = self.run_script(&format!("--report ../report.json {options}"), script);
-        let report = fs::read_to_string(self.path("../report.json")).unwrap_or_else(|_| panic!("no report: {outcome}"));
+        let report = fs::read_to_string(self.path("../report.json"))
+            .unwrap_or_else(|_| panic!("no report: {outcome}"));
         (outcome, serde_json::from_str(&report).unwrap())
     }
 
@@ -132,7 +139,9 @@ pub fn dying(script: &str) -> String {
 pub fn died(command: &mut Command) -> PathBuf {
     let outcome = Outcome::of(command).exits(128 + libc::SIGKILL);
     let folder = Path::new(outcome.stdout.trim_end()).parent().unwrap().to_owned();
-    wait_until("the dead run's lock is free", || fs::File::open(&folder).unwrap().try_lock().is_ok());
+    wait_until("the dead run's lock is free", || {
+        fs::File::open(&folder).unwrap().try_lock().is_ok()
+    });
     folder
 }
 
@@ -160,7 +169,10 @@ impl Unprivileged {
         let scratch = project.root.parent().unwrap();
         // Copied by another process: a descriptor that is open for writing here could leak into a fork.
         Outcome::of(project.program("cp").arg(TMPLINT).arg(scratch)).exits(0);
-        Outcome::of(project.program("chown").args(["-R", &format!("{NOBODY}:{NOBODY}")]).arg(scratch)).exits(0);
+        Outcome::of(
+            project.program("chown").args(["-R", &format!("{NOBODY}:{NOBODY}")]).arg(scratch),
+        )
+        .exits(0);
         Self { binary: scratch.join("tmplint"), project }
     }
 
@@ -192,6 +204,11 @@ impl Unprivileged {
 impl Drop for Unprivileged {
     /// So that the project can be removed.
     fn drop(&mut self) {
-        _ = self.program("chmod").args(["-R", "u+rwX"]).arg(&self.project.root).arg(&self.project.temp_root).output();
+        _ = self
+            .program("chmod")
+            .args(["-R", "u+rwX"])
+            .arg(&self.project.root)
+            .arg(&self.project.temp_root)
+            .output();
     }
 }

@@ -30,14 +30,21 @@ fn open_terminal() -> (File, File) {
         assert!(!name.is_null());
         (File::from_raw_fd(master), CStr::from_ptr(name).to_str().unwrap().to_owned())
     };
-    (master, File::options().read(true).write(true).custom_flags(libc::O_NOCTTY).open(name).unwrap())
+    (
+        master,
+        File::options().read(true).write(true).custom_flags(libc::O_NOCTTY).open(name).unwrap(),
+    )
 }
 
 impl Session {
     fn start(mut command: Command) -> Self {
         let (keyboard, device) = open_terminal();
         let copy = || device.try_clone().unwrap();
-        with_default_signals(&mut command).env("TERM", "xterm").stdin(copy()).stdout(copy()).stderr(copy());
+        with_default_signals(&mut command)
+            .env("TERM", "xterm")
+            .stdin(copy())
+            .stdout(copy())
+            .stderr(copy());
         let adopt = || -> io::Result<()> {
             rustix::process::setsid()?;
             Ok(rustix::process::ioctl_tiocsctty(io::stdin())?)
@@ -77,7 +84,8 @@ impl Session {
 #[test]
 fn the_command_has_the_terminal() {
     let project = Project::new();
-    let script = r#"test -t 0 && test -t 1 && test -t 2 && read -r line </dev/tty && echo "got $line""#;
+    let script =
+        r#"test -t 0 && test -t 1 && test -t 2 && read -r line </dev/tty && echo "got $line""#;
     let mut session = Session::start(project.script("", script));
     session.press("typed\n");
     session.shows("got typed");
@@ -91,14 +99,16 @@ fn ctrl_c_ends_the_command_and_its_folder_is_kept() {
     session.shows("ready");
     session.press("\x03");
     assert_eq!(session.status(), Some(130));
-    session.shows(&format!("kept for three days: {}", project.temp_root.join(&project.in_temp_root()[0]).display()));
+    session.shows(&format!(
+        "kept for three days: {}",
+        project.temp_root.join(&project.in_temp_root()[0]).display()
+    ));
 }
 
 #[test]
 fn one_ctrl_c_reaches_the_command_once_though_a_launcher_repeats_it() {
     let project = Project::new();
-    let script =
-        r#"trap 'echo interrupted' INT; trap 'exit 9' TERM; echo ready; while [ -d "$PWD" ]; do sleep 0.05; done"#;
+    let script = r#"trap 'echo interrupted' INT; trap 'exit 9' TERM; echo ready; while [ -d "$PWD" ]; do sleep 0.05; done"#;
     let mut session = Session::start(project.script("", script));
     session.shows("ready");
     session.press("\x03");
@@ -127,16 +137,23 @@ fn ctrl_c_reaches_a_command_that_left_the_process_group() {
 /// With a git that takes as long as the file `../hold` exists.
 fn with_slow_git(project: &Project, mut command: Command) -> Command {
     let make = r#"mkdir ../bin && printf '%s\n' "$0" > ../bin/git && chmod +x ../bin/git"#;
-    let git = "#!/bin/sh\nwhile [ -e ../hold ]; do sleep 0.05; done\nPATH=${PATH#*:} exec git \"$@\"";
+    let git =
+        "#!/bin/sh\nwhile [ -e ../hold ]; do sleep 0.05; done\nPATH=${PATH#*:} exec git \"$@\"";
     Outcome::of(project.program("sh").args(["-c", make, git])).exits(0);
-    command.env("PATH", format!("{}:{}", project.path("../bin").display(), std::env::var("PATH").unwrap()));
+    command.env(
+        "PATH",
+        format!("{}:{}", project.path("../bin").display(), std::env::var("PATH").unwrap()),
+    );
     command
 }
 
 #[test]
 fn long_work_shows_progress_which_is_then_erased() {
     let project = Project::in_git();
-    let mut session = Session::start(with_slow_git(&project, project.script("", r#"touch ../hold "$TMPDIR/left""#)));
+    let mut session = Session::start(with_slow_git(
+        &project,
+        project.script("", r#"touch ../hold "$TMPDIR/left""#),
+    ));
     session.shows("\rtmplint: reading the source…");
     project.remove("../hold");
     assert_eq!(session.status(), Some(1));
@@ -146,7 +163,8 @@ fn long_work_shows_progress_which_is_then_erased() {
 #[test]
 fn tmplint_can_be_stopped_after_the_command_and_the_failure_stays_kept() {
     let project = Project::in_git();
-    let mut session = Session::start(with_slow_git(&project, project.script("", "touch ../hold; exit 1")));
+    let mut session =
+        Session::start(with_slow_git(&project, project.script("", "touch ../hold; exit 1")));
     wait_until("the command has run", || project.path("../hold").exists());
     wait_until("the folder is marked", || {
         let marker = project.temp_root.join(&project.in_temp_root()[0]).join(".tmplint-run");

@@ -4,7 +4,8 @@ use super::support::leftovers;
 use crate::project::{Outcome, Project};
 use serde_json::json;
 
-const IMPORTS: &str = "import fs from 'node:fs'; import os from 'node:os'; import path from 'node:path';\n";
+const IMPORTS: &str =
+    "import fs from 'node:fs'; import os from 'node:os'; import path from 'node:path';\n";
 
 #[track_caller]
 fn traced(project: &Project, names: &str) -> Vec<String> {
@@ -36,11 +37,17 @@ fn tidy() {
     let project = Project::new().with("Cargo.toml", manifest).with("tests/suite.rs", suite);
     project.run("helper --runner cargo tests/scratch/mod.rs").exits(0);
     let mut command = project.command("run --report report.json --");
-    command.args([env!("CARGO"), "test", "--offline"]).env("CARGO_TARGET_DIR", project.path("../target"));
+    command
+        .args([env!("CARGO"), "test", "--offline"])
+        .env("CARGO_TARGET_DIR", project.path("../target"));
     Outcome::of(&mut command).exits(1).says("2 passed").says("tests/suite.rs:7");
     assert_eq!(
         leftovers(&serde_json::from_str(&project.read("report.json")).unwrap()),
-        ["3 case-*-* tests/suite.rs:7", "1 forgotten-* tests/suite.rs:10", "1 settings.json tests/suite.rs:9"]
+        [
+            "3 case-*-* tests/suite.rs:7",
+            "1 forgotten-* tests/suite.rs:10",
+            "1 settings.json tests/suite.rs:9"
+        ]
     );
     assert!(project.in_temp_root().is_empty());
 }
@@ -53,14 +60,20 @@ fn the_longest_prefix_wins_and_a_line_that_cleans_up_is_not_blamed() {
         const dir = fs.mkdtempSync(path.join(os.tmpdir(), 'job-long-'));
         try { work(); } finally { fs.rmSync(dir, { recursive: true }); }";
     let project = Project::new().with("a.mjs", [IMPORTS, source].concat());
-    assert_eq!(traced(&project, "job-long-k3j9x2 job-long-output other-Qw81zT"), ["2 job-long-* a.mjs:4", "1 other-*"]);
+    assert_eq!(
+        traced(&project, "job-long-k3j9x2 job-long-output other-Qw81zT"),
+        ["2 job-long-* a.mjs:4", "1 other-*"]
+    );
 }
 
 #[test]
 fn of_many_lines_with_one_prefix_the_one_that_never_removes_it_comes_first() {
     let mint = "const dir = fs.mkdtempSync(path.join(os.tmpdir(), 'job-')); work();";
-    let usually_tidy = format!("test('a', () => {{ {mint} fs.rmSync(dir, {{ recursive: true }}); }});\n").repeat(8);
-    let project = Project::new().with("a.mjs", format!("{IMPORTS}{usually_tidy}test('b', () => {{ {mint} }});\n"));
+    let usually_tidy =
+        format!("test('a', () => {{ {mint} fs.rmSync(dir, {{ recursive: true }}); }});\n")
+            .repeat(8);
+    let project = Project::new()
+        .with("a.mjs", format!("{IMPORTS}{usually_tidy}test('b', () => {{ {mint} }});\n"));
     let (outcome, report) = project.reported("", r#"mkdir "$TMPDIR/job-k3j9x2""#);
     outcome.exits(1).says("job-*  a.mjs:10 (never removed)\n").says("a.mjs:2\n").says("and 4 more");
     assert_eq!(report["leftovers"][0]["sites"].as_array().unwrap().len(), 9);
@@ -69,7 +82,8 @@ fn of_many_lines_with_one_prefix_the_one_that_never_removes_it_comes_first() {
 #[test]
 fn suppressed_and_allowed_lines_are_traced_too() {
     let source = "import tempfile\ntempfile.mkdtemp(prefix='kept-')  # tmplint: allow(raw-mint) -- on purpose\n";
-    let project = Project::new().with("a.py", source).with("tmplint.toml", "rules = ['tmp-literal']");
+    let project =
+        Project::new().with("a.py", source).with("tmplint.toml", "rules = ['tmp-literal']");
     assert_eq!(traced(&project, "kept-a_c1x9zq"), ["1 kept-* a.py:2"]);
 }
 
@@ -95,7 +109,8 @@ fn a_name_that_is_pushed_onto_the_root_is_traced() {
 
 #[test]
 fn a_helpers_callers_are_traced_through_what_it_adds_to_their_prefix() {
-    let calls = "import { scratch } from './helper.mjs';\nscratch('one');\nscratch('two');\nscratch();\n";
+    let calls =
+        "import { scratch } from './helper.mjs';\nscratch('one');\nscratch('two');\nscratch();\n";
     let cases = [
         ("label", "onek3j9x2", "1 one* a.mjs:2"),
         ("`suite-${label}-`", "suite-two-k3j9x2", "1 suite-two-* a.mjs:3"),
@@ -107,7 +122,8 @@ fn a_helpers_callers_are_traced_through_what_it_adds_to_their_prefix() {
         let helper = format!(
             "export function scratch(label = 'plain') {{ return fs.mkdtempSync(path.join(os.tmpdir(), {prefix})); }}"
         );
-        let project = Project::new().with("helper.mjs", [IMPORTS, &helper].concat()).with("a.mjs", calls);
+        let project =
+            Project::new().with("helper.mjs", [IMPORTS, &helper].concat()).with("a.mjs", calls);
         project.write("tmplint.toml", "[[helper]]\npath = 'helper.mjs'\nname = 'scratch'\n");
         assert_eq!(traced(&project, name), [expected], "{prefix}");
     }
@@ -122,23 +138,31 @@ fn a_teams_own_mint_is_traced_to_its_calls() {
 
 #[test]
 fn the_text_has_paths_from_the_working_directory_and_the_report_from_the_root() {
-    let project = Project::in_git().with("test/a.py", "import tempfile\ntempfile.mkdtemp(prefix='job-')\n");
+    let project =
+        Project::in_git().with("test/a.py", "import tempfile\ntempfile.mkdtemp(prefix='job-')\n");
     let mut command = project.script("--report report.json", r#"mkdir "$TMPDIR/job-a_c1x9zq""#);
     Outcome::of(command.current_dir(project.path("test"))).exits(1).says("  a.py:2");
-    assert_eq!(leftovers(&serde_json::from_str(&project.read("test/report.json")).unwrap()), ["1 job-* test/a.py:2"]);
+    assert_eq!(
+        leftovers(&serde_json::from_str(&project.read("test/report.json")).unwrap()),
+        ["1 job-* test/a.py:2"]
+    );
 }
 
 #[test]
 fn a_write_to_a_literal_path_is_reported_and_left_alone() {
     let project = Project::new();
     let root = project.temp_root.to_str().unwrap();
-    project.write("tmplint.toml", format!("extra-roots = ['{root}']\n[run]\nreap = {{ paths = ['**'] }}\n"));
-    let source =
-        format!("open('{root}/fixed/log')\nopen(f'{root}/job-{{n}}.txt')\nopen('{root}/old')\nopen('{root}/no')\n");
+    project.write(
+        "tmplint.toml",
+        format!("extra-roots = ['{root}']\n[run]\nreap = {{ paths = ['**'] }}\n"),
+    );
+    let source = format!(
+        "open('{root}/fixed/log')\nopen(f'{root}/job-{{n}}.txt')\nopen('{root}/old')\nopen('{root}/no')\n"
+    );
     project.write("a.py", source);
     std::fs::write(project.temp_root.join("old"), "").unwrap();
-    let (outcome, report) =
-        project.reported("", r#"cd "$TMPDIR/../.."; mkdir fixed; touch fixed/log job-7.txt old other"#);
+    let (outcome, report) = project
+        .reported("", r#"cd "$TMPDIR/../.."; mkdir fixed; touch fixed/log job-7.txt old other"#);
     outcome.exits(0).says(&format!("{root}/fixed (a.py:1)"));
     assert_eq!(report["escaped"], json!([format!("{root}/fixed"), format!("{root}/job-7.txt")]));
     assert_eq!(project.in_temp_root(), ["fixed", "job-7.txt", "old", "other"]);
@@ -155,14 +179,27 @@ fn an_entry_that_a_missing_separator_puts_beside_the_temp_root_is_a_leak() {
 
 #[test]
 fn the_callers_of_a_helper_without_a_name_are_traced_and_a_namesakes_are_not() {
-    let helper = "export function make(label) { return fs.mkdtempSync(path.join(os.tmpdir(), label)); }
+    let helper =
+        "export function make(label) { return fs.mkdtempSync(path.join(os.tmpdir(), label)); }
         export function log(text) { console.log(text); }";
     let project = Project::new()
         .with("test/kit/index.mjs", [IMPORTS, helper].concat())
-        .with("test/a.mjs", "import { make, log } from './kit/index.mjs';\nmake('job-');\nlog('job-');\n")
+        .with(
+            "test/a.mjs",
+            "import { make, log } from './kit/index.mjs';\nmake('job-');\nlog('job-');\n",
+        )
         .with("test/b.mjs", "import { make } from './other.mjs';\nmake('job-');\n")
-        .with("test/kit.py", "import tempfile\ndef scratch(prefix):\n    return tempfile.mkdtemp(prefix=prefix)\n")
+        .with(
+            "test/kit.py",
+            "import tempfile\ndef scratch(prefix):\n    return tempfile.mkdtemp(prefix=prefix)\n",
+        )
         .with("test/c.py", "from kit import scratch\nscratch('py-')\n")
-        .with("tmplint.toml", "[[helper]]\npath = 'test/kit/index.mjs'\n[[helper]]\npath = 'test/kit.py'\n");
-    assert_eq!(traced(&project, "job-k3j9x2 py-a_c1x9zq"), ["1 job-* test/a.mjs:2", "1 py-* test/c.py:2"]);
+        .with(
+            "tmplint.toml",
+            "[[helper]]\npath = 'test/kit/index.mjs'\n[[helper]]\npath = 'test/kit.py'\n",
+        );
+    assert_eq!(
+        traced(&project, "job-k3j9x2 py-a_c1x9zq"),
+        ["1 job-* test/a.mjs:2", "1 py-* test/c.py:2"]
+    );
 }

@@ -1,0 +1,167 @@
+//! The four rules and the five verdicts, with the words that every output and `explain` use for them.
+
+use crate::source::Family;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+#[derive(
+    Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema,
+)]
+#[serde(rename_all = "kebab-case")]
+pub enum Rule {
+    PlacedMint,
+    RawMint,
+    TempRoot,
+    TmpLiteral,
+}
+
+pub struct RuleText {
+    pub name: &'static str,
+    pub summary: &'static str,
+    /// One line, shown with each finding.
+    pub why: &'static str,
+    pub detail: &'static str,
+    pub examples: [&'static str; 3],
+}
+
+impl Rule {
+    pub const ALL: [Self; 4] = [Self::RawMint, Self::TempRoot, Self::TmpLiteral, Self::PlacedMint];
+    pub const DEFAULT: [Self; 3] = [Self::RawMint, Self::TempRoot, Self::TmpLiteral];
+
+    pub fn name(self) -> &'static str {
+        self.text().name
+    }
+
+    pub fn named(name: &str) -> Option<Self> {
+        Self::ALL.into_iter().find(|rule| rule.name() == name)
+    }
+
+    pub fn text(self) -> RuleText {
+        match self {
+            Self::RawMint => RuleText {
+                name: "raw-mint",
+                summary: "A temp file or directory made in the shared root or the working directory, with no cleanup of its own",
+                why: "its removal is left to the caller, and each run that skips it leaves one more entry behind",
+                detail: "Self-cleaning forms are no finding until their cleanup is defeated: `delete=False`, `.keep()`, \
+                         `mem::forget`, or a guard stored in a `static`. A root or literal in the mint's own arguments \
+                         belongs to this finding.",
+                examples: [
+                    r#"mkdtempSync(join(tmpdir(), "report-"))"#,
+                    "tempfile.mkdtemp()",
+                    "tempfile::tempdir()?.keep()",
+                ],
+            },
+            Self::TempRoot => RuleText {
+                name: "temp-root",
+                summary: "Code that asks for the shared temp root",
+                why: "every process shares the root, so a path built on it by hand can collide or be left behind",
+                detail: "Reads of TMPDIR, TMP and TEMP count. Setting or deleting one does not, nor does a read that is \
+                         used only to restore it. A chain of fallbacks is one finding.",
+                examples: ["os.tmpdir()", "tempfile.gettempdir()", "std::env::temp_dir()"],
+            },
+            Self::TmpLiteral => RuleText {
+                name: "tmp-literal",
+                summary: "A constant string that names a path in the shared temp root",
+                why: "a fixed path ignores TMPDIR, and runs that share a machine collide on it",
+                detail: "Constant pieces are put together, and a path inside a command or a file URL counts. Comments, \
+                         docstrings, regular expressions, types and web addresses do not. For test data that never \
+                         touches the disk, use a path such as /fake/project, or set `allow = [\"not-created\"]`.",
+                examples: [
+                    "`/tmp/job-${id}.json`",
+                    r#"Path("/") / "tmp""#,
+                    r#"format!("rm -rf /var/tmp/{name}")"#,
+                ],
+            },
+            Self::PlacedMint => RuleText {
+                name: "placed-mint",
+                summary: "A temp file or directory made in another or an unknown directory, with no cleanup of its own",
+                why: "it stays for as long as its parent does",
+                detail: "Off by default. Add it to `rules` to send every mint through the helper.",
+                examples: [
+                    r#"mkdtempSync(join(workDir, "stage-"))"#,
+                    "tempfile.mkstemp(dir=target.parent)",
+                    "tempfile::tempdir_in(work_dir)?.keep()",
+                ],
+            },
+        }
+    }
+
+    /// What to use where a team has no helper.
+    pub fn self_cleaning_form(family: Family) -> &'static str {
+        match family {
+            Family::JavaScript => {
+                "the self-cleaning `using dir = fs.mkdtempDisposableSync(…)` (Node 24.4)"
+            }
+            Family::Python => "pytest's `tmp_path` or `with tempfile.TemporaryDirectory()`",
+            Family::Rust => "`tempfile::tempdir()` and let its guard drop",
+        }
+    }
+}
+
+/// Ordered from the worst to the most harmless.
+#[derive(
+    Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema,
+)]
+#[serde(rename_all = "kebab-case")]
+pub enum Verdict {
+    Leaks,
+    LeaksOnFailure,
+    Unknown,
+    Cleaned,
+    NotCreated,
+}
+
+impl Verdict {
+    pub const ALL: [Self; 5] =
+        [Self::Leaks, Self::LeaksOnFailure, Self::Unknown, Self::Cleaned, Self::NotCreated];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Leaks => "leaks",
+            Self::LeaksOnFailure => "leaks-on-failure",
+            Self::Unknown => "unknown",
+            Self::Cleaned => "cleaned",
+            Self::NotCreated => "not-created",
+        }
+    }
+
+    pub fn meaning(self) -> &'static str {
+        match self {
+            Self::Leaks => "nothing in this file removes it",
+            Self::LeaksOnFailure => "it is removed only if nothing fails first",
+            Self::Unknown => "this file cannot tell whether it is removed",
+            Self::Cleaned => "it is removed whether or not something fails",
+            Self::NotCreated => "this file creates nothing at this path",
+        }
+    }
+
+    pub fn detail(self) -> &'static str {
+        match self {
+            Self::Leaks => {
+                "Handing the path to the code under test, or removing only a child of it, is no removal. Nor is what \
+                 only looks like cleanup: a mint in `beforeEach` that is removed in `afterAll`, an asynchronous \
+                 removal in an exit handler, an exit handler under `bun:test`, or a Rust guard in a `static`."
+            }
+            Self::LeaksOnFailure => {
+                "A plain later statement removes it, and a failed assertion or an exception skips that statement. \
+                 Move the removal into a `finally` or a teardown."
+            }
+            Self::Unknown => {
+                "The path is returned, exported or stored where other files can reach it; or it goes to unknown code \
+                 that may clean up; or it is removed only in a `catch` or under an unrelated condition."
+            }
+            Self::Cleaned => {
+                "A `finally`, an after-hook, a teardown, a finalizer, an exit handler or a `Drop` removes it: \
+                 directly, through a function of the same file, or through a list that one of them drains."
+            }
+            Self::NotCreated => {
+                "The root or literal is only compared, printed, read, handed to other code, or the parent of a mint. \
+                 Once a standard call creates the path, it is judged like a mint."
+            }
+        }
+    }
+
+    pub fn is_likely_leak(self) -> bool {
+        self <= Self::LeaksOnFailure
+    }
+}

@@ -1,0 +1,137 @@
+//! Puts the TOML reader's errors into the user's words: the line, the key, the cause and the remedy.
+
+use super::Config;
+use crate::error::{Error, suggest};
+use crate::source::Lines;
+use toml::de::{DeTable, DeValue};
+
+/// The keys that are written as `[[key]]`.
+const REPEATED_TABLES: [&str; 3] = ["helper", "mint", "override"];
+
+/// `file` is how the error refers to the file.
+pub fn explain(error: &toml::de::Error, text: &str, file: &str) -> Error {
+    let offset = error.span().map_or(0, |span| span.start);
+    let lines = Lines::new(text);
+    let line = lines.line_of(offset);
+    let (cause, remedy) = match DeTable::parse(text) {
+        Ok(table) => {
+            of_value(error.message(), &keys_at(table.get_ref(), offset).unwrap_or_default())
+        }
+        Err(_) => of_syntax(error.message(), lines.span_of(line).of(text).trim()),
+    };
+    Error::new(format!("{file}:{line}: {cause}"), remedy)
+}
+
+/// The keys that lead to the key or value at an offset, outermost first.
+fn keys_at<'t>(table: &'t DeTable, offset: usize) -> Option<Vec<&'t str>> {
+    table.iter().find_map(|(key, value)| {
+        let mut keys =
+            if key.span().contains(&offset) { Vec::new() } else { keys_within(value, offset)? };
+        keys.insert(0, key.get_ref());
+        Some(keys)
+    })
+}
+
+fn keys_within<'t>(value: &'t toml::Spanned<DeValue>, offset: usize) -> Option<Vec<&'t str>> {
+    let deeper = match value.get_ref() {
+        DeValue::Table(table) => keys_at(table, offset),
+        DeValue::Array(items) => items.iter().find_map(|item| keys_within(item, offset)),
+        _ => None,
+    };
+    deeper.or_else(|| value.span().contains(&offset).then(Vec::new))
+}
+
+fn of_syntax(message: &str, line: &str) -> (String, String) {
+    if ["<<<<<<<", "=======", ">>>>>>>"].iter().any(|marker| line.starts_with(marker)) {
+        return ("this is a merge conflict marker".into(), "resolve the conflict".into());
+    }
+    let remedy = match message {
+        _ if message.contains("duplicate") => {
+            "write each key once, and put all of its values in one list"
+        }
+        _ if line.contains(['“', '”', '‘', '’']) => {
+            "use straight quotes (\"), not curly ones"
+        }
+        _ if line.contains('\u{a0}') => {
+            "replace the no-break space (U+00A0) in it with a plain one"
+        }
+        _ if line.contains('\\') => {
+            "write paths with `/`, or put a string with backslashes in single quotes"
+        }
+        _ => "write the line as TOML, such as `exclude = [\"vendor/**\"]`",
+    };
+    (
+        format!("invalid TOML in `{}`: {message}", &line[..line.floor_char_boundary(80)]),
+        remedy.into(),
+    )
+}
+
+fn of_value(message: &str, keys: &[&str]) -> (String, String) {
+    let key = keys.join(".");
+    let quoted: Vec<_> = message.split('`').skip(1).step_by(2).collect();
+    match (quoted.split_first(), message.rsplit_once('\n')) {
+        (Some((typed, valid)), _) if message.starts_with("unknown field") => {
+            unknown_key(typed, valid, keys)
+        }
+        (Some((typed, valid)), _) if message.starts_with("unknown variant") => {
+            let (noun, key) = match keys {
+                [.., "rules"] => ("rule", key.as_str()),
+                [.., "allow"] => ("verdict", key.as_str()),
+                ["floor", "files", _] => ("language", "floor.files"),
+                // serde takes a list for the fields of a table, in their order.
+                [table, _] => return wrong_type(", expected struct", table),
+                _ => ("value", key.as_str()),
+            };
+            (format!("unknown {noun} `{typed}` in `{key}`"), suggest(typed, valid.iter().copied()))
+        }
+        (Some((missing, _)), _) if message.starts_with("missing field") => (
+            format!("this `[[{key}]]` has no `{missing}`"),
+            format!("add `{missing} = \"…\"` below it"),
+        ),
+        // The checks in values.rs and patterns.rs end with their remedy.
+        (_, Some((cause, remedy))) => (cause.to_owned(), remedy.to_owned()),
+        _ => wrong_type(message, &key),
+    }
+}
+
+fn unknown_key(typed: &str, valid: &[&str], keys: &[&str]) -> (String, String) {
+    let table = keys.split_last().map_or_else(String::new, |(_, table)| table.join("."));
+    if table.is_empty() {
+        return (format!("unknown key `{typed}`"), suggest(typed, valid.iter().copied()));
+    }
+    let header = if REPEATED_TABLES.contains(&&*table) {
+        format!("[[{table}]]")
+    } else {
+        format!("[{table}]")
+    };
+    let is_top_level =
+        serde_json::to_value(Config::default()).is_ok_and(|config| config.get(typed).is_some());
+    let remedy = if is_top_level {
+        format!("move `{typed}` above the first table: a key below `{header}` belongs to it")
+    } else {
+        suggest(typed, valid.iter().copied())
+    };
+    (format!("unknown key `{typed}` in `{header}`"), remedy)
+}
+
+fn wrong_type(message: &str, key: &str) -> (String, String) {
+    let last = key.rsplit('.').next().unwrap_or(key);
+    let expected = message.rsplit_once(", expected ").map_or("", |(_, expected)| expected);
+    let (wanted, form) = match (key, expected) {
+        _ if REPEATED_TABLES.contains(&key) => (
+            "a list of tables",
+            format!("`[[{key}]]`, in double brackets, with its keys on the lines below"),
+        ),
+        ("floor.files", _) => ("a table", "`files = { python = 100 }`".to_owned()),
+        ("stale", _) => ("a string", "`stale = \"fail\"` or `stale = \"warn\"`".to_owned()),
+        (_, "usize") => ("a whole number, 0 or more", format!("`{last} = 10`, without quotes")),
+        _ if expected.contains("struct") => {
+            ("a table", format!("`[{key}]`, with its keys on the lines below"))
+        }
+        ("baseline" | "helper.path" | "helper.name" | "mint.call", _) => {
+            ("a string", format!("`{last} = \"…\"`"))
+        }
+        _ => ("a list of strings", format!("`{last} = [\"…\", \"…\"]`")),
+    };
+    (format!("`{key}` must be {wanted}"), format!("write it as {form}"))
+}

@@ -1,0 +1,6 @@
+//! The user's project as it lies on disk and in git: its root, its settings and its files.
+
+pub mod config;
+pub mod git;
+pub mod project;
+pub mod walk;

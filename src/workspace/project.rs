@@ -1,0 +1,154 @@
+//! Finds the project root and its configuration, and puts every path into one form.
+
+use crate::error::{Error, Result};
+use crate::workspace::config::{self, Config};
+use crate::workspace::git::{self, Git, slashed};
+use std::fs;
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+
+pub struct Project {
+    pub root: PathBuf,
+    pub working_directory: PathBuf,
+    pub config: Config,
+    pub has_config: bool,
+    pub git: Option<Git>,
+}
+
+/// The content of a file that may not exist.
+pub fn read_optional(path: &Path) -> Result<Option<Vec<u8>>> {
+    match fs::metadata(path) {
+        Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
+        Ok(metadata) if !metadata.is_file() => {
+            Err(Error::new(format!("{} is not a file", path.display()), "move it out of the way"))
+        }
+        _ => fs::read(path).map(Some).map_err(|error| Error::io("read", path, &error)),
+    }
+}
+
+/// An absolute path without symlinks, but for its last name.
+fn unfollowed(path: &Path) -> std::io::Result<PathBuf> {
+    fs::symlink_metadata(path)?;
+    match path.parent().zip(path.file_name()) {
+        Some((parent, name)) => Ok(fs::canonicalize(parent)?.join(name)),
+        None => fs::canonicalize(path),
+    }
+}
+
+/// An absolute path without symlinks, except that a link to a file stays a link.
+fn resolve(path: &Path) -> std::io::Result<PathBuf> {
+    if path.is_dir() { fs::canonicalize(path) } else { unfollowed(path) }
+}
+
+/// A broken link counts: to carry on with the defaults would quietly check something else.
+fn has_config(folder: &Path) -> bool {
+    folder.join(config::FILE_NAME).symlink_metadata().is_ok()
+}
+
+/// The nearest configured folder within the checkout, else the checkout, else the folder that holds all the paths.
+fn root_of(paths: &[PathBuf], here: &Path) -> PathBuf {
+    let start = paths
+        .first()
+        .map_or(here, |path| if path.is_dir() { path } else { path.parent().unwrap_or(path) });
+    let top = git::top_level(start);
+    let mut within_checkout =
+        start.ancestors().take_while(|folder| top.is_none_or(|top| folder.starts_with(top)));
+    let common =
+        || start.ancestors().find(|folder| paths.iter().all(|path| path.starts_with(folder)));
+    within_checkout
+        .find(|folder| has_config(folder))
+        .or(top)
+        .or_else(common)
+        .unwrap_or(start)
+        .to_owned()
+}
+
+impl Project {
+    pub fn current() -> Result<Self> {
+        Ok(Self::around(&[])?.0)
+    }
+
+    /// The project of the first path, and the paths relative to its root. None are left when they cover all of it.
+    pub fn around(paths: &[PathBuf]) -> Result<(Self, Vec<String>)> {
+        let here = std::env::current_dir()
+            .and_then(fs::canonicalize)
+            .map_err(|error| Error::io("find", Path::new("the working directory"), &error))?;
+        let resolved = paths
+            .iter()
+            .map(|path| resolve(&here.join(path)).map_err(|error| Error::io("read", path, &error)));
+        let resolved = resolved.collect::<Result<Vec<_>>>()?;
+        let root = root_of(&resolved, &here);
+        let within = |(given, resolved): (&PathBuf, &PathBuf)| {
+            // A hook passes a link to a folder elsewhere like any other file. It stays a link, and is not followed.
+            let as_link =
+                || Some(unfollowed(&here.join(given)).ok()?.strip_prefix(&root).ok()?.to_owned());
+            let relative = resolved.strip_prefix(&root).ok().map(Path::to_owned).or_else(as_link);
+            relative.map(|path| slashed(&path)).ok_or_else(|| {
+                Error::new(
+                    format!("{} is outside the project at {}", given.display(), root.display()),
+                    "check each project's files in a run of their own",
+                )
+            })
+        };
+        let mut relative = paths.iter().zip(&resolved).map(within).collect::<Result<Vec<_>>>()?;
+        relative.sort_unstable();
+        relative.dedup();
+        if relative.first().is_some_and(String::is_empty) {
+            relative.clear();
+        }
+        let (git, has_config) = (Git::around(&root, &here), has_config(&root));
+        let mut project =
+            Self { root, working_directory: here, config: Config::default(), has_config, git };
+        if has_config && let Some(bytes) = project.read_saved(config::FILE_NAME)? {
+            project.config = Config::parse(&bytes, &project.shown(config::FILE_NAME))?;
+        }
+        Ok((project, relative))
+    }
+
+    pub fn config_path(&self) -> PathBuf {
+        self.root.join(config::FILE_NAME)
+    }
+
+    pub fn baseline_path(&self) -> PathBuf {
+        self.root.join(&*self.config.baseline)
+    }
+
+    /// The configuration or the baseline, if it is there. A broken link is an error, not an absent file.
+    pub fn read_saved(&self, path: &str) -> Result<Option<Vec<u8>>> {
+        let on_disk = self.root.join(path);
+        match read_optional(&on_disk)? {
+            None if on_disk.is_symlink() => Err(Error::new(
+                format!("{} is a link to nothing", self.shown(path)),
+                "mend the link, or remove it",
+            )),
+            saved => Ok(saved),
+        }
+    }
+
+    /// A path for people: one that a terminal can open from the working directory.
+    pub fn shown(&self, path: &str) -> String {
+        let Ok(below) = self.working_directory.strip_prefix(&self.root) else {
+            return slashed(
+                &self.root.strip_prefix(&self.working_directory).unwrap_or(&self.root).join(path),
+            );
+        };
+        let mut ups = 0;
+        let mut rest = path;
+        for folder in below.iter().map(|folder| folder.to_string_lossy()) {
+            match rest
+                .strip_prefix(&*folder)
+                .and_then(|rest| rest.strip_prefix('/'))
+                .filter(|_| ups == 0)
+            {
+                Some(inner) => rest = inner,
+                None => ups += 1,
+            }
+        }
+        "../".repeat(ups) + rest
+    }
+
+    /// A path from the top of the checkout, which is what code hosts want.
+    pub fn in_repository(&self, path: &str) -> String {
+        [self.git.as_ref().map_or("", |git| &git.prefix), path].concat()
+    }
+}

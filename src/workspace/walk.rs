@@ -1,0 +1,303 @@
+//! Which files are scanned.
+
+use crate::diagnostic::Unchecked;
+use crate::error::{Error, Result};
+use crate::parallel;
+use crate::source::Dialect;
+use crate::workspace::git::slashed;
+use crate::workspace::project::Project;
+use ignore::{DirEntry, WalkBuilder, WalkState};
+use rustc_hash::FxHashSet;
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
+
+#[derive(Debug, Clone)]
+pub struct SourceFile {
+    /// From the project root, with `/`.
+    pub path: String,
+    pub on_disk: PathBuf,
+    pub dialect: Dialect,
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct Selection {
+    /// Files and folders, sorted. None means the whole project.
+    pub paths: Vec<String>,
+    pub only_tracked: bool,
+}
+
+/// A path, and each folder above it.
+pub fn with_folders(path: &str) -> impl Iterator<Item = &str> {
+    std::iter::once(path).chain(path.rmatch_indices('/').map(|(at, _)| &path[..at]))
+}
+
+impl Selection {
+    pub fn is_whole(&self) -> bool {
+        self.paths.is_empty()
+    }
+
+    pub fn covers(&self, path: &str) -> bool {
+        self.is_whole()
+            || with_folders(path)
+                .any(|part| self.paths.binary_search_by(|given| given.as_str().cmp(part)).is_ok())
+    }
+}
+
+#[derive(Default)]
+pub struct Listing {
+    /// Sorted by path.
+    pub files: Vec<SourceFile>,
+    /// Folders that could not be read.
+    pub unreadable: Vec<Unchecked>,
+    /// Source files that git does not track, sorted. With `only_tracked` they are not among `files`.
+    pub untracked: Vec<String>,
+    /// Why tracked files that an ignore rule hides may be missing.
+    pub git_failure: Option<Error>,
+}
+
+/// The file that makes its folder a virtual environment.
+pub const VENV_MARKER: &str = "pyvenv.cfg";
+
+fn is_venv(folder: &Path) -> bool {
+    folder.join(VENV_MARKER).exists()
+}
+
+fn holds_packages(folder: &Path) -> bool {
+    let is_environment = |above: &Path| is_venv(above) || above.join("conda-meta").is_dir();
+    folder.file_name().is_some_and(|name| name == "node_modules" || name == ".git")
+        || (folder.ends_with("site-packages") && folder.ancestors().take(4).any(is_environment))
+}
+
+/// Installed packages, and checkouts of other repositories, are not the project's code.
+fn is_foreign(folder: &Path, in_git: bool) -> bool {
+    holds_packages(folder) || is_venv(folder) || (in_git && folder.join(".git").exists())
+}
+
+/// Why a source file of the project is not scanned, in words that follow "because".
+pub fn why_left_out(project: &Project, path: &str) -> &'static str {
+    let (config, file) = (&project.config, project.root.join(path));
+    let any_on_the_way =
+        |is: &dyn Fn(&Path) -> bool| with_folders(path).any(|part| is(&project.root.join(part)));
+    match () {
+        () if config.exclude.matches(path) => "`exclude` matches them",
+        () if !config.scans(path) => "`include` does not match them",
+        () if config.controls.matches(path) => "`controls` matches them",
+        () if any_on_the_way(&Path::is_symlink) => "symlinks are not followed",
+        () if any_on_the_way(&is_venv) => "a pyvenv.cfg makes their folder a virtual environment",
+        () if any_on_the_way(&|folder| is_foreign(folder, true)) => {
+            "they are in another checkout or installed packages"
+        }
+        () if Dialect::of(path).is_none() || !file.is_file() => "they are not source files",
+        () => "an ignore rule matches them, and git does not list them as tracked",
+    }
+}
+
+fn source_file(project: &Project, relative: &Path) -> Option<SourceFile> {
+    let dialect = Dialect::of(&relative.file_name()?.to_string_lossy())?;
+    let path = slashed(relative);
+    project.config.scans(&path).then(|| SourceFile {
+        path,
+        on_disk: project.root.join(relative),
+        dialect,
+    })
+}
+
+/// For a file that the walk did not come to: a regular file, and no link or foreign folder on the way to it.
+fn is_reachable(project: &Project, file: &Path, is_skipped: &dyn Fn(&Path) -> bool) -> bool {
+    let is_plain = std::fs::symlink_metadata(file).map_or_else(
+        |error| error.kind() == std::io::ErrorKind::PermissionDenied,
+        |found| found.is_file(),
+    );
+    is_plain && is_inside(project, file.parent().unwrap_or(file), is_skipped)
+}
+
+fn is_inside(project: &Project, folder: &Path, is_skipped: &dyn Fn(&Path) -> bool) -> bool {
+    !folder
+        .ancestors()
+        .take_while(|&above| above != project.root)
+        .any(|above| above.is_symlink() || is_skipped(above))
+}
+
+/// The markers of the virtual environments that the given paths are in.
+fn venvs_around(project: &Project, selection: &Selection) -> Vec<String> {
+    let folders: FxHashSet<_> =
+        selection.paths.iter().flat_map(|path| with_folders(path).skip(1)).collect();
+    let venvs = folders.into_iter().filter(|folder| is_venv(&project.root.join(folder)));
+    venvs.map(|folder| format!("{folder}/{VENV_MARKER}")).collect()
+}
+
+/// Whether a path may stand for a name that is not UTF-8.
+fn is_lossy(path: &str) -> bool {
+    path.contains(char::REPLACEMENT_CHARACTER)
+}
+
+/// What a path stands for on disk. A lossy name is looked up in its folder, and may fit several.
+fn on_disk(root: &Path, path: &str) -> Vec<PathBuf> {
+    if !is_lossy(path) {
+        return vec![root.join(path)];
+    }
+    path.split('/').fold(vec![root.to_owned()], |folders, name| {
+        let entries = folders.iter().flat_map(std::fs::read_dir).flatten().flatten();
+        entries
+            .filter(|entry| entry.file_name().to_string_lossy() == name)
+            .map(|entry| entry.path())
+            .collect()
+    })
+}
+
+pub fn list(project: &Project, selection: &Selection) -> Result<Listing> {
+    let (folders, named): (Vec<_>, Vec<_>) = selection
+        .paths
+        .iter()
+        .flat_map(|path| on_disk(&project.root, path))
+        .partition(|path| path.is_dir());
+    let folders = if selection.is_whole() { vec![project.root.clone()] } else { folders };
+    let venvs = venvs_around(project, selection);
+    let git = project
+        .git
+        .as_ref()
+        .filter(|_| selection.only_tracked || !folders.is_empty() || !venvs.is_empty());
+    let under = [selection.paths.clone(), venvs].concat();
+    let under = if under.iter().any(|path| is_lossy(path)) { &[] } else { &under[..] };
+    let (tracked, mut listing) = match git {
+        Some(git) => parallel::join(|| Some(git.tracked(under)), || walk(project, &folders)),
+        None if selection.only_tracked => {
+            return Err(Error::new(
+                "`--tracked` needs a git checkout",
+                "run it inside one, or leave the flag out",
+            ));
+        }
+        None => (None, walk(project, &folders)),
+    };
+    let named = named
+        .iter()
+        .filter_map(|file| source_file(project, file.strip_prefix(&project.root).ok()?));
+    let is_skipped = |folder: &Path| is_foreign(folder, project.git.is_some());
+    listing.files.extend(named.filter(|file| is_reachable(project, &file.on_disk, &is_skipped)));
+    match tracked {
+        Some(Err(error)) if selection.only_tracked => return Err(error),
+        Some(Err(error)) => listing.git_failure = Some(error),
+        Some(Ok(tracked)) => reconcile(project, selection, &tracked, &mut listing),
+        None => {}
+    }
+    listing
+        .files
+        .sort_unstable_by(|a, b| a.path.cmp(&b.path).then_with(|| a.on_disk.cmp(&b.on_disk)));
+    listing.files.dedup_by(|a, b| a.on_disk.as_os_str() == b.on_disk.as_os_str());
+    listing.unreadable.sort_by(|a, b| a.path.cmp(&b.path));
+    listing.untracked.sort_unstable();
+    Ok(listing)
+}
+
+/// Adds the tracked files that an ignore rule hid, and sets the untracked ones apart.
+fn reconcile(project: &Project, selection: &Selection, tracked: &[PathBuf], listing: &mut Listing) {
+    let mut unseen: FxHashSet<_> =
+        tracked.iter().map(|path| path.as_os_str().as_encoded_bytes()).collect();
+    let all = unseen.clone();
+    listing.files.retain(|file| {
+        let bytes = file.on_disk.as_os_str().as_encoded_bytes();
+        let relative = if cfg!(unix) && is_lossy(&file.path) {
+            &bytes[project.root.as_os_str().len() + 1..]
+        } else {
+            file.path.as_bytes()
+        };
+        let is_tracked = unseen.remove(relative) || all.contains(relative);
+        listing.untracked.extend((!is_tracked).then(|| file.path.clone()));
+        is_tracked || !selection.only_tracked
+    });
+    let hidden = tracked
+        .iter()
+        .filter(|path| unseen.contains(path.as_os_str().as_encoded_bytes()))
+        .filter_map(|path| source_file(project, path));
+    // What this checkout tracks is its own, even if someone has run `git init` or `python -m venv .` in its folder.
+    let is_skipped = |folder: &Path| {
+        let marker = format!(
+            "{}/{VENV_MARKER}",
+            slashed(folder.strip_prefix(&project.root).unwrap_or(folder))
+        );
+        holds_packages(folder) || (all.contains(marker.as_bytes()) && is_venv(folder))
+    };
+    let is_wanted = |file: &SourceFile| {
+        selection.covers(&file.path) && is_reachable(project, &file.on_disk, &is_skipped)
+    };
+    listing.files.extend(hidden.filter(is_wanted));
+    if selection.only_tracked {
+        listing.unreadable.clear();
+    }
+}
+
+fn walk(project: &Project, folders: &[PathBuf]) -> Listing {
+    let in_git = project.git.is_some();
+    // Outside git nothing stops the search for ignore files above a start, so the only start is the root.
+    let starts =
+        if in_git || folders.is_empty() { folders } else { std::slice::from_ref(&project.root) };
+    let is_wanted = |path: &Path| {
+        in_git || folders.iter().any(|folder| path.starts_with(folder) || folder.starts_with(path))
+    };
+    let mut starts = starts
+        .iter()
+        .filter(|folder| is_inside(project, folder, &|above| is_foreign(above, in_git)));
+    let Some(first) = starts.next() else { return Listing::default() };
+    let mut builder = WalkBuilder::new(first);
+    starts.for_each(|folder| _ = builder.add(folder));
+    // Only rules that every clone has, or that git itself obeys here, may hide a file.
+    builder
+        .hidden(false)
+        .ignore(false)
+        .git_global(false)
+        .require_git(in_git)
+        .parents(in_git)
+        .threads(parallel::threads());
+    let listing = Mutex::new(Listing::default());
+    let locked = || listing.lock().unwrap_or_else(PoisonError::into_inner);
+    let visit = |entry: std::result::Result<DirEntry, ignore::Error>| {
+        let relative = |path: &Path| path.strip_prefix(&project.root).unwrap_or(path).to_owned();
+        match entry {
+            Ok(entry) if !is_wanted(entry.path()) => return WalkState::Skip,
+            Ok(entry)
+                if entry.file_type().is_some_and(|kind| kind.is_dir()) && entry.depth() > 0 =>
+            {
+                if is_foreign(entry.path(), in_git)
+                    || project.config.exclude.covers_folder(&slashed(&relative(entry.path())))
+                {
+                    return WalkState::Skip;
+                }
+            }
+            Ok(entry)
+                if entry.file_type().is_some_and(|kind| kind.is_file())
+                    && Dialect::of(&entry.file_name().to_string_lossy()).is_some() =>
+            {
+                let file = source_file(project, &relative(entry.path()));
+                locked().files.extend(file);
+            }
+            Err(error) => {
+                if let Some((folder, cause)) =
+                    failed_path(&error).zip(error.io_error()).filter(|(folder, _)| folder.is_dir())
+                {
+                    let path = slashed(&relative(folder));
+                    let remedy = "make the folder readable, or add it to `exclude`";
+                    locked().unreadable.extend(project.config.may_scan_in(&path).then(|| {
+                        Unchecked {
+                            path,
+                            line: None,
+                            cause: format!("cannot list the folder: {}", cause.kind()),
+                            remedy,
+                        }
+                    }));
+                }
+            }
+            Ok(_) => {}
+        }
+        WalkState::Continue
+    };
+    builder.build_parallel().run(|| Box::new(&visit));
+    listing.into_inner().unwrap_or_else(PoisonError::into_inner)
+}
+
+fn failed_path(error: &ignore::Error) -> Option<&Path> {
+    match error {
+        ignore::Error::WithPath { path, .. } => Some(path),
+        ignore::Error::WithDepth { err, .. } => failed_path(err),
+        _ => None,
+    }
+}
