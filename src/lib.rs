@@ -15,6 +15,7 @@ mod lang;
 mod limits;
 mod output;
 mod parallel;
+mod partial;
 mod ratchet;
 mod roots;
 #[cfg(any(target_os = "linux", target_os = "macos"))]

@@ -1,14 +1,14 @@
 //! What tmplint reports: rules, verdicts and findings.
 
-mod excerpt;
 mod name;
 mod note;
 mod rule;
+mod snippet;
 
-pub use excerpt::Excerpt;
 pub use name::{NamePattern, RandomPart};
 pub use note::{Note, NoteKind};
 pub use rule::{Rule, Verdict};
+pub use snippet::Excerpt;
 
 use crate::source::{Family, Position, Span};
 

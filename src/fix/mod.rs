@@ -2,11 +2,11 @@
 
 mod unused;
 
-pub use crate::lang::imports::Wanted;
+pub use crate::lang::edit::Wanted;
 
 use crate::diagnostic::{Edit, Unchecked};
 use crate::ir::Tree;
-use crate::lang::imports::Import;
+use crate::lang::edit::Import;
 use crate::lang::lexer;
 use crate::scan::{Prefix, Rewrite, Rewrites, Scanner};
 use crate::source::{Dialect, Family, Span, find_word, normalize};

@@ -2,7 +2,7 @@
 
 use crate::diagnostic::Edit;
 use crate::ir::{Binding, Kind, Tree};
-use crate::lang::{imports, lexer};
+use crate::lang::{edit, lexer};
 use crate::source::{Dialect, Family, find_word};
 use rustc_hash::FxHashSet;
 
@@ -42,7 +42,7 @@ pub fn drop_imports(dialect: Dialect, text: &str, before: &Tree, after: &Tree) -
     let unused = after.bindings().filter(is_plain).filter(|binding| {
         reads(before, &binding.name) > reads(after, &binding.name) && !is_mentioned(binding)
     });
-    imports::drop_names(
+    edit::drop_names(
         dialect,
         text,
         &unused.map(|binding| after[binding.writes[0]].span).collect::<Vec<_>>(),

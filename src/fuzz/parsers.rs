@@ -2,9 +2,9 @@
 
 use super::{DIALECTS, source};
 use crate::diagnostic::{Identity, Rule};
-use crate::lang::format::{Piece, brace_pieces, percent_pieces};
+use crate::lang::interpolation::{Piece, brace_pieces, percent_pieces};
 use crate::lang::lexer::{TokenKind, lex};
-use crate::lang::{escapes, words};
+use crate::lang::{unescape, words};
 use crate::ratchet::baseline::Baseline;
 use crate::scan::suppressions::{MARKER, Suppressions};
 use crate::source::{Family, Lines, Span, decode, normalize};
@@ -54,9 +54,9 @@ pub fn strings(bytes: &[u8]) {
         text
     );
     for family in [Family::JavaScript, Family::Python] {
-        assert!(escapes::decode(&text, family).chars().count() <= text.chars().count());
+        assert!(unescape::decode(&text, family).chars().count() <= text.chars().count());
         let json = serde_json::Value::from(text.as_str()).to_string();
-        assert_eq!(escapes::decode(&json[1..json.len() - 1], family), text);
+        assert_eq!(unescape::decode(&json[1..json.len() - 1], family), text);
     }
     let plain = if text.is_empty() { Vec::new() } else { vec![Piece::Text(text.clone())] };
     assert_eq!(brace_pieces(&text.replace('{', "{{").replace('}', "}}")), plain);

@@ -1,16 +1,17 @@
 //! The front ends: each parses its language and lowers it to the tree in `ir`.
 
-pub mod escapes;
-pub mod format;
+pub mod binders;
+pub mod edit;
 mod grammar;
-pub mod hollow;
-pub mod imports;
+pub mod interpolation;
 mod javascript;
 pub mod lexer;
 mod lowering;
 mod python;
 mod reuse;
 mod rust;
+pub mod split;
+pub mod unescape;
 
 pub use grammar::use_fast_allocator;
 pub use reuse::LastRound;

@@ -4,7 +4,7 @@ use super::Lower;
 use crate::ir::{Declare, Kind, NodeId};
 use crate::lang::grammar::{children, field, has_token, operands, operator, span};
 use crate::lang::lowering::Lowering;
-use crate::lang::{escapes, format};
+use crate::lang::{interpolation, unescape};
 use crate::source::{Family, Span};
 use tree_sitter::Node;
 
@@ -197,7 +197,7 @@ impl<'a> Lower<'a> {
             match (receiver.kind(), self.source(field(callee, "property")?), arguments) {
                 ("array", "join", &[separator]) => (
                     children(receiver),
-                    format::path_separator(self.source(separator), self.source(receiver))?,
+                    interpolation::path_separator(self.source(separator), self.source(receiver))?,
                 ),
                 ("string" | "template_string", "concat", _) => {
                     ([&[receiver], arguments].concat(), "")
@@ -205,7 +205,7 @@ impl<'a> Lower<'a> {
                 _ => return None,
             };
         let items = items.into_iter().map(|item| self.lower(item)).collect();
-        Some(format::join(&mut self.builder, whole, items, separator))
+        Some(interpolation::join(&mut self.builder, whole, items, separator))
     }
 
     fn object_field(&mut self, node: Node, out: &mut Vec<NodeId>) {
@@ -250,7 +250,7 @@ impl<'a> Lower<'a> {
     }
 
     pub(super) fn string_value(&self, string: Node) -> String {
-        escapes::decode(self.unquoted(string), Family::JavaScript)
+        unescape::decode(self.unquoted(string), Family::JavaScript)
     }
 
     /// The constant pieces of a template, each with the substitution that follows it.
@@ -276,7 +276,7 @@ impl<'a> Lower<'a> {
                 let text = if raw {
                     source.to_owned()
                 } else {
-                    escapes::decode(source, Family::JavaScript)
+                    unescape::decode(source, Family::JavaScript)
                 };
                 parts.push(self.builder.leaf(Kind::Text, piece, &text));
             }

@@ -2,9 +2,9 @@
 
 use super::Lower;
 use crate::ir::{Declare, Kind, NodeId, ScopeKind};
-use crate::lang::escapes;
 use crate::lang::grammar::{children, field, has_token, span, without_parentheses};
 use crate::lang::lowering::Lowering;
+use crate::lang::unescape;
 use crate::source::{Family, Span};
 use tree_sitter::Node;
 
@@ -217,7 +217,7 @@ impl Lower<'_> {
                 "string" => text += &self.string_value(part),
                 "template_string" => {
                     self.template_pieces(part).into_iter().for_each(|(piece, substitution)| {
-                        text += &escapes::decode(piece.of(self.text), Family::JavaScript);
+                        text += &unescape::decode(piece.of(self.text), Family::JavaScript);
                         text.extend(substitution.map(hole));
                     })
                 }

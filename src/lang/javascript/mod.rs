@@ -1,7 +1,9 @@
 //! The front end for JavaScript, JSX, TypeScript and TSX.
 
+pub(super) mod edit;
 mod expressions;
 mod functions;
+pub(super) mod lexer;
 mod repair;
 mod statements;
 

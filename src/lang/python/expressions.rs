@@ -4,7 +4,7 @@ use super::Lower;
 use crate::ir::{Builder, Kind, NodeId, ScopeId, ScopeKind};
 use crate::lang::grammar::{children, field, operands, operator, span, without_parentheses};
 use crate::lang::lowering::Lowering;
-use crate::lang::{escapes, format};
+use crate::lang::{interpolation, unescape};
 use crate::source::{Family, Span};
 use tree_sitter::Node;
 
@@ -127,7 +127,7 @@ impl Lower<'_> {
             "/" => Some(self.all(Kind::PathJoin, node)),
             "%" => {
                 let (left, right) = (field(node, "left")?, field(node, "right")?);
-                let pieces = format::percent_pieces(&self.constant(left)?);
+                let pieces = interpolation::percent_pieces(&self.constant(left)?);
                 let values = if right.kind() == "tuple" { children(right) } else { vec![right] };
                 let values = values.into_iter().map(|value| (None, self.lower(value))).collect();
                 Some(self.formatted(left, pieces, values))
@@ -139,11 +139,11 @@ impl Lower<'_> {
     fn formatted(
         &mut self,
         template: Node,
-        pieces: Vec<format::Piece>,
+        pieces: Vec<interpolation::Piece>,
         values: Vec<(Option<String>, NodeId)>,
     ) -> NodeId {
         let at = span(without_parentheses(template));
-        format::fill(&mut self.builder, at, pieces, values, |builder: &mut Builder, _| {
+        interpolation::fill(&mut self.builder, at, pieces, values, |builder: &mut Builder, _| {
             builder.nothing(at)
         })
     }
@@ -158,9 +158,10 @@ impl Lower<'_> {
         let template =
             receiver("format").and_then(|template| Some((template, self.constant(template)?)));
         let joined = receiver("join").and_then(|separator| match arguments[..] {
-            [list] if matches!(list.kind(), "list" | "tuple") => {
-                Some((list, format::path_separator(self.source(separator), self.source(list))?))
-            }
+            [list] if matches!(list.kind(), "list" | "tuple") => Some((
+                list,
+                interpolation::path_separator(self.source(separator), self.source(list))?,
+            )),
             _ => None,
         });
         match (template, joined) {
@@ -174,11 +175,11 @@ impl Lower<'_> {
                         _ => (None, self.lower(argument)),
                     })
                     .collect();
-                self.formatted(template, format::brace_pieces(&text), values)
+                self.formatted(template, interpolation::brace_pieces(&text), values)
             }
             (_, Some((list, separator))) => {
                 let items = children(list).into_iter().map(|item| self.lower(item)).collect();
-                format::join(&mut self.builder, span(node), items, separator)
+                interpolation::join(&mut self.builder, span(node), items, separator)
             }
             _ if matches!(
                 self.source(callee),
@@ -262,7 +263,7 @@ impl Lower<'_> {
                             text = text.replace("{{", "{").replace("}}", "}");
                         }
                         if !prefix.contains('r') {
-                            text = escapes::decode(&text, Family::Python);
+                            text = unescape::decode(&text, Family::Python);
                         }
                         parts.push(Part::Text(span(piece), text));
                     }

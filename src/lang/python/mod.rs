@@ -1,6 +1,8 @@
 //! The front end for Python.
 
+pub(super) mod edit;
 mod expressions;
+pub(super) mod lexer;
 mod repair;
 mod statements;
 

@@ -1,9 +1,9 @@
 //! Expressions.
 
-use super::patterns::member_name;
+use super::destructuring::member_name;
 use super::{Lower, name, span};
 use crate::ir::{Declare, Kind, NodeId, ScopeId, ScopeKind};
-use crate::lang::format;
+use crate::lang::interpolation;
 use crate::source::Span;
 use syn::{BinOp, Expr, Lit, UnOp};
 
@@ -186,7 +186,7 @@ impl Lower {
         let whole = span(array.bracket_token.span.join()).to(span(call.paren_token.span.close()));
         let items = array.elems.iter().map(|item| self.expression(item)).collect();
         Some(match separator {
-            Some(separator) => format::join(&mut self.builder, whole, items, separator),
+            Some(separator) => interpolation::join(&mut self.builder, whole, items, separator),
             None => self.builder.node(Kind::PathJoin, whole, items),
         })
     }

@@ -2,7 +2,7 @@
 
 use super::{Lower, depth, name, span};
 use crate::ir::{Builder, Kind, NodeId};
-use crate::lang::format;
+use crate::lang::interpolation;
 use crate::source::Span;
 use proc_macro2::{Delimiter, Group, Ident, TokenStream, TokenTree};
 use syn::parse::Parser;
@@ -102,10 +102,10 @@ impl Lower {
                 .collect();
             let at = span(template.span());
             let captured = |builder: &mut Builder, name: &str| builder.name(at, name);
-            parts.push(format::fill(
+            parts.push(interpolation::fill(
                 &mut self.builder,
                 at,
-                format::brace_pieces(&template.value()),
+                interpolation::brace_pieces(&template.value()),
                 values,
                 captured,
             ));

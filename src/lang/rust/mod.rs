@@ -1,13 +1,14 @@
 //! The front end for Rust, through syn. What syn rejects is split up and, at worst, scanned as tokens.
 
 mod depth;
+mod destructuring;
 mod expressions;
 mod items;
+pub(super) mod lexer;
 mod macros;
-mod patterns;
 mod tokens;
 
-use super::{Failure, Parsed, lexer};
+use super::{Failure, Parsed};
 use crate::ir::{Builder, Kind, NodeId, ScopeId};
 use crate::limits;
 use crate::source::{Dialect, Span};
@@ -19,7 +20,7 @@ use std::time::Instant;
 
 pub fn parse(text: &str, needles: &[usize]) -> Result<Parsed, Failure> {
     let code = without_preamble(text);
-    let lexed = lexer::lex(Dialect::Rust, &code);
+    let lexed = super::lexer::lex(Dialect::Rust, &code);
     // Dropping tokens recurses too, so brackets are counted before there are any.
     if lexed.depth > limits::DEPTH {
         return Err(Failure::TooDeep);

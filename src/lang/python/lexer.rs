@@ -1,6 +1,6 @@
 //! Python: prefixed and triple-quoted strings, and f-strings that nest.
 
-use super::{Lexed, TokenKind};
+use crate::lang::lexer::{Lexed, TokenKind};
 
 pub fn lex(lexed: &mut Lexed) -> Option<()> {
     while let Some(byte) = lexed.next_byte() {

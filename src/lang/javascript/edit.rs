@@ -1,6 +1,6 @@
 //! `import` and `require`.
 
-use super::{Import, Place, Wanted, place, route};
+use crate::lang::edit::{Import, Place, Wanted, place, route};
 use crate::lang::grammar::{children, field, has_token, span};
 use crate::lang::lexer;
 use crate::source::{Dialect, find_word};

@@ -1,6 +1,6 @@
 //! `from … import …`.
 
-use super::{Import, Place, Wanted, place, route};
+use crate::lang::edit::{Import, Place, Wanted, place, route};
 use crate::lang::grammar::{children, field, span};
 use tree_sitter::Node;
 

@@ -1,9 +1,8 @@
 //! Adds and drops imports in a file's own style, for `fix`.
 
-mod javascript;
-mod python;
-
 use super::grammar::{self, children, span};
+use super::javascript::edit as javascript;
+use super::python::edit as python;
 use crate::diagnostic::Edit;
 use crate::source::{Dialect, Family, Lines, Span};
 use tree_sitter::Node;
@@ -26,13 +25,13 @@ pub struct Import {
     /// The name under which the file already has it.
     pub existing: Option<String>,
     /// The statement that imports it under a name or, for `Place::Among`, the item.
-    statement: Box<dyn Fn(&str) -> String>,
+    pub(super) statement: Box<dyn Fn(&str) -> String>,
     /// The end of the last import, or else where the code starts.
-    place: Place,
+    pub(super) place: Place,
     pub caveat: Option<String>,
 }
 
-enum Place {
+pub(super) enum Place {
     After(usize),
     Before(usize),
     /// After the last of the names that the file already imports from the helper's module.
@@ -92,7 +91,7 @@ impl Import {
     }
 }
 
-fn place(
+pub(super) fn place(
     statements: &[Node],
     imports: &[Node],
     first_use: usize,
@@ -209,7 +208,7 @@ fn with_its_line(lines: &Lines, statement: Span) -> Span {
 }
 
 /// The folders from one file to another: how many up, and which down.
-fn route<'a>(from_file: &str, to_file: &'a str) -> (usize, Vec<&'a str>) {
+pub(super) fn route<'a>(from_file: &str, to_file: &'a str) -> (usize, Vec<&'a str>) {
     let from: Vec<_> = from_file.split('/').collect();
     let to: Vec<_> = to_file.split('/').collect();
     let shared =

@@ -2,13 +2,14 @@
 //!
 //! Taking two statements for one is always safe, so every doubt is settled that way.
 
-use super::DEEPEST;
 use crate::lang::lexer::{Lexed, TokenKind};
 use crate::source::{Family, Span};
 use std::ops::Range;
 
 /// A block's value of up to this many tokens costs less to show than to ask for.
 const SHORT_VALUE: usize = 12;
+/// Deeper files are rare, and are parsed whole so that splitting them needs no limit of its own.
+pub const DEEPEST: usize = 200;
 
 pub struct Statement {
     /// Its first and last token.

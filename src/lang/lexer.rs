@@ -1,13 +1,10 @@
 //! A rough, fast lexer: enough to tell code from strings and comments, and to pair brackets.
 
-mod javascript;
-mod python;
-mod rust;
-
+use super::{javascript, python, rust};
 use crate::source::{Dialect, Span, is_word_byte};
 
 /// A table, and the `inline(always)` below, because every byte of every file with a needle comes through here.
-const IN_WORD: [bool; 256] = {
+pub(super) const IN_WORD: [bool; 256] = {
     let (mut table, mut byte) = ([false; 256], 0);
     while byte < table.len() {
         table[byte] = is_word_byte(byte as u8) || byte as u8 == b'$';
@@ -67,9 +64,9 @@ pub struct Lexed<'a> {
     pub balanced: bool,
     /// The most brackets that were open at once.
     pub depth: usize,
-    at: usize,
-    open: Vec<u32>,
-    at_line_start: bool,
+    pub(super) at: usize,
+    pub(super) open: Vec<u32>,
+    pub(super) at_line_start: bool,
 }
 
 pub fn lex(dialect: Dialect, text: &str) -> Lexed<'_> {
@@ -87,10 +84,10 @@ pub fn lex(dialect: Dialect, text: &str) -> Lexed<'_> {
         lexed.line_comment();
     }
     let finished = match dialect {
-        Dialect::JavaScript | Dialect::Tsx => javascript::lex(&mut lexed, true),
-        Dialect::TypeScript => javascript::lex(&mut lexed, false),
-        Dialect::Python => python::lex(&mut lexed),
-        Dialect::Rust => rust::lex(&mut lexed),
+        Dialect::JavaScript | Dialect::Tsx => javascript::lexer::lex(&mut lexed, true),
+        Dialect::TypeScript => javascript::lexer::lex(&mut lexed, false),
+        Dialect::Python => python::lexer::lex(&mut lexed),
+        Dialect::Rust => rust::lexer::lex(&mut lexed),
     };
     lexed.balanced = finished.is_some() && lexed.open.is_empty();
     lexed
@@ -135,13 +132,13 @@ impl<'a> Lexed<'a> {
             && !self.is(keyword().wrapping_sub(1), b'.')
     }
 
-    fn peek(&self, ahead: usize) -> u8 {
+    pub(super) fn peek(&self, ahead: usize) -> u8 {
         self.bytes.get(self.at + ahead).copied().unwrap_or(0)
     }
 
     /// Skips white space and returns the next byte.
     #[inline(always)]
-    fn next_byte(&mut self) -> Option<u8> {
+    pub(super) fn next_byte(&mut self) -> Option<u8> {
         let mut at = self.at;
         loop {
             let byte = self.bytes.get(at).copied();
@@ -165,7 +162,7 @@ impl<'a> Lexed<'a> {
 
     /// Takes the bytes up to `end` as one token.
     #[inline(always)]
-    fn push(&mut self, kind: TokenKind, end: usize) {
+    pub(super) fn push(&mut self, kind: TokenKind, end: usize) {
         let (byte, starts_line) = (self.peek(0), std::mem::take(&mut self.at_line_start));
         self.tokens.push(Token {
             kind,
@@ -178,19 +175,19 @@ impl<'a> Lexed<'a> {
         self.at = end;
     }
 
-    fn word_end(&self, from: usize) -> usize {
+    pub(super) fn word_end(&self, from: usize) -> usize {
         let rest = &self.bytes[from..];
         from + rest.iter().position(|&byte| !IN_WORD[usize::from(byte)]).unwrap_or(rest.len())
     }
 
-    fn open(&mut self, length: usize) {
+    pub(super) fn open(&mut self, length: usize) {
         self.open.push(self.tokens.len() as u32);
         self.depth = self.depth.max(self.open.len());
         self.push(TokenKind::Open, self.at + length);
     }
 
     /// Closes the innermost bracket, which must have opened with one of `openers`, and returns the byte that did.
-    fn close(&mut self, openers: &[u8]) -> Option<u8> {
+    pub(super) fn close(&mut self, openers: &[u8]) -> Option<u8> {
         let (opener, index) = (self.open.pop()?, self.tokens.len());
         let byte = Some(self.tokens[opener as usize].byte).filter(|byte| openers.contains(byte))?;
         self.push(TokenKind::Close, self.at + 1);
@@ -201,7 +198,7 @@ impl<'a> Lexed<'a> {
 
     /// Takes a word, a bracket or punctuation.
     #[inline(always)]
-    fn plain(&mut self, byte: u8) -> Option<()> {
+    pub(super) fn plain(&mut self, byte: u8) -> Option<()> {
         match byte {
             _ if IN_WORD[usize::from(byte)] => {
                 self.push(TokenKind::Word, self.word_end(self.at + 1))
@@ -215,13 +212,13 @@ impl<'a> Lexed<'a> {
         Some(())
     }
 
-    fn comment(&mut self, end: usize) {
+    pub(super) fn comment(&mut self, end: usize) {
         self.at_line_start |= memchr::memchr(b'\n', &self.bytes[self.at..end]).is_some();
         self.comments.push(Span::new(self.at, end));
         self.at = end;
     }
 
-    fn line_comment(&mut self) {
+    pub(super) fn line_comment(&mut self) {
         self.comment(
             memchr::memchr(b'\n', &self.bytes[self.at..])
                 .map_or(self.bytes.len(), |end| self.at + end),
@@ -229,7 +226,7 @@ impl<'a> Lexed<'a> {
     }
 
     /// The end of a string whose content starts at `from`. `stop` is a byte that it may not hold.
-    fn quoted_end(&self, mut from: usize, quote: u8, stop: u8) -> Option<usize> {
+    pub(super) fn quoted_end(&self, mut from: usize, quote: u8, stop: u8) -> Option<usize> {
         loop {
             from += memchr::memchr3(quote, b'\\', stop, self.bytes.get(from..)?)?;
             match self.bytes[from] {
@@ -239,7 +236,7 @@ impl<'a> Lexed<'a> {
         }
     }
 
-    fn escape_len(&self, at: usize) -> usize {
+    pub(super) fn escape_len(&self, at: usize) -> usize {
         2 + usize::from(self.bytes[at..].starts_with(b"\\\r\n"))
     }
 }

@@ -4,20 +4,16 @@
 //! rest on, each statement that could answer one is put back, and the excerpt is parsed again until none is missing.
 //! So the results are those of the whole file.
 
-mod binders;
 mod excerpt;
-mod foresight;
-mod statements;
+mod prefetch;
 
-use super::lexer::Lexed;
 use crate::ir::Question;
+use crate::lang::split::{self, DEEPEST, Statement};
+use crate::lang::{binders, lexer::Lexed};
 use crate::source::{Family, Span, find_word};
 use rustc_hash::{FxHashMap, FxHashSet};
-use statements::Statement;
 use std::rc::Rc;
 
-/// Deeper files are rare, and are parsed whole so that splitting them needs no limit of its own.
-const DEEPEST: usize = 200;
 /// Each name is one search of the file. Past this many, parsing it whole is cheaper.
 const MOST_NAMES: usize = 400;
 const MOST_STEPS: usize = 2_000_000;
@@ -54,8 +50,7 @@ impl<'a> Hollow<'a> {
         lexed: &'a Lexed<'a>,
         needles: &[usize],
     ) -> Option<Self> {
-        let statements =
-            statements::split(family, Some(lexed).filter(|lexed| lexed.depth <= DEEPEST)?)?;
+        let statements = split::split(family, Some(lexed).filter(|lexed| lexed.depth <= DEEPEST)?)?;
         let (mentions, binders, imports) = Default::default();
         let kept = vec![false; statements.len()];
         let mut hollow = Self {

@@ -1,6 +1,6 @@
 //! Rust: nested comments, raw strings, and lifetimes beside characters.
 
-use super::{Lexed, TokenKind};
+use crate::lang::lexer::{Lexed, TokenKind};
 
 pub fn lex(lexed: &mut Lexed) -> Option<()> {
     while let Some(byte) = lexed.next_byte() {

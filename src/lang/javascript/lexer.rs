@@ -1,6 +1,6 @@
 //! JavaScript and TypeScript: templates, regular expressions and JSX.
 
-use super::{IN_WORD, Lexed, TokenKind};
+use crate::lang::lexer::{IN_WORD, Lexed, TokenKind};
 use crate::source::is_word_byte;
 
 /// What the lexer goes back to when a bracket closes. A stack of these stands in for recursion.

@@ -1,6 +1,6 @@
 //! Whether a mention of a name may declare it or assign to it. It errs toward yes.
 
-use super::statements::Statement;
+use super::split::Statement;
 use crate::lang::lexer::{Lexed, TokenKind};
 use crate::source::Family;
 
