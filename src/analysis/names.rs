@@ -5,7 +5,7 @@ use super::mints::{MintCall, Place};
 use super::resolve::Given;
 use super::rules::Reach;
 use super::value::{NOTHING, ROOT, join};
-use crate::catalog::{PrefixIs, is_default_prefix};
+use crate::catalog::{GivenName, NameForm, PrefixIs, Slot, is_default_prefix};
 use crate::diagnostic::{NamePattern, RandomPart, Verdict};
 use crate::ir::{Kind, NodeId};
 use crate::roots::{HOLE, is_slash};
@@ -89,34 +89,44 @@ impl<'t> Analysis<'t> {
                 .filter(|value| value != NOTHING)
                 .collect::<Vec<_>>()
         };
-        let random = self.random_part_of(mint);
-        let suffix = values(self.suffix_of(mint)).into_iter().next().unwrap_or_default();
-        let mut prefixes = values(self.prefix_of(mint));
-        let is_default = prefixes.is_empty();
         if self.place_of(mint) != Place::SharedRoot {
             return Vec::new();
         }
-        prefixes.extend(is_default.then(|| mint.row.default_prefix.clone()));
+        let option = |slot: &Option<Slot>| {
+            values(slot.as_ref().and_then(|slot| self.mint_argument(mint, slot).node()))
+        };
+        let forms = NameForm::all(
+            mint.row,
+            self.random_part_of(mint),
+            &GivenName {
+                whole: option(&mint.row.name),
+                templates: option(&mint.row.template),
+                prefixes: values(self.prefix_of(mint)),
+                suffix: values(self.suffix_of(mint)).into_iter().next(),
+            },
+        );
         let parents = values(self.parent_of(mint).node());
         let parent = parents
             .into_iter()
             .find(|parent| self.below_root(parent).is_some())
             .unwrap_or_else(|| ROOT.into());
-        let paths = prefixes.into_iter().map(|prefix| {
-            if mint.row.prefix_is == PrefixIs::Path { prefix } else { join(&parent, &prefix, true) }
-        });
-        let patterns = paths.filter_map(|path| self.entry_named_by(&path, &suffix, random.clone()));
-        let complete = |pattern: NamePattern| match pattern.random {
-            // The mint is inside a folder of the root, and that folder is the entry.
-            RandomPart::None => pattern,
-            _ => NamePattern {
-                is_default: is_default || is_default_prefix(&pattern.prefix),
-                is_directory: mint.row.directory,
-                verdict,
-                ..pattern
-            },
+        let pattern = |NameForm { prefix, suffix, random, is_default }| {
+            let is_path = mint.row.prefix_is == PrefixIs::Path;
+            let path = if is_path { prefix } else { join(&parent, &prefix, true) };
+            let pattern = self.entry_named_by(&path, &suffix, random)?;
+            Some(match pattern.random {
+                // The name is fixed, or the mint is inside a folder of the root, which is the entry.
+                RandomPart::None => pattern,
+                _ => NamePattern {
+                    is_default: is_default || is_default_prefix(&pattern.prefix),
+                    is_directory: mint.row.directory,
+                    is_private: mint.row.private,
+                    verdict,
+                    ..pattern
+                },
+            })
         };
-        patterns.map(complete).collect()
+        forms.into_iter().filter_map(pattern).collect()
     }
 
     fn random_part_of(&self, mint: &MintCall<'t>) -> RandomPart {
@@ -127,8 +137,11 @@ impl<'t> Analysis<'t> {
                 RandomPart::Unknown
             };
         };
+        let Some(length) = random.length else {
+            return RandomPart::AnyLength { alphabet: random.alphabet.clone() };
+        };
         let length = match random.length_from.as_ref().map(|slot| self.mint_argument(mint, slot)) {
-            None | Some(Given::Absent) => Some(random.length),
+            None | Some(Given::Absent) => Some(length),
             Some(Given::Node(given)) if self.tree[given].kind == Kind::Number => {
                 self.tree[given].text.parse().ok()
             }
@@ -166,6 +179,8 @@ impl<'t> Analysis<'t> {
             is_default: false,
             literal,
             is_directory: None,
+            is_private: false,
+            is_suppressed: false,
             verdict: Verdict::Unknown,
         })
     }

@@ -1,7 +1,9 @@
 //! What tmplint knows about each API, loaded from `queries/<language>/apis.toml`.
 
+mod naming;
 mod rows;
 
+pub use naming::{GivenName, NameForm};
 pub use rows::*;
 
 use crate::source::Family;

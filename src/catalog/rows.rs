@@ -202,7 +202,15 @@ pub struct Mint {
     pub scoped: Option<String>,
     /// Whether it makes a directory or a file, where the row has only one kind.
     pub directory: Option<bool>,
+    /// It gives a directory mode 0700 and a file 0600, whatever the umask.
+    pub private: bool,
     pub default_prefix: String,
+    /// What stands between the random part and a prefix or suffix that the caller gives.
+    pub separator: String,
+    /// The whole name, with no random part.
+    pub name: Option<Slot>,
+    /// The whole name, with `XXXXXX` for six random letters or digits.
+    pub template: Option<Slot>,
     pub random: Option<Random>,
 }
 
@@ -254,7 +262,8 @@ pub enum Delivery {
 #[derive(Debug, Clone, PartialEq, Eq, Deserialize)]
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Random {
-    pub length: usize,
+    /// `None` where it varies, as with a process id.
+    pub length: Option<usize>,
     /// Where a caller can ask for another length.
     pub length_from: Option<Slot>,
     /// Ranges and single characters, as in `a-z0-9_`.

@@ -14,6 +14,10 @@ pub struct NamePattern {
     /// The whole path, when it is spelled out so that `TMPDIR` does not move it.
     pub literal: Option<String>,
     pub is_directory: Option<bool>,
+    /// The API gives a directory mode 0700 and a file 0600, whatever the umask.
+    pub is_private: bool,
+    /// A comment suppresses the line's finding, perhaps because its entries must outlive the run.
+    pub is_suppressed: bool,
     /// Whether the line's own file removes what it makes.
     pub verdict: Verdict,
 }
@@ -24,6 +28,9 @@ pub enum RandomPart {
     Unknown,
     /// Whatever the team's function of this name adds.
     OfHelper(String),
+    AnyLength {
+        alphabet: String,
+    },
     Exactly {
         length: usize,
         alphabet: String,
@@ -46,6 +53,12 @@ impl NamePattern {
         self.prefix.chars().chain(self.suffix.chars()).filter(|&c| c != HOLE).count()
     }
 
+    /// Whether a match says anything. With no constant text, only a long random part does.
+    pub fn is_distinctive(&self) -> bool {
+        let is_long = matches!(self.random, RandomPart::Exactly { length: 16.., .. });
+        self.constant_len() > 0 || (is_long && self.prefix.is_empty())
+    }
+
     /// The patterns with `text` in one of the prefix's holes.
     pub fn filled_with<'a>(&'a self, text: &'a str) -> impl Iterator<Item = Self> + 'a {
         self.prefix.match_indices(HOLE).map(move |(at, hole)| {
@@ -61,7 +74,13 @@ impl NamePattern {
     }
 
     pub fn matches(&self, name: &str) -> bool {
-        match self.random {
+        match &self.random {
+            RandomPart::AnyLength { alphabet } if !self.suffix.contains(HOLE) => {
+                let stem = name.strip_suffix(&self.suffix).unwrap_or_default();
+                let is_random = |&(_, byte): &(usize, u8)| in_alphabet(alphabet.as_bytes(), byte);
+                let mut starts = stem.bytes().enumerate().rev().take_while(is_random);
+                starts.any(|(start, _)| fits(&self.prefix, &stem[..start]))
+            }
             RandomPart::Exactly { .. } if !self.suffix.contains(HOLE) => {
                 self.random_part_of(name).is_some()
             }

@@ -4,10 +4,10 @@ pub mod escape;
 mod github;
 mod gitlab;
 mod json;
-#[cfg(any(target_os = "linux", target_os = "macos"))]
-pub mod leftovers;
 mod markdown;
 pub mod report;
+#[cfg(any(target_os = "linux", target_os = "macos"))]
+pub mod run_report;
 mod sarif;
 #[cfg(any(target_os = "linux", target_os = "macos"))]
 pub mod swept;

@@ -1,6 +1,6 @@
 //! Runs the command with the terminal, stdin and signals passed through.
 
-use super::witness::Witness;
+use super::group_probe::GroupProbe;
 use rustix::fd::BorrowedFd;
 use rustix::io::{FdFlags, fcntl_setfd};
 use rustix::process::{Pid, Signal, getpgid, getpgrp, getppid, kill_process};
@@ -20,7 +20,7 @@ const ECHO_WITHIN: Duration = Duration::from_secs(10);
 /// A signal for the whole process group can end the command before tmplint sees it.
 const STRAGGLER_WITHIN: Duration = Duration::from_secs(1);
 
-#[derive(PartialEq, Eq)]
+#[derive(Debug, PartialEq, Eq)]
 enum Sender {
     Terminal,
     /// A launcher such as npm, which got the terminal's signal too and passes it on.
@@ -36,13 +36,16 @@ struct Keyboard {
 impl Keyboard {
     fn sender_of(&mut self, origin: &Origin) -> Sender {
         let sender = origin.process.and_then(|process| Pid::from_raw(process.pid));
-        if sender.is_none() && matches!(origin.signal, SIGINT | SIGQUIT) {
-            self.last_press = Some((origin.signal, Instant::now()));
+        self.classify(origin.signal, sender, Instant::now())
+    }
+
+    fn classify(&mut self, signal: i32, sender: Option<Pid>, now: Instant) -> Sender {
+        if sender.is_none() && matches!(signal, SIGINT | SIGQUIT) {
+            self.last_press = Some((signal, now));
             return Sender::Terminal;
         }
-        let repeats = self
-            .last_press
-            .is_some_and(|(signal, at)| signal == origin.signal && at.elapsed() < ECHO_WITHIN);
+        let repeats =
+            self.last_press.is_some_and(|(last, at)| last == signal && now < at + ECHO_WITHIN);
         if repeats && sender == getppid() { Sender::Echo } else { Sender::Process }
     }
 }
@@ -62,13 +65,13 @@ pub fn run(command: &mut Command, lock: BorrowedFd) -> io::Result<u8> {
     let caught = PASSED_ON.into_iter().filter(|&signal| !is_ignored(signal)).chain([SIGCHLD]);
     let (mut signals, mut keyboard) =
         (SignalsInfo::<WithOrigin>::new(caught)?, Keyboard::default());
-    let witness = Witness::start();
+    let probe = GroupProbe::start();
     // SAFETY: it does nothing. It makes std use `execvp`, which runs a script that has no `#!` line as a shell does.
     unsafe { command.pre_exec(|| Ok(())) };
     fcntl_setfd(lock, FdFlags::empty())?;
     let spawned = command.spawn();
     fcntl_setfd(lock, FdFlags::CLOEXEC)?;
-    let status = spawned.and_then(|child| wait(child, witness, &mut signals, &mut keyboard));
+    let status = spawned.and_then(|child| wait(child, probe, &mut signals, &mut keyboard));
     _ = std::thread::Builder::new().spawn(move || obey(signals, keyboard));
     let status = status?;
     let code = status.code().or_else(|| status.signal().map(|signal| 128 + signal));
@@ -77,27 +80,27 @@ pub fn run(command: &mut Command, lock: BorrowedFd) -> io::Result<u8> {
 
 fn wait(
     mut child: Child,
-    mut witness: Witness,
+    mut probe: GroupProbe,
     signals: &mut SignalsInfo<WithOrigin>,
     keyboard: &mut Keyboard,
 ) -> io::Result<ExitStatus> {
     let pid = Pid::from_child(&child);
     // What it has got by now may have come before the command was there.
-    witness.forget();
+    probe.forget();
     loop {
         if let Some(status) = child.try_wait()? {
             return Ok(status);
         }
-        witness.look();
+        probe.look();
         for origin in signals.wait().filter(|origin| origin.signal != SIGCHLD) {
             // A second signal would cut the command's cleanup short. It has one that went to the process group,
             // unless it left the group as `timeout` does.
             let is_in_group = getpgid(Some(pid)) == Ok(getpgrp());
-            let is_witnessed = witness.saw(origin.signal);
+            let reached_group = probe.saw(origin.signal);
             let has_it = match keyboard.sender_of(&origin) {
                 Sender::Terminal => is_in_group,
                 Sender::Echo => true,
-                Sender::Process => is_in_group && is_witnessed,
+                Sender::Process => is_in_group && reached_group,
             };
             if let Some(signal) = Signal::from_named_raw(origin.signal).filter(|_| !has_it) {
                 _ = kill_process(pid, signal);
@@ -110,8 +113,33 @@ fn wait(
 fn obey(mut signals: SignalsInfo<WithOrigin>, mut keyboard: Keyboard) {
     let ended = Instant::now();
     for origin in signals.forever().filter(|origin| origin.signal != SIGCHLD) {
-        if keyboard.sender_of(&origin) != Sender::Echo && ended.elapsed() > STRAGGLER_WITHIN {
+        if is_new(&keyboard.sender_of(&origin), ended.elapsed()) {
             _ = emulate_default_handler(origin.signal);
         }
+    }
+}
+
+fn is_new(sender: &Sender, since_the_command_ended: Duration) -> bool {
+    *sender != Sender::Echo && since_the_command_ended > STRAGGLER_WITHIN
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_parents_signal_is_an_echo_only_soon_after_the_same_key() {
+        let (mut keyboard, pressed) = (Keyboard::default(), Instant::now());
+        assert_eq!(keyboard.classify(SIGINT, None, pressed), Sender::Terminal);
+        assert_eq!(keyboard.classify(SIGINT, getppid(), pressed + ECHO_WITHIN / 2), Sender::Echo);
+        assert_eq!(keyboard.classify(SIGTERM, getppid(), pressed), Sender::Process);
+        assert_eq!(keyboard.classify(SIGINT, getppid(), pressed + ECHO_WITHIN), Sender::Process);
+    }
+
+    #[test]
+    fn the_signal_that_ended_the_command_does_not_end_tmplint() {
+        assert!(!is_new(&Sender::Process, STRAGGLER_WITHIN / 2));
+        assert!(!is_new(&Sender::Echo, STRAGGLER_WITHIN * 2));
+        assert!(is_new(&Sender::Terminal, STRAGGLER_WITHIN * 2));
     }
 }

@@ -115,6 +115,11 @@ impl<'a> RunFolder<'a> {
         self.root.path_of(&self.name)
     }
 
+    /// The path that the command is given for [`TEMP`] or [`HOME`].
+    pub fn spelled(&self, inner: &CStr) -> PathBuf {
+        self.root.spelled_path_of(&self.name).join(&*inner.to_string_lossy())
+    }
+
     pub fn lock(&self) -> BorrowedFd<'_> {
         self.fd.as_fd()
     }

@@ -1,20 +1,21 @@
-//! `run` and `sweep`: a private temp root, its lock, and its removal. Only `remove` deletes files.
+//! `run` and `sweep`: a private temp root, its lock and its removal, what a command left there or in
+//! the git checkout, and the lines of source that made it.
 //!
-//! It knows nothing of source code, settings or git, so that what deletes can be read on its own.
+//! `remove` is the only code here that unlinks anything. `checkout::reap` also has git remove
+//! branches and worktrees.
 
 pub mod attribution;
 pub mod checkout;
 pub mod child;
 pub mod folder;
+mod group_probe;
 mod in_use;
 pub mod new_files;
-pub mod pile;
 mod progress;
 mod remove;
 mod survey;
 pub mod sweep;
 pub mod watch;
-mod witness;
 
 pub use progress::Progress;
 pub use survey::Size;
@@ -60,6 +61,13 @@ impl TempRoot {
     /// Sorted.
     pub fn names(&self) -> io::Result<Vec<CString>> {
         sorted_names(self.fd.as_fd())
+    }
+
+    /// The same path for a command to use. Resolving symlinks could make it too long for a socket:
+    /// on macOS, it puts `/private` in front.
+    pub fn spelled_path_of(&self, name: &CStr) -> PathBuf {
+        let root = if self.spelled.is_absolute() { &self.spelled } else { &self.path };
+        root.components().collect::<PathBuf>().join(OsStr::from_bytes(name.to_bytes()))
     }
 
     pub fn path_of(&self, name: &CStr) -> PathBuf {

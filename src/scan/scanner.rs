@@ -288,10 +288,20 @@ impl<'c> Scanner<'c> {
             let lines = Lines::new(text);
             let file = File::new(path, dialect, text, &lexer::lex(dialect, text));
             let names = self.analysis(&file, &parsed.tree).minted_names(Some(&parsed.needles));
-            Ok(names
-                .into_iter()
-                .map(|(span, pattern)| (lines.line_of(span.start), pattern))
-                .collect())
+            let mut suppressed = Vec::new();
+            if text.contains(MARKER) {
+                let sites = self.analysis(&file, &parsed.tree).sites(Some(&parsed.needles));
+                let sites = scoped(&parsed.tree, sites.unwrap_or_default());
+                suppressed.extend(sites.iter().map(|Scoped(site, _)| site.span));
+                let analysed = Analysed { sites, comments: parsed.comments };
+                let (left, _) = self.reported(path, &lines, analysed, true);
+                suppressed.retain(|span| left.iter().all(|Scoped(site, _)| site.span != *span));
+            }
+            let placed = |(span, pattern): (Span, NamePattern)| {
+                let is_suppressed = suppressed.iter().any(|it| it.covers(span) || span.covers(*it));
+                (lines.line_of(span.start), NamePattern { is_suppressed, ..pattern })
+            };
+            Ok(names.into_iter().map(placed).collect())
         };
         guarded(path, trace).unwrap_or_default()
     }

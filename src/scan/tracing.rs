@@ -83,6 +83,7 @@ fn follow_into(helper: &Helper, call: &str, names: &mut Vec<MintedName>) {
         varying.partition(|pattern| pattern.prefix.contains(HOLE));
     let calls: Vec<_> = names.extract_if(.., |name| name.pattern.random == called).collect();
     for MintedName { path, line, pattern: given } in calls {
+        let is_suppressed = given.is_suppressed;
         let mut patterns: Vec<_> = match (given.prefix.is_empty(), open.is_empty()) {
             (true, _) => fixed
                 .iter()
@@ -101,6 +102,7 @@ fn follow_into(helper: &Helper, call: &str, names: &mut Vec<MintedName>) {
         };
         for pattern in &mut patterns {
             pattern.is_default |= is_default_prefix(&pattern.prefix);
+            pattern.is_suppressed |= is_suppressed;
             // The caller may remove what the helper leaves.
             pattern.verdict = Verdict::Unknown;
         }
@@ -112,14 +114,14 @@ fn follow_into(helper: &Helper, call: &str, names: &mut Vec<MintedName>) {
     }
 }
 
-/// The lines whose patterns say the most about a name. A pattern with no constant text says nothing.
+/// The lines whose patterns say the most about a name.
 pub fn longest_matches<'a>(
     names: impl IntoIterator<Item = &'a MintedName>,
     entry: &str,
 ) -> Vec<&'a MintedName> {
     let mut matching: Vec<_> = names
         .into_iter()
-        .filter(|name| name.pattern.constant_len() > 0 && name.pattern.matches(entry))
+        .filter(|name| name.pattern.is_distinctive() && name.pattern.matches(entry))
         .collect();
     let most = matching.iter().map(|name| name.pattern.constant_len()).max();
     matching.retain(|name| Some(name.pattern.constant_len()) == most);

@@ -1,10 +1,10 @@
 //! `tmplint run`
 
 #[cfg(any(target_os = "linux", target_os = "macos"))]
-mod unix;
+mod supervise;
 
 #[cfg(any(target_os = "linux", target_os = "macos"))]
-pub use unix::run;
+pub use supervise::run;
 
 use std::ffi::OsString;
 use std::path::PathBuf;

@@ -1,10 +1,10 @@
 //! `tmplint sweep`
 
 #[cfg(any(target_os = "linux", target_os = "macos"))]
-mod unix;
+mod clear;
 
 #[cfg(any(target_os = "linux", target_os = "macos"))]
-pub use unix::run;
+pub use clear::run;
 
 use std::time::Duration;
 

@@ -83,7 +83,7 @@ pub fn is_conclusive(pattern: &NamePattern, root: &Path) -> bool {
         && pattern.literal.as_ref().is_none_or(lands_here)
 }
 
-/// The project's patterns by their first two bytes, so that a large pile is not held against all of them.
+/// The project's patterns by their first two bytes, so that each name is held against only a few.
 pub struct Index<'a>(FxHashMap<&'a [u8], Vec<&'a MintedName>>);
 
 impl<'a> Index<'a> {

@@ -227,3 +227,26 @@ fn a_script_without_an_interpreter_line_runs_as_under_a_shell() {
     project.run_script("", "echo 'exit 7' > suite; chmod +x suite").exits(0);
     project.run("run -- ./suite").exits(7);
 }
+
+#[test]
+fn the_commands_temp_root_keeps_the_symlinks_that_make_it_short() {
+    let project = Project::new();
+    let (long, short) = (project.temp_root.join("x".repeat(80)), project.root.with_file_name("s"));
+    fs::create_dir_all(long.join("T")).unwrap();
+    std::os::unix::fs::symlink(&long, &short).unwrap();
+    // On macOS the link is a parent, and the variable ends in a slash.
+    for (spelled, root) in [(short.clone(), short.clone()), (short.join("T/"), short.join("T"))] {
+        let mut command = project.script("--home", r#"echo "$TMPDIR"; echo "$HOME""#);
+        let outcome = Outcome::of(command.env("TMPDIR", spelled)).exits(0);
+        let start = format!("{}/tmplint-", root.display());
+        assert_eq!(outcome.stdout.lines().filter(|line| line.starts_with(&start)).count(), 2);
+    }
+    assert_eq!(names_in(&long), ["T"]);
+}
+
+#[test]
+fn a_relative_temp_root_reaches_the_command_as_an_absolute_path() {
+    let project = Project::new();
+    let mut command = project.script("", r#"cd / && test -d "$TMPDIR""#);
+    Outcome::of(command.env("TMPDIR", "../t")).exits(0);
+}

@@ -1,11 +1,11 @@
 //! `run` and `sweep`, with real child processes. Each test has a temp root of its own.
 #![cfg(any(target_os = "linux", target_os = "macos"))]
 
+mod attribution;
 mod checkout;
 mod lifecycle;
-mod pile;
 mod signals;
 mod support;
 mod sweep;
+mod sweep_leftovers;
 mod terminal;
-mod tracing;

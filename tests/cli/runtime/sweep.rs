@@ -93,10 +93,9 @@ fn a_root_that_cannot_be_listed_does_not_stop_the_command() {
 }
 
 #[test]
-fn a_dead_run_that_cannot_be_removed_does_not_stop_the_command() {
-    if !is_root() {
-        return eprintln!("skipped: only root can plant another user's folder");
-    }
+#[ignore = "only root can plant another user's folder"]
+fn as_root_a_dead_run_that_cannot_be_removed_does_not_stop_the_command() {
+    assert!(is_root());
     let user = Unprivileged::new(Project::new());
     let dead = died(&mut user.script("", &dying("touch own")));
     fs::create_dir(dead.join("tmp/roots")).unwrap();
@@ -184,10 +183,9 @@ fn a_folder_with_a_damaged_marker_or_none_stays() {
 }
 
 #[test]
-fn another_users_folder_stays_even_when_root_sweeps() {
-    if !is_root() {
-        return eprintln!("skipped: only root can plant another user's folder");
-    }
+#[ignore = "only root can plant another user's folder"]
+fn as_root_another_users_folder_stays_even_when_root_sweeps() {
+    assert!(is_root());
     let project = Project::new();
     let dead = project.dead_run();
     chown(&dead, Some(NOBODY), None).unwrap();

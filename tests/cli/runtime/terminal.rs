@@ -130,7 +130,8 @@ fn ctrl_c_reaches_a_command_that_left_the_process_group() {
     let mut session = Session::start(command);
     session.shows("ready");
     session.press("\x03");
-    session.status();
+    // With 124, `timeout` would have ended the command itself.
+    assert!(matches!(session.status(), Some(9 | 130)));
     session.shows("kept for three days");
 }
 

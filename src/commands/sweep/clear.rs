@@ -3,12 +3,11 @@
 use super::Arguments;
 use crate::catalog::TEMP_VARIABLES;
 use crate::commands::Terminal;
-use crate::diagnostic::NamePattern;
 use crate::error::{Error, Result};
-use crate::output::leftovers::table;
+use crate::output::run_report::table;
 use crate::output::swept::SweepReport;
 use crate::runtime::attribution::{Group, Index, is_conclusive};
-use crate::runtime::pile::Pile;
+use crate::runtime::sweep::leftovers::LeftoverSweep;
 use crate::runtime::sweep::{self, Outcome, Swept};
 use crate::runtime::{Progress, TempRoot};
 use crate::scan;
@@ -50,16 +49,17 @@ fn leftovers(
     let project = Project::current()?;
     let minted = Progress::during("reading the source", |_| scan::minted_names(&project))?;
     let index = Index::new(minted.iter().filter(|name| is_conclusive(&name.pattern, &root.path)));
-    let mut pile = Pile::new(root, arguments.older_than, removes)
+    let suppressed = Index::new(minted.iter().filter(|name| name.pattern.is_suppressed));
+    let mut sweep = LeftoverSweep::new(root, arguments.older_than, removes)
         .map_err(|error| Error::io("sweep", &root.path, &error))?;
     let (mut groups, mut all) = (BTreeMap::<String, Group>::new(), Vec::new());
     for name in names {
         let Ok(text) = name.to_str() else { continue };
         let minters = index.minters_of(text);
-        let mut sweep =
-            |by: &NamePattern| pile.sweep(name, by.random_part_of(text)?, by.is_directory);
-        let Some((minter, swept)) =
-            minters.iter().find_map(|minter| Some((minter, sweep(&minter.pattern)?)))
+        let is_claimed = !suppressed.minters_of(text).is_empty();
+        let Some((minter, swept)) = minters
+            .iter()
+            .find_map(|minter| Some((minter, sweep.sweep(name, &minter.pattern, is_claimed)?)))
         else {
             continue;
         };

@@ -5,7 +5,7 @@ use crate::atomic;
 use crate::catalog::TEMP_VARIABLES;
 use crate::commands::Terminal;
 use crate::error::{Error, Result};
-use crate::output::leftovers::RunReport;
+use crate::output::run_report::RunReport;
 use crate::runtime::attribution::escapes::{self, Escape};
 use crate::runtime::attribution::{self, Group};
 use crate::runtime::checkout::Checkout;
@@ -17,7 +17,7 @@ use crate::runtime::{Progress, Size, TempRoot, child};
 use crate::workspace::config::Reap;
 use crate::workspace::project::Project;
 use crate::{roots, scan};
-use std::ffi::{CStr, CString, OsStr};
+use std::ffi::{CString, OsStr};
 use std::fmt::Display;
 use std::io::ErrorKind;
 use std::path::Path;
@@ -117,8 +117,7 @@ fn start(
     folder: &RunFolder,
     terminal: &Terminal,
 ) -> std::result::Result<u8, u8> {
-    let inner = |name: &CStr| folder.path().join(&*name.to_string_lossy());
-    let temp = inner(folder::TEMP);
+    let temp = folder.spelled(folder::TEMP);
     if temp.as_os_str().len() > LONGEST_FOR_SOCKETS {
         terminal.warn("the temp root's path is long, so a Unix socket in it may not fit; a shorter TMPDIR helps");
     }
@@ -126,7 +125,7 @@ fn start(
     let mut command = Command::new(program);
     command.args(rest).envs(TEMP_VARIABLES.map(|name| (name, &temp)));
     if arguments.home {
-        command.env("HOME", inner(folder::HOME));
+        command.env("HOME", folder.spelled(folder::HOME));
         ["CACHE", "CONFIG", "DATA", "STATE"]
             .iter()
             .for_each(|kind| _ = command.env_remove(format!("XDG_{kind}_HOME")));

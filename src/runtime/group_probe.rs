@@ -8,16 +8,16 @@ use std::os::unix::process::ExitStatusExt;
 use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
 
-/// How long the witness may take to answer, and how long its end counts as news.
+/// How long the probe may take to answer, and how long its end counts as news.
 const PATIENCE: Duration = Duration::from_secs(2);
 
-pub struct Witness {
+pub struct GroupProbe {
     cat: Option<Cat>,
     /// The signals that ended earlier cats, and when that was noticed.
     seen: Vec<(i32, Instant)>,
 }
 
-impl Witness {
+impl GroupProbe {
     /// Without a `cat` it sees nothing, and every signal is passed on.
     pub fn start() -> Self {
         Self { cat: Cat::start(), seen: Vec::new() }

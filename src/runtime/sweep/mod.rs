@@ -1,4 +1,7 @@
-//! Decides which run folders may go. In doubt, it stays.
+//! Decides which run folders may go. In doubt, one stays.
+
+mod evidence;
+pub mod leftovers;
 
 use super::folder::{Found, RunFolder, has_run_name};
 use super::in_use::InUse;
@@ -29,7 +32,7 @@ pub struct Swept {
     pub outcome: Outcome,
 }
 
-pub(super) fn outcome(removal: io::Result<()>) -> Outcome {
+fn outcome(removal: io::Result<()>) -> Outcome {
     removal.map_or_else(|error| Outcome::Failed(error.to_string()), |()| Outcome::Gone)
 }
 

@@ -203,3 +203,43 @@ fn the_callers_of_a_helper_without_a_name_are_traced_and_a_namesakes_are_not() {
         ["1 job-* test/a.mjs:2", "1 py-* test/c.py:2"]
     );
 }
+
+#[test]
+fn each_npm_librarys_names_lead_to_its_lines() {
+    let source = "import tmp from 'tmp'; import temp from 'temp';
+        tmp.dirSync({ template: 'job-XXXXXX.d' });
+        tmp.fileSync({ name: 'fixed.txt', prefix: 'unused' });
+        tmp.fileSync({ prefix: 'log', postfix: '.txt' });
+        temp.mkdirSync();
+        temp.openSync();
+        temp.createWriteStream();";
+    let names = "job-k3J9x2.d fixed.txt log-4711-k3J9x2Qw81zT-.txt login.txt \
+        d-20261125-4711-1a2b3c.4d5e f-20261125-4711-1a2b3c.4d5e s-20261125-4711-1a2b3c.4d5e";
+    assert_eq!(
+        traced(&Project::new().with("a.mjs", source), names),
+        [
+            "1 d-* a.mjs:5",
+            "1 f-* a.mjs:6",
+            "1 fixed.txt a.mjs:3",
+            "1 job-*.d a.mjs:2",
+            "1 log-*-.txt a.mjs:4",
+            "1 login.txt",
+            "1 s-* a.mjs:7"
+        ]
+    );
+}
+
+#[test]
+fn each_crates_names_lead_to_its_lines() {
+    let source = r#"fn leaks() {
+        mktemp::Temp::new_dir().unwrap().release();
+        temp_dir::TempDir::new().unwrap().leak();
+        tempdir::TempDir::new("old").unwrap().into_path();
+        assert_fs::NamedTempFile::new("a.txt").unwrap().into_persistent();
+    }"#;
+    let names = "3f2b8c1e9a4d4e7b8c215d6e7f8a9b0c t1267-0 test-output old.k3J9x2Qw81zT .tmpXy12Ab";
+    assert_eq!(
+        traced(&Project::new().with("a.rs", source), names),
+        ["1 * a.rs:2", "1 .tmp* a.rs:5", "1 old.* a.rs:4", "1 t* a.rs:3", "1 test-output"]
+    );
+}
