@@ -72,8 +72,9 @@ pub fn run(arguments: &Arguments, terminal: &Terminal) -> Result<u8> {
     if arguments.format == Format::Concise {
         terminal.tell(&(results.summary() + "\n"));
     }
-    let is_unadopted =
-        !project.has_config && !arguments.no_baseline && !project.baseline_path().exists();
+    let is_unadopted = !project.has_config
+        && !arguments.no_baseline
+        && !project.files.exists(&*project.config.baseline);
     if is_unadopted
         && !results.findings.is_empty()
         && matches!(arguments.format, Format::Text | Format::Concise)

@@ -10,7 +10,7 @@ use crate::scan::{self, Outline, Scanner};
 use crate::source::{Dialect, Family};
 use crate::words::count_of;
 use crate::workspace::project::Project;
-use crate::workspace::walk::{self, Selection, SourceFile};
+use crate::workspace::walk::{Selection, SourceFile};
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write;
 use std::path::PathBuf;
@@ -47,12 +47,11 @@ pub fn run(arguments: &Arguments, terminal: &Terminal) -> Result<u8> {
         arguments,
         outlines: outlines(&project)?,
     };
-    let mut listing = walk::list(&project, &Selection { paths, only_tracked: false })?;
-    listing.files.retain(|file| !config.controls.matches(&file.path));
-    let scan = scan::scan(&fixer.scanner, config, listing.files);
+    let selection = Selection { paths, only_tracked: false };
+    let scan = scan::scan_project(&fixer.scanner, &project, &selection)?;
     let mints: Vec<_> =
         scan.findings.iter().filter(|finding| finding.identity.rule == Rule::RawMint).collect();
-    let mut unchecked: Vec<Unchecked> = [scan.unchecked.clone(), listing.unreadable].concat();
+    let mut unchecked: Vec<Unchecked> = scan.unchecked.clone();
     let (mut converted, mut files, mut left, mut caveats) = (0, 0, Vec::new(), BTreeSet::new());
     for mints in mints.chunk_by(|a, b| a.identity.path == b.identity.path) {
         let Ok(index) = scan.files.binary_search_by(|file| file.path.cmp(&mints[0].identity.path))
@@ -132,7 +131,7 @@ fn outlines(project: &Project) -> Result<BTreeMap<&str, Outline>> {
         .filter(|helper| !helper.r#for.is_empty())
         .filter_map(|helper| Some((&*helper.path, helper.name.as_ref()?)));
     let outline = |(path, name): (&'_ str, &crate::workspace::config::CallName)| {
-        let outline = Outline::of(&project.root, path)
+        let outline = Outline::of(&project.files, path)
             .filter(|outline| outline.defined.contains(name.last_word()));
         outline.ok_or_else(|| {
             Error::new(
@@ -171,7 +170,10 @@ impl Fixer<'_> {
         } else if helper.is_none() && !helpers.is_empty() {
             return leave(NOT_NAMED);
         }
-        let saved = std::fs::read(&file.on_disk)
+        let saved = self
+            .project
+            .files
+            .read(&file.on_disk)
             .map_err(|error| Error::io("read", &file.on_disk, &error))?;
         let Some(saved) = std::str::from_utf8(&saved).ok().filter(|text| !text.contains('\0'))
         else {
@@ -179,7 +181,7 @@ impl Fixer<'_> {
         };
         let (mark, original) =
             saved.split_at(saved.len() - saved.trim_start_matches('\u{feff}').len());
-        let exists = |path: &str| self.project.root.join(path).exists();
+        let exists = |path: &str| self.project.files.exists(path);
         let helper = helper.ok_or(NOT_NAMED).and_then(|helper| {
             let (name, outline) = helper
                 .name

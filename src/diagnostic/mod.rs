@@ -10,7 +10,7 @@ pub use note::{Note, NoteKind};
 pub use rule::{Rule, Verdict};
 pub use snippet::Excerpt;
 
-use crate::source::{Family, Position, Span};
+use crate::source::{Family, Lines, Position, Span};
 
 /// What a finding is known by in the baseline. It holds no line number and no verdict.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -32,21 +32,46 @@ impl std::fmt::Display for Identity {
 pub struct Finding {
     pub identity: Identity,
     pub family: Family,
+    /// Bytes of the decoded text, which has no byte order mark.
+    #[allow(dead_code)]
+    pub span: Span,
     pub start: Position,
     pub end: Position,
     pub message: String,
     pub verdict: Verdict,
     pub excerpt: Excerpt,
-    /// Why the verdict is what it is, where a place in the file shows it.
+    /// Why the verdict is what it is, where a place in the project shows it.
     pub evidence: Option<Evidence>,
 }
 
 #[derive(Debug, Clone)]
 pub struct Evidence {
     pub label: &'static str,
-    /// In the finding's own excerpt, unless it is too far away and has its own.
-    pub span: Span,
+    /// From the project root. It need not be the finding's file.
+    pub path: String,
+    #[allow(dead_code)]
+    pub start: Position,
+    #[allow(dead_code)]
+    pub end: Position,
+    /// The place within `excerpt` or, if there is none, within the finding's own.
+    pub marked: Span,
     pub excerpt: Option<Excerpt>,
+}
+
+impl Evidence {
+    /// A place in any file, with an excerpt of its own.
+    pub fn new(label: &'static str, path: &str, lines: &Lines, span: Span) -> Self {
+        let excerpt = Excerpt::new(lines, span, None);
+        let (start, end) = (lines.position(span.start), lines.position(span.end));
+        Self {
+            label,
+            path: path.to_owned(),
+            start,
+            end,
+            marked: excerpt.span,
+            excerpt: Some(excerpt),
+        }
+    }
 }
 
 /// A file that may hold a finding, and was not checked.

@@ -56,13 +56,18 @@ pub fn finding(context: &dyn Context, finding: &Finding, color: bool) -> String 
     let mut snippets = vec![snippet(excerpt, &path).annotation(
         AnnotationKind::Primary.span(excerpt.span.start..excerpt.span.end).label(label),
     )];
+    let evidence_path = finding.evidence.as_ref().map(|evidence| context.shown(&evidence.path));
+    let evidence_path = escape::line(&evidence_path.unwrap_or_default());
     if let Some(evidence) = &finding.evidence {
-        let holder =
-            evidence.excerpt.as_ref().map(|own| snippet(own, &path)).or_else(|| snippets.pop());
+        let holder = evidence
+            .excerpt
+            .as_ref()
+            .map(|own| snippet(own, &evidence_path))
+            .or_else(|| snippets.pop());
         snippets.extend(holder.map(|holder| {
             holder.annotation(
                 AnnotationKind::Context
-                    .span(evidence.span.start..evidence.span.end)
+                    .span(evidence.marked.start..evidence.marked.end)
                     .label(evidence.label),
             )
         }));
@@ -72,9 +77,8 @@ pub fn finding(context: &dyn Context, finding: &Finding, color: bool) -> String 
         .element(Level::NOTE.message(rule.text().why))
         .element(Level::HELP.message(escape::line(&context.advice(finding))));
     let own_excerpt = finding.evidence.as_ref().and_then(|evidence| evidence.excerpt.as_ref());
-    std::iter::once(excerpt)
-        .chain(own_excerpt)
-        .fold(render(group, color), |rendered, excerpt| with_true_column(rendered, &path, excerpt))
+    let rendered = with_true_column(render(group, color), &path, excerpt);
+    own_excerpt.into_iter().fold(rendered, |text, own| with_true_column(text, &evidence_path, own))
 }
 
 fn note(context: &dyn Context, note: &Note, color: bool) -> String {

@@ -29,8 +29,7 @@ pub fn point_at_added_lines(audit: &mut Audit, project: &Project, git: &Git, bas
     let path_of = |group: &[usize]| scan.findings[group[0]].identity.path.as_str();
     for groups in rivals.chunk_by(|a, b| path_of(a) == path_of(b)).take(MOST_FILES) {
         let path = path_of(&groups[0]);
-        let Ok(now) = std::fs::read(project.root.join(path)).map(|bytes| normalize(decode(&bytes)))
-        else {
+        let Ok(now) = project.files.text(path) else {
             continue;
         };
         let renamed_from = groups.iter().flatten().find_map(|&index| match states[index] {

@@ -46,8 +46,9 @@ fn is_reported(findings: &[Finding], line: usize, rule: &str) -> bool {
 }
 
 /// Whether a control file proves anything.
-pub fn has_marks(file: &SourceFile) -> bool {
-    scan::text_of(file, &mut Vec::new()).is_ok_and(|text| marks(&text).next().is_some())
+pub fn has_marks(project: &Project, file: &SourceFile) -> bool {
+    scan::text_of(&project.files, file, &mut Vec::new())
+        .is_ok_and(|text| marks(&text).next().is_some())
 }
 
 pub fn built_in(
@@ -103,7 +104,7 @@ pub fn find(project: &Project) -> Result<Vec<SourceFile>> {
     let mut paths: Vec<_> = controls
         .each()
         .map(|(pattern, _)| pattern.base())
-        .filter(|base| project.root.join(base).exists())
+        .filter(|base| project.files.exists(base))
         .collect();
     if paths.is_empty() {
         return Ok(Vec::new());
@@ -113,19 +114,17 @@ pub fn find(project: &Project) -> Result<Vec<SourceFile>> {
         paths.clear();
     }
     let only_controls = Project {
-        root: project.root.clone(),
-        working_directory: project.working_directory.clone(),
         config: Config { include: controls.clone(), ..Config::default() },
-        has_config: project.has_config,
-        git: project.git.clone(),
+        ..project.clone()
     };
     Ok(walk::list(&only_controls, &Selection { paths, only_tracked: false })?.files)
 }
 
-pub fn of_team(scanner: &Scanner, config: &Config, files: &[SourceFile]) -> Vec<Note> {
+pub fn of_team(scanner: &Scanner, project: &Project, files: &[SourceFile]) -> Vec<Note> {
+    let config = &project.config;
     let mut notes = Vec::new();
     let (files, hidden): (Vec<_>, Vec<_>) = files.iter().partition(|file| config.scans(&file.path));
-    let hidden: Vec<_> = hidden.into_iter().filter(|file| has_marks(file)).collect();
+    let hidden: Vec<_> = hidden.into_iter().filter(|file| has_marks(project, file)).collect();
     for file in &hidden {
         let message =
             format!("the control {} is not scanned, so what it expects is not reported", file.path);
@@ -150,7 +149,7 @@ pub fn of_team(scanner: &Scanner, config: &Config, files: &[SourceFile]) -> Vec<
         let vacuous = |message: String, remedy: String| {
             Note::new(NoteKind::Vacuous, &file.path, message, remedy)
         };
-        let examined = scan::text_of(file, &mut Vec::new())
+        let examined = scan::text_of(&project.files, file, &mut Vec::new())
             .and_then(|text| Ok((scanner.examine(&file.path, file.dialect, &text, false)?, text)));
         match examined {
             Err(unchecked) => notes.push(vacuous(

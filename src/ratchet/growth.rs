@@ -142,9 +142,8 @@ impl Base<'_> {
         let here =
             project.working_directory.strip_prefix(&project.root).map(slashed).unwrap_or_default();
         let start = audit.first_path.as_deref().unwrap_or(&here);
-        if let Some(deleted) = with_folders(start)
-            .map(config_in)
-            .find(|path| had(path) && !project.root.join(path).exists())
+        if let Some(deleted) =
+            with_folders(start).map(config_in).find(|path| had(path) && !project.files.exists(path))
         {
             return Ok(Some(format!("{deleted} was deleted")));
         }
@@ -213,7 +212,7 @@ impl Base<'_> {
             .zip(self.git.contents_at(&self.commit, &lost).unwrap_or_default())
             .collect();
         for path in untracked {
-            let content = std::fs::read(project.root.join(path)).ok();
+            let content = project.files.read(path).ok();
             if let Some(index) = lost.iter().position(|(_, old)| Some(old) == content.as_ref()) {
                 old_names.insert(path.clone(), lost.remove(index).0.to_string());
             }
@@ -291,7 +290,7 @@ fn config_changes(
     }
     let controls = controls::find(project)?;
     let (marked, unmarked): (Vec<_>, Vec<_>) =
-        controls.iter().partition(|file| controls::has_marks(file));
+        controls.iter().partition(|file| controls::has_marks(project, file));
     let [marked, unmarked] =
         [marked, unmarked].map(|files| Vec::from_iter(files.into_iter().map(|file| &*file.path)));
     let files = weaker::Files { then, now, marked_controls: &marked, unmarked_controls: &unmarked };

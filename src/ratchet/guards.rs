@@ -73,16 +73,16 @@ pub fn something_was_checked(
 pub fn helpers_exist(project: &Project) -> Vec<Note> {
     let check = |helper: &config::Helper| {
         let path = &*helper.path;
-        if !project.root.join(path).is_file() {
+        if !project.files.is_file(path) {
             let problem =
-                if project.root.join(path).exists() { "is not a file" } else { "does not exist" };
+                if project.files.exists(path) { "is not a file" } else { "does not exist" };
             return Some(vacuous(
                 format!("the helper {path} {problem}"),
                 "correct `path` in its `[[helper]]`, or remove the table",
             ));
         }
         let name = helper.name.as_ref()?;
-        let (problem, remedy) = match Outline::of(&project.root, path) {
+        let (problem, remedy) = match Outline::of(&project.files, path) {
             Some(outline) if outline.defined.contains(name.last_word()) => return None,
             Some(_)
                 if Dialect::of(path)

@@ -15,6 +15,7 @@ use crate::parallel;
 use crate::scan::{self, Outline, Scan, Scanner};
 use crate::source::Dialect;
 use crate::workspace::config::{FloorKey, Stale};
+use crate::workspace::files::Kind;
 use crate::workspace::project::Project;
 use crate::workspace::walk::{self, Selection, with_folders};
 use baseline::Baseline;
@@ -82,7 +83,7 @@ impl<'a> Scopes<'a> {
                 let outline = self
                     .outlines
                     .entry(entry.path.clone())
-                    .or_insert_with(|| Outline::of(&self.project.root, &entry.path));
+                    .or_insert_with(|| Outline::of(&self.project.files, &entry.path));
                 outline.as_ref().is_some_and(|outline| !outline.scopes.contains(&entry.scope))
             })
     }
@@ -90,15 +91,14 @@ impl<'a> Scopes<'a> {
 
 /// A file behind a folder that cannot be read may well be there.
 fn exists(project: &Project, path: &str) -> bool {
-    std::fs::symlink_metadata(project.root.join(path)).map_or_else(
+    project.files.kind(path).map_or_else(
         |error| error.kind() == std::io::ErrorKind::PermissionDenied,
-        |found| !found.is_dir(),
+        |kind| kind != Kind::Folder,
     ) || is_outside_sparse_checkout(project, path)
 }
 
 fn is_outside_sparse_checkout(project: &Project, path: &str) -> bool {
-    !project.root.join(path).exists()
-        && project.git.as_ref().is_some_and(|git| git.leaves_out(path))
+    !project.files.exists(path) && project.git.as_ref().is_some_and(|git| git.leaves_out(path))
 }
 
 impl Audit {
@@ -158,10 +158,10 @@ impl Audit {
                 && config.include.is_empty()
                 && config.exclude.is_empty();
             let all = if has_all { controls.clone() } else { controls::find(project)? };
-            notes.extend(controls::of_team(scanner, config, &all));
+            notes.extend(controls::of_team(scanner, project, &all));
             Ok(notes)
         };
-        let (proof, mut scan) = parallel::join(prove, || scan::scan(scanner, config, files));
+        let (proof, mut scan) = parallel::join(prove, || scan::scan(scanner, project, files));
         let mut blind = if given_a_source {
             guards::something_was_checked(project, &scan, &controls, is_whole, &listing.untracked)
         } else {

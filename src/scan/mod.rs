@@ -14,11 +14,14 @@ pub use scanner::{Examined, Rewrites, Scanner};
 pub use tracing::{MintedName, best_matches, longest_matches, minted_names};
 
 use crate::diagnostic::{Finding, Unchecked};
+use crate::error::Error;
 use crate::parallel;
 use crate::scan::suppressions::Suppressions;
 use crate::source::{Language, find_word};
 use crate::workspace::config::Config;
-use crate::workspace::walk::SourceFile;
+use crate::workspace::files::Files;
+use crate::workspace::project::Project;
+use crate::workspace::walk::{self, Selection, SourceFile};
 use std::collections::BTreeMap;
 
 #[derive(Default)]
@@ -53,19 +56,33 @@ enum Gated {
     },
 }
 
-pub fn scan(scanner: &Scanner, config: &Config, files: Vec<SourceFile>) -> Scan {
-    let gated = parallel::map(&files, |file, buffer| match read::bytes(file, buffer) {
-        Ok(None) => Gated::NotSource,
-        Err(unchecked) => Gated::Failed(unchecked),
-        Ok(Some(bytes)) => {
-            let passes = scanner.gate(file.dialect).lets_through(bytes)
-                || (!scanner.shortcuts.gate && bytes.len() <= crate::limits::FILE_BYTES);
-            Gated::Read {
-                candidate: passes.then_some(bytes.len()),
-                helper_calls: helper_calls(config, &file.path, bytes),
+/// Lists and scans the selected files but for the controls, wherever `project.files` has them.
+pub fn scan_project(
+    scanner: &Scanner,
+    project: &Project,
+    selection: &Selection,
+) -> Result<Scan, Error> {
+    let mut listing = walk::list(project, selection)?;
+    listing.files.retain(|file| !project.config.controls.matches(&file.path));
+    let mut scan = scan(scanner, project, listing.files);
+    scan.unchecked.extend(listing.unreadable);
+    Ok(scan)
+}
+
+pub fn scan(scanner: &Scanner, project: &Project, files: Vec<SourceFile>) -> Scan {
+    let gated =
+        parallel::map(&files, |file, buffer| match read::bytes(&project.files, file, buffer) {
+            Ok(None) => Gated::NotSource,
+            Err(unchecked) => Gated::Failed(unchecked),
+            Ok(Some(bytes)) => {
+                let passes = scanner.gate(file.dialect).lets_through(bytes)
+                    || (!scanner.shortcuts.gate && bytes.len() <= crate::limits::FILE_BYTES);
+                Gated::Read {
+                    candidate: passes.then_some(bytes.len()),
+                    helper_calls: helper_calls(&project.config, &file.path, bytes),
+                }
             }
-        }
-    });
+        });
     let mut scan = Scan::default();
     let mut candidates = Vec::new();
     for (file, gated) in files.into_iter().zip(gated) {
@@ -85,7 +102,7 @@ pub fn scan(scanner: &Scanner, config: &Config, files: Vec<SourceFile>) -> Scan 
         let file = &scan.files[index];
         (
             index,
-            text_of(file, buffer)
+            text_of(&project.files, file, buffer)
                 .and_then(|text| scanner.examine(&file.path, file.dialect, &text, false)),
         )
     });
@@ -106,8 +123,12 @@ pub fn scan(scanner: &Scanner, config: &Config, files: Vec<SourceFile>) -> Scan 
 }
 
 /// A file's text as the parsers see it.
-pub fn text_of(file: &SourceFile, buffer: &mut Vec<u8>) -> Result<String, Unchecked> {
-    read::text(&file.path, read::bytes(file, buffer)?.unwrap_or_default())
+pub fn text_of(
+    files: &Files,
+    file: &SourceFile,
+    buffer: &mut Vec<u8>,
+) -> Result<String, Unchecked> {
+    read::text(&file.path, read::bytes(files, file, buffer)?.unwrap_or_default())
 }
 
 /// Counted by text: the helper's name before a `(` or a macro's `!(`, outside its own file.

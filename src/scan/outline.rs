@@ -4,9 +4,9 @@ use super::{scanner::guarded, text_of};
 use crate::ir::{Kind, NodeId, Tree};
 use crate::lang;
 use crate::source::Dialect;
+use crate::workspace::files::Files;
 use crate::workspace::walk::SourceFile;
 use rustc_hash::FxHashSet;
-use std::path::Path;
 
 pub struct Outline {
     pub scopes: FxHashSet<String>,
@@ -20,13 +20,13 @@ pub struct Outline {
 
 impl Outline {
     /// `None` when the file cannot be read or parsed.
-    pub fn of(root: &Path, path: &str) -> Option<Self> {
+    pub fn of(files: &Files, path: &str) -> Option<Self> {
         let file = SourceFile {
             path: path.to_owned(),
-            on_disk: root.join(path),
+            on_disk: files.root().join(path),
             dialect: Dialect::of(path)?,
         };
-        let text = file.on_disk.is_file().then(|| text_of(&file, &mut Vec::new()))?.ok()?;
+        let text = files.is_file(path).then(|| text_of(files, &file, &mut Vec::new()))?.ok()?;
         let tree = guarded(path, || Ok(lang::parse(file.dialect, &text, &[]).ok())).ok()??.tree;
         let mut outline = Self {
             scopes: tree.titles().map(str::to_owned).collect(),

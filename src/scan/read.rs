@@ -4,9 +4,8 @@ use crate::diagnostic::Unchecked;
 use crate::lang::Failure;
 use crate::limits;
 use crate::source::{Lines, decode, is_not_source, is_wide, normalize};
+use crate::workspace::files::Files;
 use crate::workspace::walk::SourceFile;
-use std::fs::File;
-use std::io::Read;
 
 const EXCLUDE: &str = "split the file or, if it is generated or vendored, add it to `exclude`";
 
@@ -16,46 +15,35 @@ pub fn unchecked(path: &str, cause: String, remedy: &'static str) -> Unchecked {
 
 /// The file's bytes, with ASCII as itself. `None` when it only has a source file's extension.
 pub fn bytes<'b>(
+    files: &Files,
     file: &SourceFile,
     buffer: &'b mut Vec<u8>,
 ) -> Result<Option<&'b [u8]>, Unchecked> {
-    const FIRST_READ: usize = 256 << 10;
+    const FIRST_READ: u64 = 256 << 10;
     let cannot_read = |error: std::io::Error| {
+        let why = error.get_ref().map_or_else(|| error.kind().to_string(), ToString::to_string);
         unchecked(
             &file.path,
-            format!("cannot read it: {}", error.kind()),
+            format!("cannot read it: {why}"),
             "make it readable, or add it to `exclude`",
         )
     };
-    let mut opened = File::open(&file.on_disk).map_err(cannot_read)?;
-    // The buffer keeps its length between files, so that it is neither cleared nor sized by asking the file system.
-    buffer.resize(FIRST_READ, 0);
-    buffer.shrink_to(4 * FIRST_READ);
-    let mut length = 0;
-    while length < FIRST_READ {
-        match opened.read(&mut buffer[length..]) {
-            Ok(0) => break,
-            Ok(more) => length += more,
-            Err(error) if error.kind() == std::io::ErrorKind::Interrupted => {}
-            Err(error) => return Err(cannot_read(error)),
-        }
-    }
-    if file.path.ends_with(".ts") && is_not_source(&buffer[..length]) {
+    let size = files.read_start(&file.on_disk, FIRST_READ, buffer).map_err(cannot_read)?;
+    buffer.shrink_to(4 * FIRST_READ as usize);
+    if file.path.ends_with(".ts") && is_not_source(buffer) {
         return Ok(None);
     }
-    if length == FIRST_READ {
-        let size = opened.metadata().map_err(cannot_read)?.len();
-        if size > limits::SEARCH_BYTES {
-            return Err(too_large(&file.path, size));
-        }
+    if size > limits::SEARCH_BYTES {
+        return Err(too_large(&file.path, size));
+    }
+    if size > FIRST_READ {
         buffer.reserve_exact(size as usize);
-        length += opened.take(limits::SEARCH_BYTES).read_to_end(buffer).map_err(cannot_read)?;
+        files.read_start(&file.on_disk, limits::SEARCH_BYTES, buffer).map_err(cannot_read)?;
     }
-    if is_wide(&buffer[..length]) {
-        *buffer = decode(&buffer[..length]).into_bytes();
-        length = buffer.len();
+    if is_wide(buffer) {
+        *buffer = decode(buffer).into_bytes();
     }
-    Ok(Some(&buffer[..length]))
+    Ok(Some(buffer))
 }
 
 pub fn text(path: &str, bytes: &[u8]) -> Result<String, Unchecked> {

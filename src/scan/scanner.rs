@@ -377,11 +377,11 @@ fn finding(path: &str, dialect: Dialect, lines: &Lines, Scoped(site, around): Sc
     };
     let evidence = site.evidence.filter(|&(span, _)| span != site.span).or_else(far_in_string);
     let excerpt = Excerpt::new(lines, site.span, evidence.map(|(span, _)| span));
-    let evidence = evidence.map(|(span, label)| match excerpt.locate(lines, span) {
-        Some(span) => Evidence { label, span, excerpt: None },
-        None => {
-            let own = Excerpt::new(lines, span, None);
-            Evidence { label, span: own.span, excerpt: Some(own) }
+    let evidence = evidence.map(|(span, label)| {
+        let apart = Evidence::new(label, path, lines, span);
+        match excerpt.locate(lines, span) {
+            Some(marked) => Evidence { marked, excerpt: None, ..apart },
+            None => apart,
         }
     });
     Finding {
@@ -392,6 +392,7 @@ fn finding(path: &str, dialect: Dialect, lines: &Lines, Scoped(site, around): Sc
             what: site.what,
         },
         family: dialect.family(),
+        span: site.span,
         start: lines.position(site.span.start),
         end: lines.position(site.span.end),
         message: site.message,

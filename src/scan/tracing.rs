@@ -23,12 +23,13 @@ pub struct MintedName {
 pub fn minted_names(project: &Project) -> Result<Vec<MintedName>> {
     let files = walk::list(project, &Selection::default())?.files;
     let plain = Scanner::new(&project.config)?;
-    let with_calls =
-        |helper| calls_of(helper, &plain, &files).into_iter().map(move |call| (helper, call));
+    let with_calls = |helper| {
+        calls_of(project, helper, &plain, &files).into_iter().map(move |call| (helper, call))
+    };
     let helpers: Vec<_> = project.config.helper.iter().flat_map(with_calls).collect();
     let scanner = Scanner::tracing(&project.config, helpers.iter().map(|(_, call)| call.clone()))?;
     let found = parallel::map(&files, |file, buffer| {
-        let bytes = read::bytes(file, buffer)
+        let bytes = read::bytes(&project.files, file, buffer)
             .ok()
             .flatten()
             .filter(|bytes| scanner.gate(file.dialect).lets_through(bytes));
@@ -48,12 +49,24 @@ pub fn minted_names(project: &Project) -> Result<Vec<MintedName>> {
 }
 
 /// What a helper's callers write: its `name`, or else each approved function of its file that has a site in it.
-fn calls_of(helper: &Helper, scanner: &Scanner, files: &[SourceFile]) -> Vec<String> {
+fn calls_of(
+    project: &Project,
+    helper: &Helper,
+    scanner: &Scanner,
+    files: &[SourceFile],
+) -> Vec<String> {
     if let Some(name) = &helper.name {
         return vec![name.to_string()];
     }
     let examined = files.iter().find(|file| file.path == *helper.path).and_then(|file| {
-        scanner.examine(&file.path, file.dialect, &text_of(file, &mut Vec::new()).ok()?, true).ok()
+        scanner
+            .examine(
+                &file.path,
+                file.dialect,
+                &text_of(&project.files, file, &mut Vec::new()).ok()?,
+                true,
+            )
+            .ok()
     });
     let scopes =
         examined.unwrap_or_default().findings.into_iter().map(|finding| finding.identity.scope);

@@ -60,7 +60,7 @@ impl Git {
         }
     }
 
-    fn command(&self) -> Command {
+    pub(super) fn command(&self) -> Command {
         let mut command = Command::new("git");
         command
             .current_dir(&self.top)

@@ -2,61 +2,66 @@
 
 use crate::error::{Error, Result};
 use crate::workspace::config::{self, Config};
+use crate::workspace::files::Files;
 use crate::workspace::git::{self, Git, slashed};
 use std::fs;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
+#[derive(Clone)]
 pub struct Project {
     pub root: PathBuf,
     pub working_directory: PathBuf,
     pub config: Config,
     pub has_config: bool,
     pub git: Option<Git>,
+    /// Where its sources, its configuration and its baseline are read from.
+    pub files: Files,
 }
 
-/// The content of a file that may not exist.
+/// The content of a file on disk that may not exist.
 pub fn read_optional(path: &Path) -> Result<Option<Vec<u8>>> {
-    match fs::metadata(path) {
+    optional(Files::disk(Path::new("")).read(path), path)
+}
+
+fn optional(content: std::io::Result<Vec<u8>>, path: &Path) -> Result<Option<Vec<u8>>> {
+    match content {
         Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
-        Ok(metadata) if !metadata.is_file() => {
+        Err(error) if error.kind() == ErrorKind::InvalidInput => {
             Err(Error::new(format!("{} is not a file", path.display()), "move it out of the way"))
         }
-        _ => fs::read(path).map(Some).map_err(|error| Error::io("read", path, &error)),
+        content => content.map(Some).map_err(|error| Error::io("read", path, &error)),
     }
 }
 
-/// An absolute path without symlinks, but for its last name.
-fn unfollowed(path: &Path) -> std::io::Result<PathBuf> {
-    fs::symlink_metadata(path)?;
+/// An absolute path without symlinks, but for its last name. Its end need not exist.
+fn unfollowed(path: &Path) -> PathBuf {
     match path.parent().zip(path.file_name()) {
-        Some((parent, name)) => Ok(fs::canonicalize(parent)?.join(name)),
-        None => fs::canonicalize(path),
+        Some((parent, name)) => resolve(parent).join(name),
+        None => path.to_owned(),
     }
 }
 
 /// An absolute path without symlinks, except that a link to a file stays a link.
-fn resolve(path: &Path) -> std::io::Result<PathBuf> {
-    if path.is_dir() { fs::canonicalize(path) } else { unfollowed(path) }
+fn resolve(path: &Path) -> PathBuf {
+    let folder = path.is_dir().then(|| fs::canonicalize(path).ok()).flatten();
+    folder.unwrap_or_else(|| unfollowed(path))
 }
 
 /// A broken link counts: to carry on with the defaults would quietly check something else.
-fn has_config(folder: &Path) -> bool {
-    folder.join(config::FILE_NAME).symlink_metadata().is_ok()
+fn has_config(files: &Files, folder: &Path) -> bool {
+    files.kind(folder.join(config::FILE_NAME)).is_ok()
 }
 
 /// The nearest configured folder within the checkout, else the checkout, else the folder that holds all the paths.
-fn root_of(paths: &[PathBuf], here: &Path) -> PathBuf {
-    let start = paths
-        .first()
-        .map_or(here, |path| if path.is_dir() { path } else { path.parent().unwrap_or(path) });
+fn root_of(files: &Files, paths: &[PathBuf], start: &Path) -> PathBuf {
     let top = git::top_level(start);
     let mut within_checkout =
         start.ancestors().take_while(|folder| top.is_none_or(|top| folder.starts_with(top)));
     let common =
         || start.ancestors().find(|folder| paths.iter().all(|path| path.starts_with(folder)));
     within_checkout
-        .find(|folder| has_config(folder))
+        .find(|folder| has_config(files, folder))
         .or(top)
         .or_else(common)
         .unwrap_or(start)
@@ -70,18 +75,43 @@ impl Project {
 
     /// The project of the first path, and the paths relative to its root. None are left when they cover all of it.
     pub fn around(paths: &[PathBuf]) -> Result<(Self, Vec<String>)> {
+        Self::find(paths, |start, _| Ok(Files::disk(start)))
+    }
+
+    /// As `around`, but everything is read from git's index, the configuration and its place too.
+    #[allow(dead_code)]
+    pub fn staged_around(paths: &[PathBuf]) -> Result<(Self, Vec<String>)> {
+        Self::find(paths, |start, here| {
+            let remedy = "run it inside one, or leave the flag out";
+            let git = Git::around(start, here);
+            Files::index(&git.ok_or_else(|| Error::new("`--staged` needs a git checkout", remedy))?)
+        })
+    }
+
+    /// `open` is given the folder where the search starts, and the working directory.
+    fn find(
+        paths: &[PathBuf],
+        open: impl FnOnce(&Path, &Path) -> Result<Files>,
+    ) -> Result<(Self, Vec<String>)> {
         let here = std::env::current_dir()
             .and_then(fs::canonicalize)
             .map_err(|error| Error::io("find", Path::new("the working directory"), &error))?;
-        let resolved = paths
-            .iter()
-            .map(|path| resolve(&here.join(path)).map_err(|error| Error::io("read", path, &error)));
-        let resolved = resolved.collect::<Result<Vec<_>>>()?;
-        let root = root_of(&resolved, &here);
+        let resolved: Vec<_> = paths.iter().map(|path| resolve(&here.join(path))).collect();
+        let start = resolved.first().map_or(&*here, |path| {
+            if path.is_dir() { path } else { path.parent().unwrap_or(path) }
+        });
+        let files = open(start, &here)?;
+        for (given, resolved) in paths.iter().zip(&resolved) {
+            let found = fs::symlink_metadata(here.join(given));
+            if let Some(error) = found.err().filter(|_| !files.is_file(resolved)) {
+                return Err(Error::io("read", given, &error));
+            }
+        }
+        let root = root_of(&files, &resolved, start);
         let within = |(given, resolved): (&PathBuf, &PathBuf)| {
             // A hook passes a link to a folder elsewhere like any other file. It stays a link, and is not followed.
             let as_link =
-                || Some(unfollowed(&here.join(given)).ok()?.strip_prefix(&root).ok()?.to_owned());
+                || Some(unfollowed(&here.join(given)).strip_prefix(&root).ok()?.to_owned());
             let relative = resolved.strip_prefix(&root).ok().map(Path::to_owned).or_else(as_link);
             relative.map(|path| slashed(&path)).ok_or_else(|| {
                 Error::new(
@@ -96,13 +126,26 @@ impl Project {
         if relative.first().is_some_and(String::is_empty) {
             relative.clear();
         }
-        let (git, has_config) = (Git::around(&root, &here), has_config(&root));
-        let mut project =
-            Self { root, working_directory: here, config: Config::default(), has_config, git };
-        if has_config && let Some(bytes) = project.read_saved(config::FILE_NAME)? {
+        Ok((Self::open(files.rooted_at(&root), &here)?, relative))
+    }
+
+    /// The project at the root of `files`, with the configuration that they hold.
+    pub fn open(files: Files, working_directory: &Path) -> Result<Self> {
+        let root = files.root().to_owned();
+        let mut project = Self {
+            git: Git::around(&root, working_directory),
+            has_config: has_config(&files, &root),
+            config: Config::default(),
+            working_directory: working_directory.to_owned(),
+            root,
+            files,
+        };
+        if project.has_config
+            && let Some(bytes) = project.read_saved(config::FILE_NAME)?
+        {
             project.config = Config::parse(&bytes, &project.shown(config::FILE_NAME))?;
         }
-        Ok((project, relative))
+        Ok(project)
     }
 
     pub fn config_path(&self) -> PathBuf {
@@ -115,9 +158,8 @@ impl Project {
 
     /// The configuration or the baseline, if it is there. A broken link is an error, not an absent file.
     pub fn read_saved(&self, path: &str) -> Result<Option<Vec<u8>>> {
-        let on_disk = self.root.join(path);
-        match read_optional(&on_disk)? {
-            None if on_disk.is_symlink() => Err(Error::new(
+        match optional(self.files.read(path), &self.root.join(path))? {
+            None if self.files.is_link(path) => Err(Error::new(
                 format!("{} is a link to nothing", self.shown(path)),
                 "mend the link, or remove it",
             )),

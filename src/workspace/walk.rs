@@ -4,10 +4,11 @@ use crate::diagnostic::Unchecked;
 use crate::error::{Error, Result};
 use crate::parallel;
 use crate::source::Dialect;
+use crate::workspace::files::{Files, Kind};
 use crate::workspace::git::slashed;
 use crate::workspace::project::Project;
 use ignore::{DirEntry, WalkBuilder, WalkState};
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
@@ -15,6 +16,7 @@ use std::sync::{Mutex, PoisonError};
 pub struct SourceFile {
     /// From the project root, with `/`.
     pub path: String,
+    /// Absolute, and exact where `path` is not: a name need not be UTF-8.
     pub on_disk: PathBuf,
     pub dialect: Dialect,
 }
@@ -58,36 +60,41 @@ pub struct Listing {
 /// The file that makes its folder a virtual environment.
 pub const VENV_MARKER: &str = "pyvenv.cfg";
 
-fn is_venv(folder: &Path) -> bool {
-    folder.join(VENV_MARKER).exists()
+fn is_venv(files: &Files, folder: &Path) -> bool {
+    files.exists(folder.join(VENV_MARKER))
 }
 
-fn holds_packages(folder: &Path) -> bool {
-    let is_environment = |above: &Path| is_venv(above) || above.join("conda-meta").is_dir();
+fn holds_packages(files: &Files, folder: &Path) -> bool {
+    let is_environment =
+        |above: &Path| is_venv(files, above) || files.is_folder(above.join("conda-meta"));
     folder.file_name().is_some_and(|name| name == "node_modules" || name == ".git")
         || (folder.ends_with("site-packages") && folder.ancestors().take(4).any(is_environment))
 }
 
 /// Installed packages, and checkouts of other repositories, are not the project's code.
-fn is_foreign(folder: &Path, in_git: bool) -> bool {
-    holds_packages(folder) || is_venv(folder) || (in_git && folder.join(".git").exists())
+fn is_foreign(Project { files, git, .. }: &Project, folder: &Path) -> bool {
+    holds_packages(files, folder)
+        || is_venv(files, folder)
+        || (git.is_some() && files.exists(folder.join(".git")))
 }
 
 /// Why a source file of the project is not scanned, in words that follow "because".
 pub fn why_left_out(project: &Project, path: &str) -> &'static str {
-    let (config, file) = (&project.config, project.root.join(path));
+    let Project { config, files, .. } = project;
     let any_on_the_way =
         |is: &dyn Fn(&Path) -> bool| with_folders(path).any(|part| is(&project.root.join(part)));
     match () {
         () if config.exclude.matches(path) => "`exclude` matches them",
         () if !config.scans(path) => "`include` does not match them",
         () if config.controls.matches(path) => "`controls` matches them",
-        () if any_on_the_way(&Path::is_symlink) => "symlinks are not followed",
-        () if any_on_the_way(&is_venv) => "a pyvenv.cfg makes their folder a virtual environment",
-        () if any_on_the_way(&|folder| is_foreign(folder, true)) => {
+        () if any_on_the_way(&|part| files.is_link(part)) => "symlinks are not followed",
+        () if any_on_the_way(&|folder| is_venv(files, folder)) => {
+            "a pyvenv.cfg makes their folder a virtual environment"
+        }
+        () if any_on_the_way(&|folder| is_foreign(project, folder)) => {
             "they are in another checkout or installed packages"
         }
-        () if Dialect::of(path).is_none() || !file.is_file() => "they are not source files",
+        () if Dialect::of(path).is_none() || !files.is_file(path) => "they are not source files",
         () => "an ignore rule matches them, and git does not list them as tracked",
     }
 }
@@ -104,9 +111,9 @@ fn source_file(project: &Project, relative: &Path) -> Option<SourceFile> {
 
 /// For a file that the walk did not come to: a regular file, and no link or foreign folder on the way to it.
 fn is_reachable(project: &Project, file: &Path, is_skipped: &dyn Fn(&Path) -> bool) -> bool {
-    let is_plain = std::fs::symlink_metadata(file).map_or_else(
+    let is_plain = project.files.kind(file).map_or_else(
         |error| error.kind() == std::io::ErrorKind::PermissionDenied,
-        |found| found.is_file(),
+        |kind| kind == Kind::File,
     );
     is_plain && is_inside(project, file.parent().unwrap_or(file), is_skipped)
 }
@@ -115,14 +122,14 @@ fn is_inside(project: &Project, folder: &Path, is_skipped: &dyn Fn(&Path) -> boo
     !folder
         .ancestors()
         .take_while(|&above| above != project.root)
-        .any(|above| above.is_symlink() || is_skipped(above))
+        .any(|above| project.files.is_link(above) || is_skipped(above))
 }
 
 /// The markers of the virtual environments that the given paths are in.
 fn venvs_around(project: &Project, selection: &Selection) -> Vec<String> {
     let folders: FxHashSet<_> =
         selection.paths.iter().flat_map(|path| with_folders(path).skip(1)).collect();
-    let venvs = folders.into_iter().filter(|folder| is_venv(&project.root.join(folder)));
+    let venvs = folders.into_iter().filter(|folder| is_venv(&project.files, Path::new(folder)));
     venvs.map(|folder| format!("{folder}/{VENV_MARKER}")).collect()
 }
 
@@ -145,7 +152,31 @@ fn on_disk(root: &Path, path: &str) -> Vec<PathBuf> {
     })
 }
 
+/// The selected source files, from wherever the project's files come.
 pub fn list(project: &Project, selection: &Selection) -> Result<Listing> {
+    let in_git = project.files.in_git();
+    let mut listing =
+        if in_git.is_some() { Listing::default() } else { list_disk(project, selection)? };
+    let mut is_own = FxHashMap::default();
+    for path in in_git.into_iter().flatten().chain(project.files.unsaved()) {
+        let folder = path.parent().unwrap_or(path);
+        let is_skipped = |above: &Path| is_foreign(project, above);
+        let is_wanted = |file: &SourceFile| {
+            selection.covers(&file.path)
+                && *is_own
+                    .entry(folder)
+                    .or_insert_with(|| is_inside(project, &project.root.join(folder), &is_skipped))
+        };
+        listing.files.extend(source_file(project, path).filter(is_wanted));
+    }
+    listing
+        .files
+        .sort_unstable_by(|a, b| a.path.cmp(&b.path).then_with(|| a.on_disk.cmp(&b.on_disk)));
+    listing.files.dedup_by(|a, b| a.on_disk.as_os_str() == b.on_disk.as_os_str());
+    Ok(listing)
+}
+
+fn list_disk(project: &Project, selection: &Selection) -> Result<Listing> {
     let (folders, named): (Vec<_>, Vec<_>) = selection
         .paths
         .iter()
@@ -172,7 +203,7 @@ pub fn list(project: &Project, selection: &Selection) -> Result<Listing> {
     let named = named
         .iter()
         .filter_map(|file| source_file(project, file.strip_prefix(&project.root).ok()?));
-    let is_skipped = |folder: &Path| is_foreign(folder, project.git.is_some());
+    let is_skipped = |folder: &Path| is_foreign(project, folder);
     listing.files.extend(named.filter(|file| is_reachable(project, &file.on_disk, &is_skipped)));
     match tracked {
         Some(Err(error)) if selection.only_tracked => return Err(error),
@@ -180,10 +211,6 @@ pub fn list(project: &Project, selection: &Selection) -> Result<Listing> {
         Some(Ok(tracked)) => reconcile(project, selection, &tracked, &mut listing),
         None => {}
     }
-    listing
-        .files
-        .sort_unstable_by(|a, b| a.path.cmp(&b.path).then_with(|| a.on_disk.cmp(&b.on_disk)));
-    listing.files.dedup_by(|a, b| a.on_disk.as_os_str() == b.on_disk.as_os_str());
     listing.unreadable.sort_by(|a, b| a.path.cmp(&b.path));
     listing.untracked.sort_unstable();
     Ok(listing)
@@ -215,7 +242,8 @@ fn reconcile(project: &Project, selection: &Selection, tracked: &[PathBuf], list
             "{}/{VENV_MARKER}",
             slashed(folder.strip_prefix(&project.root).unwrap_or(folder))
         );
-        holds_packages(folder) || (all.contains(marker.as_bytes()) && is_venv(folder))
+        holds_packages(&project.files, folder)
+            || (all.contains(marker.as_bytes()) && is_venv(&project.files, folder))
     };
     let is_wanted = |file: &SourceFile| {
         selection.covers(&file.path) && is_reachable(project, &file.on_disk, &is_skipped)
@@ -236,7 +264,7 @@ fn walk(project: &Project, folders: &[PathBuf]) -> Listing {
     };
     let mut starts = starts
         .iter()
-        .filter(|folder| is_inside(project, folder, &|above| is_foreign(above, in_git)));
+        .filter(|folder| is_inside(project, folder, &|above| is_foreign(project, above)));
     let Some(first) = starts.next() else { return Listing::default() };
     let mut builder = WalkBuilder::new(first);
     starts.for_each(|folder| _ = builder.add(folder));
@@ -257,7 +285,7 @@ fn walk(project: &Project, folders: &[PathBuf]) -> Listing {
             Ok(entry)
                 if entry.file_type().is_some_and(|kind| kind.is_dir()) && entry.depth() > 0 =>
             {
-                if is_foreign(entry.path(), in_git)
+                if is_foreign(project, entry.path())
                     || project.config.exclude.covers_folder(&slashed(&relative(entry.path())))
                 {
                     return WalkState::Skip;
