@@ -1,4 +1,4 @@
-//! What tmplint asks git.
+//! What tmplint asks git. Nothing here may need a git newer than 2.14, or the network.
 
 use crate::error::{Error, Result};
 use rustc_hash::FxHashSet;
@@ -7,6 +7,19 @@ use std::io::{BufRead, Read, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::sync::OnceLock;
+
+/// Variables and not options, because a git that does not know one passes over it.
+const SETTINGS: [(&str, &str); 4] = [
+    ("GIT_LITERAL_PATHSPECS", "1"),
+    ("GIT_OPTIONAL_LOCKS", "0"),
+    // A partial clone fetches what it lacks. Before 2.45, only leaving it no protocol stops that.
+    ("GIT_NO_LAZY_FETCH", "1"),
+    ("GIT_ALLOW_PROTOCOL", "none"),
+];
+
+/// git refuses to combine these with literal paths.
+const OTHER_PATHSPEC_STYLES: [&str; 3] =
+    ["GIT_GLOB_PATHSPECS", "GIT_NOGLOB_PATHSPECS", "GIT_ICASE_PATHSPECS"];
 
 /// A checkout, as seen from a project root inside it. Paths are relative to that root.
 #[derive(Debug, Clone)]
@@ -62,10 +75,10 @@ impl Git {
 
     pub(super) fn command(&self) -> Command {
         let mut command = Command::new("git");
-        command
-            .current_dir(&self.top)
-            .args(["--literal-pathspecs", "--no-optional-locks"])
-            .stdin(Stdio::null());
+        command.current_dir(&self.top).stdin(Stdio::null()).envs(SETTINGS);
+        for variable in OTHER_PATHSPEC_STYLES {
+            command.env_remove(variable);
+        }
         if !self.is_current {
             command.env_remove("GIT_DIR").env_remove("GIT_WORK_TREE").env_remove("GIT_INDEX_FILE");
         }
@@ -79,6 +92,14 @@ impl Git {
             return Ok(output.stdout);
         }
         let said = String::from_utf8_lossy(&output.stderr);
+        // The key's name is the same in every translation of the message.
+        if said.contains("safe.directory") {
+            let top = slashed(&self.top).replace('\'', r"'\''");
+            return Err(Error::new(
+                "git does not trust this checkout, which belongs to another user",
+                format!("if you do, run `git config --global --add safe.directory '{top}'`"),
+            ));
+        }
         Err(Error::new(
             format!("git failed: {}", said.lines().next().unwrap_or("it gave no reason")),
             "make sure that `git status` works in this checkout",
@@ -120,17 +141,16 @@ impl Git {
         let unreadable = |cause: &str, remedy| {
             Error::new(format!("cannot read the base `{revision}`: {cause}"), remedy)
         };
-        if let Ok(output) = self.run([
-            "rev-parse",
-            "--verify",
-            "--end-of-options",
-            &format!("{revision}^{{commit}}"),
-        ]) {
+        // git would take a name that starts with `-` for an option.
+        if !revision.starts_with('-')
+            && let Ok(output) =
+                self.run(["rev-parse", "--verify", &format!("{revision}^{{commit}}")])
+        {
             return Ok(String::from_utf8_lossy(&output).trim().to_owned());
         }
-        let shallow = self.run(["rev-parse", "--is-shallow-repository"]);
-        let is_shallow =
-            shallow.map_err(|error| unreadable(&error.cause, error.remedy))?.starts_with(b"true");
+        let boundary = self.run(["rev-parse", "--git-path", "shallow"]);
+        let boundary = boundary.map_err(|error| unreadable(&error.cause, error.remedy))?;
+        let is_shallow = self.top.join(path_from_bytes(boundary.trim_ascii_end())).exists();
         Err(unreadable("this checkout has no such commit", how_to_get(revision, is_shallow)))
     }
 
@@ -200,16 +220,8 @@ impl Git {
 
     /// Pairs of an old and a new path, between a commit and the working tree. The old ones start at `old_prefix`.
     pub fn renames_since(&self, commit: &str, old_prefix: &str) -> Result<Vec<(String, String)>> {
-        let output = self.run([
-            "diff",
-            "-z",
-            "--name-status",
-            "-M",
-            "--diff-filter=R",
-            "--no-relative",
-            commit,
-            "--",
-        ])?;
+        let output =
+            self.run(["diff", "-z", "--name-status", "-M", "--diff-filter=R", commit, "--"])?;
         let fields: Vec<_> = records(&output).map(String::from_utf8_lossy).collect();
         let relative = |path: &str, prefix: &str| path.strip_prefix(prefix).map(str::to_owned);
         let pairs = fields.as_chunks().0.iter();
