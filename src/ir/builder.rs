@@ -1,7 +1,7 @@
 //! Builds a tree. A front end says where scopes open and what they declare; names are linked at the end,
 //! so that a use may come before its declaration.
 
-use super::{Binding, BindingId, Kind, Node, NodeId, Title, Tree};
+use super::{Binding, BindingId, Kind, Node, NodeId, Title, TitleKind, Tree};
 use crate::limits;
 use crate::source::Span;
 use rustc_hash::FxHashMap;
@@ -281,10 +281,10 @@ impl Builder {
     }
 
     /// Starts a named function or test, and returns what to give to `end_title`.
-    pub fn begin_title(&mut self, name: Option<String>) -> u32 {
+    pub fn begin_title(&mut self, name: Option<String>, kind: TitleKind) -> u32 {
         let parent = self.title;
         if let Some(name) = name {
-            self.tree.titles.push(Title { name, parent });
+            self.tree.titles.push(Title { name, kind, parent });
             self.title = self.tree.titles.len() as u32;
         }
         parent

@@ -1,10 +1,13 @@
 //! The small tree that every front end lowers to: nodes with parents and spans, and names linked to bindings.
 
 mod builder;
+mod titles;
 
 pub use builder::{Builder, Declare, ScopeId, ScopeKind};
+pub use titles::{TitleKind, Titled};
 
 use crate::source::Span;
+use titles::Title;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct NodeId(u32);
@@ -120,13 +123,6 @@ pub struct Binding {
     pub reads: Vec<NodeId>,
 }
 
-/// A named function or a test: the *scope* of a finding's identity.
-#[derive(Debug)]
-struct Title {
-    name: String,
-    parent: u32,
-}
-
 #[derive(Debug, Default)]
 pub struct Tree {
     nodes: Vec<Node>,
@@ -238,10 +234,6 @@ impl Tree {
         let title = |index: u32| index.checked_sub(1).map(|index| &self.titles[index as usize]);
         std::iter::successors(title(self[id].title), move |inner| title(inner.parent))
             .map(|title| title.name.as_str())
-    }
-
-    pub fn titles(&self) -> impl Iterator<Item = &str> {
-        self.titles.iter().map(|title| title.name.as_str())
     }
 
     /// Moves every span, for a tree that was parsed from an excerpt.

@@ -84,7 +84,9 @@ impl<'a> Scopes<'a> {
                     .outlines
                     .entry(entry.path.clone())
                     .or_insert_with(|| Outline::of(&self.project.files, &entry.path));
-                outline.as_ref().is_some_and(|outline| !outline.scopes.contains(&entry.scope))
+                outline.as_ref().is_some_and(|outline| {
+                    outline.titles.iter().all(|title| title.name != entry.scope)
+                })
             })
     }
 }

@@ -1,7 +1,7 @@
 //! What a file defines, for telling whether a scope is gone and whether a helper is there.
 
 use super::{scanner::guarded, text_of};
-use crate::ir::{Kind, NodeId, Tree};
+use crate::ir::{Kind, NodeId, Titled, Tree};
 use crate::lang;
 use crate::source::Dialect;
 use crate::workspace::files::Files;
@@ -9,7 +9,7 @@ use crate::workspace::walk::SourceFile;
 use rustc_hash::FxHashSet;
 
 pub struct Outline {
-    pub scopes: FxHashSet<String>,
+    pub titles: Vec<Titled>,
     pub defined: FxHashSet<String>,
     pub asynchronous: FxHashSet<String>,
     /// The name that it exports as its default.
@@ -29,7 +29,7 @@ impl Outline {
         let text = files.is_file(path).then(|| text_of(files, &file, &mut Vec::new()))?.ok()?;
         let tree = guarded(path, || Ok(lang::parse(file.dialect, &text, &[]).ok())).ok()??.tree;
         let mut outline = Self {
-            scopes: tree.titles().map(str::to_owned).collect(),
+            titles: tree.titles(),
             defined: FxHashSet::default(),
             asynchronous: FxHashSet::default(),
             default_export: None,

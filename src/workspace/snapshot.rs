@@ -130,8 +130,6 @@ struct BlobReader {
 impl BlobReader {
     fn start(git: &Git) -> io::Result<Self> {
         let mut command = git.command();
-        // Before 2.45, git may not know the first variable. The second leaves it no way to fetch.
-        command.env("GIT_NO_LAZY_FETCH", "1").env("GIT_ALLOW_PROTOCOL", "none");
         command.args(["cat-file", "--batch"]);
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
         // Not passed on as `NotFound`, which would say that the file is gone.

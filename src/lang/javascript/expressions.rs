@@ -183,7 +183,8 @@ impl<'a> Lower<'a> {
         }
         let mut parts = vec![self.lower(callee)];
         parts.extend(arguments.first().map(|&first| self.lower(first)));
-        let outer = self.builder.begin_title(self.test_title(callee, &arguments));
+        let (title, kind) = self.test_title(callee, &arguments).unzip();
+        let outer = self.builder.begin_title(title, kind.unwrap_or_default());
         parts.extend(arguments.iter().skip(1).map(|&argument| self.lower(argument)));
         self.builder.end_title(outer);
         let call = self.builder.node(Kind::Call, whole, parts);

@@ -1,7 +1,7 @@
 //! Functions, classes and tests, and the titles that they give to a finding's identity.
 
 use super::Lower;
-use crate::ir::{Declare, Kind, NodeId, ScopeKind};
+use crate::ir::{Declare, Kind, NodeId, ScopeKind, TitleKind};
 use crate::lang::grammar::{children, field, has_token, span, without_parentheses};
 use crate::lang::lowering::Lowering;
 use crate::lang::unescape;
@@ -9,18 +9,9 @@ use crate::source::{Family, Span};
 use tree_sitter::Node;
 
 /// Calls whose title is a scope. Part of the baseline format, so it never changes.
-const TITLED_CALLS: [&str; 11] = [
-    "test",
-    "it",
-    "describe",
-    "suite",
-    "specify",
-    "context",
-    "xtest",
-    "xit",
-    "xdescribe",
-    "fit",
-    "fdescribe",
+const TITLED_CALLS: [(&[&str], TitleKind); 2] = [
+    (&["test", "it", "specify", "xtest", "xit", "fit"], TitleKind::Test),
+    (&["describe", "suite", "context", "xdescribe", "fdescribe"], TitleKind::Suite),
 ];
 
 impl Lower<'_> {
@@ -46,7 +37,8 @@ impl Lower<'_> {
             return self.builder.nothing(span(node));
         }
         let own_name = field(node, "name").map(|name| self.key(name));
-        let outer_title = self.builder.begin_title(title.or_else(|| own_name.clone()));
+        let title = title.or_else(|| own_name.clone());
+        let outer_title = self.builder.begin_title(title, TitleKind::Function);
         let outer_scope = self.builder.open(ScopeKind::Function, span(node));
         let outer_this = self.this;
         if !matches!(node.kind(), "arrow_function" | "method_definition") {
@@ -188,7 +180,11 @@ impl Lower<'_> {
     }
 
     /// The title of `it("…", callback)` and its kin, in a form that no formatter changes: they drop parentheses too.
-    pub(super) fn test_title(&self, callee: Node, arguments: &[Node]) -> Option<String> {
+    pub(super) fn test_title(
+        &self,
+        callee: Node,
+        arguments: &[Node],
+    ) -> Option<(String, TitleKind)> {
         let (&title, rest) = arguments.split_first()?;
         let title = without_parentheses(title);
         let is_callback = |kind: &str| match title.kind() {
@@ -200,12 +196,14 @@ impl Lower<'_> {
         let mut links = std::iter::successors(Some(callee), |&link| {
             field(link, "object").or_else(|| field(link, "function"))
         });
-        links.find(|&link| {
-            TITLED_CALLS.contains(&self.source(field(link, "property").unwrap_or(link)))
+        let &(_, kind) = links.find_map(|link| {
+            let name = self.source(field(link, "property").unwrap_or(link));
+            TITLED_CALLS.iter().find(|(names, _)| names.contains(&name))
         })?;
         let text = self.title_text(title);
         Some(text.split_whitespace().collect::<Vec<_>>().join(" "))
             .filter(|title| !title.is_empty())
+            .map(|title| (title, kind))
     }
 
     /// A sum reads as the template that it could have been.

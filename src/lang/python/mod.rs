@@ -1,5 +1,6 @@
 //! The front end for Python.
 
+mod context;
 pub(super) mod edit;
 mod expressions;
 pub(super) mod lexer;

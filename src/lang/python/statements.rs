@@ -198,7 +198,10 @@ impl<'a> Lower<'a> {
         let title = name.map(|name| {
             self.context.class.map_or_else(|| name.to_owned(), |class| format!("{class}.{name}"))
         });
-        let outer_title = self.builder.begin_title(title);
+        let first = decorators.first().map(|&decorator| self.builder.tree()[decorator].span.start);
+        let above = first.and_then(|start| self.text.get(start..node.start_byte()));
+        let kind = super::context::title_kind(name.unwrap_or_default(), above.unwrap_or_default());
+        let outer_title = self.builder.begin_title(title, kind);
         let scope = self.builder.new_scope(ScopeKind::Function, span(node));
         let mut this = self.context.this;
         let mut parameters = Vec::new();

@@ -1,7 +1,7 @@
 //! Items and statements.
 
-use super::{Lower, name, span};
-use crate::ir::{Builder, Declare, Kind, NodeId, ScopeId, ScopeKind};
+use super::{Lower, context, name, span};
+use crate::ir::{Builder, Declare, Kind, NodeId, ScopeId, ScopeKind, TitleKind};
 use crate::source::Span;
 use syn::{
     Attribute, Block, FnArg, Ident, ImplItem, Item, Meta, Signature, Stmt, TraitItem, UseTree,
@@ -270,7 +270,10 @@ impl Lower {
         };
         let target = self.builder.declare(scope, span(signature.ident.span()), &own_name, how);
         let mut decorators = self.attributes(attributes);
-        let outer_title = self.builder.begin_title(Some(title));
+        let mut names = attributes.iter().filter_map(|attribute| attribute.path().segments.last());
+        let is_test = names.any(|last| context::marks_a_test(&name(&last.ident)));
+        let kind = if is_test { TitleKind::Test } else { TitleKind::Function };
+        let outer_title = self.builder.begin_title(Some(title), kind);
         let outer_scope = self.builder.open(ScopeKind::Function, whole);
         let mut parameters = Vec::new();
         for input in &signature.inputs {

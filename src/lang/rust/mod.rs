@@ -1,5 +1,6 @@
 //! The front end for Rust, through syn. What syn rejects is split up and, at worst, scanned as tokens.
 
+mod context;
 mod depth;
 mod destructuring;
 mod expressions;

@@ -1,7 +1,7 @@
 //! Tokens that may not be Rust: tried whole, then statement by statement, then as expressions, then scanned.
 
 use super::{Lower, name, span};
-use crate::ir::{Kind, NodeId, ScopeKind};
+use crate::ir::{Kind, NodeId, ScopeKind, TitleKind};
 use crate::source::Span;
 use proc_macro2::{Delimiter, Spacing, TokenStream, TokenTree};
 use syn::parse::{ParseStream, Parser};
@@ -119,7 +119,8 @@ impl Lower {
             let operand = match first {
                 TokenTree::Literal(literal) => self.literal(&syn::Lit::new(literal.clone())),
                 TokenTree::Group(group) => {
-                    let outer = self.builder.begin_title(function.take_if(|_| is_block(first)));
+                    let title = function.take_if(|_| is_block(first));
+                    let outer = self.builder.begin_title(title, TitleKind::Function);
                     let lowered = self.group(group.stream(), span(group.span()));
                     self.builder.end_title(outer);
                     lowered
