@@ -80,7 +80,7 @@ mod tests {
     }
 
     #[test]
-    fn mutated_sources_have_the_same_findings_when_hollowed() {
+    fn mutated_sources_have_the_same_findings_when_parsed_in_part() {
         mutations(sources(), 150).for_each(|bytes| super::shortcuts(&bytes));
     }
 }

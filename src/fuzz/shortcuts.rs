@@ -1,4 +1,4 @@
-//! The whole scan of one file, with hollowing and without.
+//! The whole scan of one file, with partial parsing and without.
 
 use super::{DIALECTS, source};
 use crate::lang;
@@ -10,16 +10,16 @@ use std::sync::LazyLock;
 pub fn shortcuts(bytes: &[u8]) {
     static CONFIG: LazyLock<Config> = LazyLock::new(Config::default);
     static SCANNERS: LazyLock<[Scanner; 2]> = LazyLock::new(|| {
-        [true, false].map(|hollow| {
+        [true, false].map(|partial| {
             let mut scanner =
                 Scanner::new(&CONFIG).expect("the environment names no unknown shortcut");
-            scanner.shortcuts.hollow = hollow;
+            scanner.shortcuts.partial = partial;
             scanner
         })
     });
     let text = source(bytes);
     for dialect in DIALECTS {
-        let [hollowed, whole] = SCANNERS.each_ref().map(|scanner| {
+        let [partial, whole] = SCANNERS.each_ref().map(|scanner| {
             let examined = scanner.examine("file", dialect, &text, true);
             assert!(
                 !examined
@@ -33,10 +33,10 @@ pub fn shortcuts(bytes: &[u8]) {
                     .collect::<Vec<_>>(),
             )
         });
-        if hollowed != whole {
+        if partial != whole {
             assert!(
                 !lang::parse(dialect, &text, &[]).is_ok_and(|parsed| parsed.flawless),
-                "{dialect:?}: {hollowed:#?} {whole:#?}"
+                "{dialect:?}: {partial:#?} {whole:#?}"
             );
         }
     }

@@ -1,6 +1,6 @@
 //! What the tree-sitter front ends share: parsing within the time limit, and accounting for needles.
 
-use super::{Failure, LastRound, Parsed};
+use super::{Failure, Parsed};
 use crate::ir::Tree;
 use crate::limits;
 use crate::source::{Dialect, Span};
@@ -28,66 +28,39 @@ pub unsafe fn use_fast_allocator() {
     unsafe { tree_sitter::set_allocator(Some(allocator)) }
 }
 
-fn language(dialect: Dialect) -> Language {
-    match dialect {
-        Dialect::JavaScript => tree_sitter_javascript::LANGUAGE,
-        Dialect::TypeScript => tree_sitter_typescript::LANGUAGE_TYPESCRIPT,
-        Dialect::Tsx => tree_sitter_typescript::LANGUAGE_TSX,
-        Dialect::Python | Dialect::Rust => tree_sitter_python::LANGUAGE,
-    }
-    .into()
+/// A tree-sitter grammar, with the query that says what a needle is part of.
+pub struct Grammar {
+    language: LazyLock<Language>,
+    needle_patterns: &'static [&'static str],
+    /// Compiled on first use: a query costs more than parsing a small file.
+    needle_query: OnceLock<Option<Query>>,
 }
 
-/// Compiled on first use: a query costs more than parsing a small file.
-fn needle_query(dialect: Dialect) -> Option<&'static Query> {
-    const SCRIPT: &str = include_str!("../../queries/javascript/needles.scm");
-    const JSX: &str = include_str!("../../queries/javascript/needles-jsx.scm");
-    const TYPES: &str = include_str!("../../queries/javascript/needles-types.scm");
-    const PYTHON: &str = include_str!("../../queries/python/needles.scm");
-    static COMPILED: [OnceLock<Option<Query>>; 5] = [const { OnceLock::new() }; 5];
-    let parts: &[&str] = match dialect {
-        Dialect::JavaScript => &[SCRIPT, JSX],
-        Dialect::TypeScript => &[SCRIPT, TYPES],
-        Dialect::Tsx => &[SCRIPT, JSX, TYPES],
-        Dialect::Python | Dialect::Rust => &[PYTHON],
-    };
-    COMPILED[dialect as usize]
-        .get_or_init(|| Query::new(&language(dialect), &parts.concat()).ok())
-        .as_ref()
+impl Grammar {
+    pub const fn new(language: fn() -> Language, patterns: &'static [&'static str]) -> Self {
+        Self {
+            language: LazyLock::new(language),
+            needle_patterns: patterns,
+            needle_query: OnceLock::new(),
+        }
+    }
+
+    fn needle_query(&self) -> Option<&Query> {
+        let compile = || Query::new(&self.language, &self.needle_patterns.concat()).ok();
+        self.needle_query.get_or_init(compile).as_ref()
+    }
+}
+
+fn grammar_of(dialect: Dialect) -> Result<&'static Grammar, Failure> {
+    super::frontend(dialect).grammar().ok_or(Failure::Broken)
 }
 
 pub fn parse(dialect: Dialect, text: &str) -> Result<tree_sitter::Tree, Failure> {
-    parse_edited(dialect, text, None)
-}
-
-pub fn parse_after(
-    last: Option<&mut LastRound>,
-    dialect: Dialect,
-    text: &str,
-) -> Result<tree_sitter::Tree, Failure> {
-    let Some(last) = last else { return parse(dialect, text) };
-    let reused = last
-        .edited_to(dialect, text)
-        .map(|old| parse_edited(dialect, text, Some(&old)))
-        .transpose()?;
-    // How the parser recovers from an error depends on what it reused.
-    let tree = reused
-        .filter(|tree| !tree.root_node().has_error())
-        .map_or_else(|| parse(dialect, text), Ok)?;
-    last.remember(dialect, text, &tree);
-    Ok(tree)
-}
-
-fn parse_edited(
-    dialect: Dialect,
-    text: &str,
-    old: Option<&tree_sitter::Tree>,
-) -> Result<tree_sitter::Tree, Failure> {
     thread_local!(static PARSER: RefCell<Parser> = RefCell::new(Parser::new()));
     PARSER.with_borrow_mut(|parser| {
         // This also forgets a cancelled parse, which would otherwise be resumed.
         parser.reset();
-        parser.set_language(&language(dialect)).map_err(|_| Failure::Broken)?;
+        parser.set_language(&grammar_of(dialect)?.language).map_err(|_| Failure::Broken)?;
         let deadline = Instant::now() + limits::PARSE_TIME;
         let late = || Instant::now() > deadline;
         let mut progress =
@@ -99,7 +72,7 @@ fn parse_edited(
         };
         let options = ParseOptions::new().progress_callback(&mut progress);
         parser
-            .parse_with_options(&mut read, old, Some(options))
+            .parse_with_options(&mut read, None, Some(options))
             .filter(|_| !late())
             .ok_or(Failure::TooSlow)
     })
@@ -123,7 +96,7 @@ pub fn account(
     let mut cursor = QueryCursor::new();
     cursor.set_max_start_depth(Some(0));
     for &needle in needles {
-        let query = needle_query(dialect).ok_or(Failure::Broken)?;
+        let query = grammar_of(dialect)?.needle_query().ok_or(Failure::Broken)?;
         let token = root
             .named_descendant_for_byte_range(needle, needle + 1)
             .ok_or(Failure::Syntax(needle))?;
@@ -180,20 +153,19 @@ pub fn without_parentheses(mut node: Node) -> Node {
 
 pub fn field<'t>(node: Node<'t>, name: &str) -> Option<Node<'t>> {
     // tree-sitter would compare the name with each of the grammar's in turn.
-    type Fields = (Language, FxHashMap<String, u16>);
-    static FIELDS: LazyLock<[Fields; 4]> = LazyLock::new(|| {
-        [Dialect::TypeScript, Dialect::Python, Dialect::JavaScript, Dialect::Tsx].map(language).map(
-            |language| {
-                let ids = 1..=language.field_count() as u16;
-                let fields = ids
-                    .filter_map(|id| Some((language.field_name_for_id(id)?.to_owned(), id)))
-                    .collect();
-                (language, fields)
-            },
-        )
+    type Fields = FxHashMap<String, u16>;
+    thread_local!(static FIELDS: RefCell<Vec<(Language, Fields)>> = RefCell::default());
+    let language = node.language();
+    let id = FIELDS.with_borrow_mut(|known| {
+        let index = known.iter().position(|(other, _)| *other == *language).unwrap_or_else(|| {
+            let named = |id| Some((language.field_name_for_id(id)?.to_owned(), id));
+            let fields = (1..=language.field_count() as u16).filter_map(named).collect();
+            known.push((language.clone(), fields));
+            known.len() - 1
+        });
+        known[index].1.get(name).copied()
     });
-    let (_, fields) = FIELDS.iter().find(|(language, _)| *language == *node.language())?;
-    node.child_by_field_id(*fields.get(name)?)
+    node.child_by_field_id(id?)
 }
 
 /// Whether the node has this keyword or punctuation as a child.

@@ -1,6 +1,5 @@
 //! A rough, fast lexer: enough to tell code from strings and comments, and to pair brackets.
 
-use super::{javascript, python, rust};
 use crate::source::{Dialect, Span, is_word_byte};
 
 /// A table, and the `inline(always)` below, because every byte of every file with a needle comes through here.
@@ -83,12 +82,7 @@ pub fn lex(dialect: Dialect, text: &str) -> Lexed<'_> {
     if text.starts_with("#!") && !text.starts_with("#![") {
         lexed.line_comment();
     }
-    let finished = match dialect {
-        Dialect::JavaScript | Dialect::Tsx => javascript::lexer::lex(&mut lexed, true),
-        Dialect::TypeScript => javascript::lexer::lex(&mut lexed, false),
-        Dialect::Python => python::lexer::lex(&mut lexed),
-        Dialect::Rust => rust::lexer::lex(&mut lexed),
-    };
+    let finished = super::frontend(dialect).lex(&mut lexed);
     lexed.balanced = finished.is_some() && lexed.open.is_empty();
     lexed
 }
@@ -99,9 +93,27 @@ impl<'a> Lexed<'a> {
         self.tokens.get(index).filter(|token| token.span().holds(offset)).map(|_| index)
     }
 
+    /// From the start of one token to the end of another.
+    pub fn span(&self, first: usize, last: usize) -> Span {
+        self.tokens[first].span().to(self.tokens[last].span())
+    }
+
     pub fn comment_at(&self, offset: usize) -> Option<Span> {
         let index = self.comments.partition_point(|comment| comment.end <= offset);
         self.comments.get(index).copied().filter(|comment| comment.holds(offset))
+    }
+
+    /// The needles outside comments, and the comments that hold the others.
+    pub fn sort_needles(&self, needles: &[usize]) -> (Vec<usize>, Vec<Span>) {
+        let (mut in_code, mut comments) = (Vec::new(), Vec::new());
+        for &needle in needles {
+            match self.comment_at(needle) {
+                Some(comment) => comments.push(comment),
+                None => in_code.push(needle),
+            }
+        }
+        comments.dedup();
+        (in_code, comments)
     }
 
     /// Every word, with its offset.
@@ -121,15 +133,6 @@ impl<'a> Lexed<'a> {
     /// Whether the token at `index` is this bracket or punctuation.
     pub fn is(&self, index: usize, byte: u8) -> bool {
         self.tokens.get(index).is_some_and(|token| token.is(byte))
-    }
-
-    /// Whether the `)` at `index` ends the head of an `if`, `for` or `while`, so that a statement follows.
-    pub fn ends_head(&self, index: usize) -> bool {
-        let keyword = || self.tokens[index].mate().wrapping_sub(1);
-        self.is(index, b')')
-            && matches!(self.word(keyword()), b"if" | b"for" | b"while" | b"with" | b"await")
-            && (self.word(keyword()) != b"await" || self.word(keyword().wrapping_sub(1)) == b"for")
-            && !self.is(keyword().wrapping_sub(1), b'.')
     }
 
     pub(super) fn peek(&self, ahead: usize) -> u8 {

@@ -1,6 +1,5 @@
 //! The front ends: each parses its language and lowers it to the tree in `ir`.
 
-pub mod binders;
 pub mod edit;
 mod grammar;
 pub mod interpolation;
@@ -8,18 +7,49 @@ mod javascript;
 pub mod lexer;
 mod lowering;
 mod python;
-mod reuse;
 mod rust;
 pub mod split;
 pub mod unescape;
 
 pub use grammar::use_fast_allocator;
-pub use reuse::LastRound;
 
 use crate::ir::Tree;
 use crate::limits;
-use crate::source::{Dialect, Family, Span, is_word_byte};
+use crate::source::{Dialect, Span, is_word_byte};
+use lexer::Lexed;
+use split::Statement;
 use std::sync::{Mutex, MutexGuard, PoisonError};
+
+/// All that the rest of tmplint needs from a language.
+pub trait Frontend: Sync {
+    /// Takes tokens until the text ends. `None` at a string, comment or bracket that is not closed.
+    fn lex(&self, lexed: &mut Lexed) -> Option<()>;
+
+    /// Parses and lowers a text, and accounts for each needle in it.
+    fn lower(&self, text: &str, needles: &[usize]) -> Result<Parsed, Failure>;
+
+    /// The statements of a balanced file, outer before inner, in source order.
+    fn split(&self, lexed: &Lexed) -> Option<Vec<Statement>>;
+
+    /// Whether the word at the token `name` may be declared or assigned there. In doubt, it is.
+    fn may_bind(&self, lexed: &Lexed, name: usize, statement: &Statement) -> bool;
+
+    /// Its tree-sitter grammar, if it is parsed with one.
+    fn grammar(&self) -> Option<&grammar::Grammar>;
+
+    /// A sample with a marked line for every rule, and then their clean twins.
+    fn control(&self) -> &'static str;
+}
+
+pub fn frontend(dialect: Dialect) -> &'static dyn Frontend {
+    match dialect {
+        Dialect::JavaScript => &javascript::JAVASCRIPT,
+        Dialect::TypeScript => &javascript::TYPESCRIPT,
+        Dialect::Tsx => &javascript::TSX,
+        Dialect::Python => &python::Python,
+        Dialect::Rust => &rust::Rust,
+    }
+}
 
 pub struct Parsed {
     pub tree: Tree,
@@ -46,16 +76,6 @@ pub enum Failure {
 
 /// Parses `text`, and accounts for each needle: one that the parser did not understand is a failure.
 pub fn parse(dialect: Dialect, text: &str, needles: &[usize]) -> Result<Parsed, Failure> {
-    parse_after(None, dialect, text, needles)
-}
-
-/// The same, for a text that is much like the one before it.
-pub fn parse_after(
-    last: Option<&mut LastRound>,
-    dialect: Dialect,
-    text: &str,
-    needles: &[usize],
-) -> Result<Parsed, Failure> {
     static LARGE_FILE: Mutex<()> = Mutex::new(());
     let tokens = if text.len() > limits::TOKENS_IN_PARALLEL { rough_token_count(text) } else { 0 };
     if tokens > limits::TOKENS {
@@ -63,12 +83,7 @@ pub fn parse_after(
     }
     let turn = (tokens > limits::TOKENS_IN_PARALLEL)
         .then(|| LARGE_FILE.lock().unwrap_or_else(PoisonError::into_inner));
-    let parsed = match dialect.family() {
-        Family::JavaScript => javascript::parse(last, dialect, text, needles),
-        Family::Python => python::parse(last, text, needles),
-        Family::Rust => rust::parse(text, needles),
-    };
-    Ok(Parsed { _turn: turn, ..parsed? })
+    Ok(Parsed { _turn: turn, ..frontend(dialect).lower(text, needles)? })
 }
 
 fn rough_token_count(text: &str) -> usize {
@@ -79,7 +94,7 @@ fn rough_token_count(text: &str) -> usize {
 }
 
 /// The names in a file's code, with their offsets. If it does not lex, those in its strings and comments too.
-pub fn words<'a>(lexed: &'a lexer::Lexed<'a>) -> Box<dyn Iterator<Item = (usize, &'a [u8])> + 'a> {
+pub fn words<'a>(lexed: &'a Lexed<'a>) -> Box<dyn Iterator<Item = (usize, &'a [u8])> + 'a> {
     if lexed.balanced {
         return Box::new(lexed.words());
     }
@@ -88,7 +103,7 @@ pub fn words<'a>(lexed: &'a lexer::Lexed<'a>) -> Box<dyn Iterator<Item = (usize,
 }
 
 /// Fails on a merge conflict marker outside strings and comments.
-pub fn reject_conflicts(lexed: &lexer::Lexed) -> Result<(), Failure> {
+pub fn reject_conflicts(lexed: &Lexed) -> Result<(), Failure> {
     let bytes = lexed.bytes;
     let at_line_start = |&at: &usize| {
         (at == 0 || bytes[at - 1] == b'\n')

@@ -1,8 +1,9 @@
 //! The text of the statements that are kept, and the way from its offsets to the file's.
 
-use super::Hollow;
+use super::selection::Selection;
 use crate::ir::ELIDED;
-use crate::source::{Family, Span};
+use crate::lang::split::Placeholder;
+use crate::source::Span;
 
 #[derive(Default)]
 pub struct Excerpt {
@@ -42,13 +43,13 @@ impl Excerpt {
     }
 }
 
-impl Hollow<'_> {
+impl Selection<'_> {
     pub fn excerpt(&self) -> Excerpt {
         let mut excerpt = Excerpt::default();
         let mut next_token = 0;
         let mut index = 0;
         while let Some(statement) = self.statements.get(index) {
-            if self.kept[index] || statement.pinned {
+            if self.is_shown_in_parent(index) {
                 index += 1;
                 continue;
             }
@@ -60,8 +61,7 @@ impl Hollow<'_> {
                     Some(next)
                         if next.first == last + 1
                             && next.parent == statement.parent
-                            && !self.kept[index]
-                            && !next.pinned =>
+                            && !self.is_shown_in_parent(index) =>
                     {
                         (last, is_value) = (next.last, next.is_value);
                     }
@@ -69,17 +69,15 @@ impl Hollow<'_> {
                 }
             }
             self.copy(next_token..statement.first, &mut excerpt);
-            let hidden =
-                self.lexed.tokens[statement.first].span().to(self.lexed.tokens[last].span());
-            let needs_end = !excerpt.text.is_empty()
-                && !excerpt.text.ends_with([';', '{'])
-                && !statement.among_items;
-            match self.family {
-                Family::Python => {
+            let hidden = self.lexed.span(statement.first, last);
+            match statement.placeholder {
+                Placeholder::Line(line) => {
                     self.separate(statement.first, &mut excerpt);
-                    excerpt.push("pass", hidden);
+                    excerpt.push(line, hidden);
                 }
-                _ if needs_end => excerpt.text.push(';'),
+                Placeholder::Semicolon if !excerpt.text.ends_with([';', '{']) => {
+                    excerpt.text.push(';')
+                }
                 _ => {}
             }
             if is_value {
@@ -116,7 +114,7 @@ impl Hollow<'_> {
     fn separate(&self, token: usize, excerpt: &mut Excerpt) {
         let token = self.lexed.tokens[token];
         excerpt.text.push(if token.starts_line { '\n' } else { ' ' });
-        if token.starts_line && self.family == Family::Python {
+        if token.starts_line {
             let before = &self.text[..token.span().start];
             excerpt.text.push_str(&before[before.trim_end_matches([' ', '\t']).len()..]);
         }

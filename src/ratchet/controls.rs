@@ -9,17 +9,6 @@ use crate::workspace::project::Project;
 use crate::workspace::walk::{self, Selection, SourceFile};
 use std::collections::BTreeSet;
 
-/// Each has a line for every rule, and ends with their clean twins.
-fn sample(dialect: Dialect) -> &'static str {
-    match dialect {
-        Dialect::JavaScript => include_str!("../../fixtures/controls/control.js"),
-        Dialect::TypeScript => include_str!("../../fixtures/controls/control.ts"),
-        Dialect::Tsx => include_str!("../../fixtures/controls/control.tsx"),
-        Dialect::Python => include_str!("../../fixtures/controls/control.py"),
-        Dialect::Rust => include_str!("../../fixtures/controls/control.rs"),
-    }
-}
-
 /// The lines marked `expect: RULE`, with each rule's name.
 fn marks(text: &str) -> impl Iterator<Item = (usize, &str)> {
     let marked = text.lines().zip(1..).filter_map(|(line, number)| {
@@ -68,7 +57,7 @@ pub fn built_in(
 }
 
 fn try_sample(scanner: &Scanner, stock: &Scanner, dialect: Dialect) -> Option<Note> {
-    let (text, language) = (sample(dialect), dialect.language().name());
+    let (text, language) = (crate::lang::frontend(dialect).control(), dialect.language().name());
     let [needles, stock_needles] =
         [scanner, stock].map(|scanner| scanner.needles(dialect, text.as_bytes()));
     let failure = match stock.examine("control", dialect, text, true) {

@@ -8,8 +8,8 @@ use crate::diagnostic::{Evidence, Excerpt, Finding, Identity, NamePattern, Unche
 use crate::error::{Result, catch_panic};
 use crate::ir::Tree;
 use crate::lang::lexer::{self, Lexed};
-use crate::lang::{self, Failure, LastRound};
-use crate::partial::{Hollow, Progress};
+use crate::lang::{self, Failure};
+use crate::partial::Rounds;
 use crate::roots::Roots;
 use crate::scan::gate::Gate;
 use crate::scan::suppressions::{MARKER, Suppressions};
@@ -40,16 +40,14 @@ struct Scoped(Site, Vec<String>);
 struct File<'a> {
     path: &'a str,
     dialect: Dialect,
-    text: &'a str,
     landmarks: Landmarks,
 }
 
 impl<'a> File<'a> {
-    fn new(path: &'a str, dialect: Dialect, text: &'a str, lexed: &Lexed) -> Self {
+    fn new(path: &'a str, dialect: Dialect, lexed: &Lexed) -> Self {
         Self {
             path,
             dialect,
-            text,
             landmarks: Landmarks::new(Catalog::of(dialect.family()), lang::words(lexed)),
         }
     }
@@ -188,89 +186,30 @@ impl<'c> Scanner<'c> {
             return Ok(only_comments(Vec::new()));
         }
         let lexed = lexer::lex(dialect, text);
-        if needles.is_empty() {
-            // With the gate off, a file that cannot hold a finding still need not parse.
-            return Ok(self
-                .analyse_whole(&File::new(path, dialect, text, &lexed), &[])
-                .unwrap_or_else(|_| only_comments(Vec::new())));
+        let is_partial = self.shortcuts.partial && lexed.balanced;
+        if !needles.is_empty() {
+            lang::reject_conflicts(&lexed)?;
         }
-        lang::reject_conflicts(&lexed)?;
-        if !self.shortcuts.hollow || !lexed.balanced {
-            return self.analyse_whole(&File::new(path, dialect, text, &lexed), &needles);
+        if is_partial && needles.iter().all(|&needle| lexed.comment_at(needle).is_some()) {
+            return Ok(only_comments(lexed.sort_needles(&needles).1));
         }
-        let mut comments: Vec<_> =
-            needles.iter().filter_map(|&needle| lexed.comment_at(needle)).collect();
-        comments.dedup();
-        let in_code: Vec<_> =
-            needles.iter().copied().filter(|&needle| lexed.comment_at(needle).is_none()).collect();
-        if in_code.is_empty() {
-            return Ok(only_comments(comments));
-        }
-        let file = File::new(path, dialect, text, &lexed);
-        let hollowed = Hollow::new(dialect.family(), text, &lexed, &in_code)
-            .map(|hollow| self.analyse_hollowed(&file, hollow, &in_code));
-        drop(lexed);
-        match hollowed.transpose()?.flatten() {
-            Some(sites) => Ok(Analysed { sites, comments }),
-            None => self.analyse_whole(&file, &needles),
-        }
-    }
-
-    fn analyse_whole(
-        &self,
-        file: &File,
-        needles: &[usize],
-    ) -> std::result::Result<Analysed, Failure> {
-        let parsed = lang::parse(file.dialect, file.text, needles)?;
-        let sites = self
-            .analysis(file, &parsed.tree)
-            .sites(self.shortcuts.gate.then_some(&parsed.needles))
-            .ok_or(Failure::TooDeep)?;
-        Ok(Analysed { sites: scoped(&parsed.tree, sites), comments: parsed.comments })
-    }
-
-    /// `None` when the whole file must be parsed after all.
-    fn analyse_hollowed(
-        &self,
-        file: &File,
-        mut hollow: Hollow,
-        needles: &[usize],
-    ) -> std::result::Result<Option<Vec<Scoped>>, Failure> {
-        hollow.foresee(needles, &file.landmarks.removers);
-        // Below this size, neither way costs much.
-        let size = file.text.len().max(2048);
-        let mut parsed_so_far = 0;
-        let mut last = self.shortcuts.reuse.then(LastRound::default);
+        let file = File::new(path, dialect, &lexed);
+        let mut rounds = match is_partial {
+            true => Rounds::partial(dialect, text, &lexed, &needles, &file.landmarks.removers),
+            false => Rounds::whole(dialect, text, &needles),
+        };
         loop {
-            let excerpt = hollow.excerpt();
-            parsed_so_far += excerpt.text.len();
-            // Further rounds over nearly all of a large file would cost more than one parse of it.
-            let is_nearly_whole = size > 32 << 10 && excerpt.text.len() > size / 10 * 9;
-            if is_nearly_whole || parsed_so_far > 3 * size {
-                return Ok(None);
-            }
-            let in_excerpt: Vec<_> =
-                needles.iter().map(|&needle| excerpt.offset_of(needle)).collect();
-            let mut parsed =
-                match lang::parse_after(last.as_mut(), file.dialect, &excerpt.text, &in_excerpt) {
-                    Err(Failure::Syntax(_)) => return Ok(None),
-                    parsed => parsed?,
-                };
-            parsed.tree.relocate(|span| excerpt.to_file(span));
-            let live: Vec<_> = parsed
-                .needles
-                .iter()
-                .map(|&needle| excerpt.to_file(Span::new(needle, needle + 1)).start)
-                .collect();
-            let analysis = self.analysis(file, &parsed.tree);
-            let sites = analysis.sites(Some(&live)).ok_or(Failure::TooDeep)?;
-            match hollow.answer(&analysis.questions().into_iter().collect()) {
-                // An error may come from a wrong cut, so only a flawless excerpt is trusted.
-                Progress::Complete if parsed.flawless => {
-                    return Ok(Some(scoped(&parsed.tree, sites)));
-                }
-                Progress::Complete | Progress::Exhausted => return Ok(None),
-                Progress::Grown => {}
+            let parsed = match rounds.parse() {
+                // With the gate off, a file that cannot hold a finding still need not parse.
+                Err(_) if needles.is_empty() => return Ok(only_comments(Vec::new())),
+                parsed => parsed?,
+            };
+            let analysis = self.analysis(&file, &parsed.tree);
+            let needles = self.shortcuts.gate.then_some(&*parsed.needles);
+            let sites = analysis.sites(needles).ok_or(Failure::TooDeep)?;
+            if rounds.answered(analysis.questions()) {
+                let sites = scoped(&parsed.tree, sites);
+                return Ok(Analysed { sites, comments: parsed.comments });
             }
         }
     }
@@ -286,7 +225,7 @@ impl<'c> Scanner<'c> {
             let parsed = lang::parse(dialect, text, &self.needles(dialect, text.as_bytes()))
                 .map_err(|failure| read::explain(path, text, failure))?;
             let lines = Lines::new(text);
-            let file = File::new(path, dialect, text, &lexer::lex(dialect, text));
+            let file = File::new(path, dialect, &lexer::lex(dialect, text));
             let names = self.analysis(&file, &parsed.tree).minted_names(Some(&parsed.needles));
             let mut suppressed = Vec::new();
             if text.contains(MARKER) {
@@ -317,7 +256,7 @@ impl<'c> Scanner<'c> {
             let explain = |failure| read::explain(path, text, failure);
             let parsed = lang::parse(dialect, text, &self.needles(dialect, text.as_bytes()))
                 .map_err(explain)?;
-            let file = File::new(path, dialect, text, &lexer::lex(dialect, text));
+            let file = File::new(path, dialect, &lexer::lex(dialect, text));
             let analysis = self.analysis(&file, &parsed.tree);
             let sites =
                 analysis.sites(Some(&parsed.needles)).ok_or_else(|| explain(Failure::TooDeep))?;

@@ -9,26 +9,25 @@ pub struct Shortcuts {
     /// Parse only files with a needle, and look only where the needles lead.
     pub gate: bool,
     /// Parse only the statements that can matter.
-    pub hollow: bool,
-    /// Let each round of hollowing start from the last round's tree.
-    pub reuse: bool,
+    pub partial: bool,
 }
 
 impl Shortcuts {
     pub fn from_environment() -> Result<Self> {
-        let mut shortcuts = Self { gate: true, hollow: true, reuse: true };
+        let mut shortcuts = Self { gate: true, partial: true };
         for name in
             std::env::var(VARIABLE).unwrap_or_default().split(',').filter(|name| !name.is_empty())
         {
             match name {
-                "reuse" => shortcuts.reuse = false,
-                "hollow" => shortcuts.hollow = false,
-                // Hollowing starts from the needles, so it goes with them.
-                "gate" | "all" => shortcuts = Self { gate: false, hollow: false, reuse: false },
+                // The first release called it `hollow`, and had a `reuse` that is now always off.
+                "partial" | "hollow" => shortcuts.partial = false,
+                "reuse" => {}
+                // Partial parsing starts from the needles, so it goes with them.
+                "gate" | "all" => shortcuts = Self { gate: false, partial: false },
                 _ => {
                     return Err(Error::new(
                         format!("{VARIABLE} has an unknown name, `{name}`"),
-                        suggest(name, ["gate", "hollow", "reuse", "all"]),
+                        suggest(name, ["gate", "partial", "all"]),
                     ));
                 }
             }

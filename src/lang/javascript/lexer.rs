@@ -78,6 +78,17 @@ fn comment(lexed: &mut Lexed) -> Option<bool> {
     Some(true)
 }
 
+impl Lexed<'_> {
+    /// Whether the `)` at `index` ends the head of an `if`, `for` or `while`, so that a statement follows.
+    pub(super) fn ends_head(&self, index: usize) -> bool {
+        let keyword = || self.tokens[index].mate().wrapping_sub(1);
+        self.is(index, b')')
+            && matches!(self.word(keyword()), b"if" | b"for" | b"while" | b"with" | b"await")
+            && (self.word(keyword()) != b"await" || self.word(keyword().wrapping_sub(1)) == b"for")
+            && !self.is(keyword().wrapping_sub(1), b'.')
+    }
+}
+
 fn expects_operand(lexed: &Lexed) -> bool {
     let Some(last) = lexed.tokens.len().checked_sub(1) else { return true };
     let token = lexed.tokens[last];

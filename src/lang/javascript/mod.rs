@@ -3,25 +3,79 @@
 pub(super) mod edit;
 mod expressions;
 mod functions;
-pub(super) mod lexer;
+mod lexer;
 mod repair;
+mod split;
 mod statements;
 
-use super::grammar::{self, span};
+use super::grammar::{self, Grammar, span};
+use super::lexer::Lexed;
 use super::lowering::Lowering;
-use super::{Failure, LastRound, Parsed};
+use super::split::Statement;
+use super::{Failure, Frontend, Parsed};
 use crate::ir::{Builder, Kind, NodeId, ScopeId, ScopeKind};
 use crate::source::{Dialect, Span};
 use tree_sitter::Node;
 
-pub fn parse(
-    last: Option<&mut LastRound>,
+const CODE: &str = include_str!("../../../queries/javascript/needles.scm");
+const JSX: &str = include_str!("../../../queries/javascript/needles-jsx.scm");
+const TYPES: &str = include_str!("../../../queries/javascript/needles-types.scm");
+
+pub struct Script {
     dialect: Dialect,
-    text: &str,
-    needles: &[usize],
-) -> Result<Parsed, Failure> {
+    grammar: Grammar,
+    control: &'static str,
+}
+
+pub static JAVASCRIPT: Script = Script {
+    dialect: Dialect::JavaScript,
+    grammar: Grammar::new(|| tree_sitter_javascript::LANGUAGE.into(), &[CODE, JSX]),
+    control: include_str!("../../../fixtures/controls/control.js"),
+};
+
+pub static TYPESCRIPT: Script = Script {
+    dialect: Dialect::TypeScript,
+    grammar: Grammar::new(|| tree_sitter_typescript::LANGUAGE_TYPESCRIPT.into(), &[CODE, TYPES]),
+    control: include_str!("../../../fixtures/controls/control.ts"),
+};
+
+pub static TSX: Script = Script {
+    dialect: Dialect::Tsx,
+    grammar: Grammar::new(|| tree_sitter_typescript::LANGUAGE_TSX.into(), &[CODE, JSX, TYPES]),
+    control: include_str!("../../../fixtures/controls/control.tsx"),
+};
+
+impl Frontend for Script {
+    fn lex(&self, lexed: &mut Lexed) -> Option<()> {
+        lexer::lex(lexed, self.dialect != Dialect::TypeScript)
+    }
+
+    fn lower(&self, text: &str, needles: &[usize]) -> Result<Parsed, Failure> {
+        parse(self.dialect, text, needles)
+    }
+
+    fn split(&self, lexed: &Lexed) -> Option<Vec<Statement>> {
+        let mut statements = Vec::new();
+        split::block(lexed, 0..lexed.tokens.len(), None, &mut statements);
+        Some(statements)
+    }
+
+    fn may_bind(&self, lexed: &Lexed, name: usize, statement: &Statement) -> bool {
+        split::may_bind(lexed, name, statement)
+    }
+
+    fn grammar(&self) -> Option<&Grammar> {
+        Some(&self.grammar)
+    }
+
+    fn control(&self) -> &'static str {
+        self.control
+    }
+}
+
+fn parse(dialect: Dialect, text: &str, needles: &[usize]) -> Result<Parsed, Failure> {
     let repaired = repair::type_imports(text);
-    let first = parse_as(last, dialect, &repaired, text, needles);
+    let first = parse_as(dialect, &repaired, text, needles);
     let misread = match &first {
         Ok(parsed) => !parsed.flawless && dialect == Dialect::JavaScript,
         Err(failure) => matches!(failure, Failure::Syntax(_)),
@@ -31,7 +85,7 @@ pub fn parse(
     }
     // Flow's annotations are mostly TypeScript's.
     let dialect = if dialect == Dialect::JavaScript { Dialect::Tsx } else { dialect };
-    match parse_as(None, dialect, &repair::grammar_gaps(dialect, &repaired), text, needles) {
+    match parse_as(dialect, &repair::grammar_gaps(dialect, &repaired), text, needles) {
         Ok(second) if second.flawless || first.is_err() => Ok(second),
         _ => first,
     }
@@ -39,13 +93,12 @@ pub fn parse(
 
 /// `readable` is what the grammar sees; it has the same offsets as `text`.
 fn parse_as(
-    last: Option<&mut LastRound>,
     dialect: Dialect,
     readable: &str,
     text: &str,
     needles: &[usize],
 ) -> Result<Parsed, Failure> {
-    let syntax = grammar::parse_after(last, dialect, readable)?;
+    let syntax = grammar::parse(dialect, readable)?;
     let mut builder = Builder::new();
     let this = builder.new_scope(ScopeKind::Class, Span::EVERYTHING);
     let mut lower = Lower { builder, text, this, this_outside_classes: this };

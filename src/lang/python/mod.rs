@@ -3,23 +3,55 @@
 mod context;
 pub(super) mod edit;
 mod expressions;
-pub(super) mod lexer;
+mod lexer;
 mod repair;
+mod split;
 mod statements;
 
-use super::grammar::{self, span};
+use super::grammar::{self, Grammar, span};
+use super::lexer::Lexed;
 use super::lowering::Lowering;
-use super::{Failure, LastRound, Parsed};
+use super::split::Statement;
+use super::{Failure, Frontend, Parsed};
 use crate::ir::{Builder, NodeId, ScopeId};
 use crate::source::{Dialect, Span};
 use tree_sitter::Node;
 
-pub fn parse(
-    last: Option<&mut LastRound>,
-    text: &str,
-    needles: &[usize],
-) -> Result<Parsed, Failure> {
-    let mut syntax = grammar::parse_after(last, Dialect::Python, text)?;
+pub struct Python;
+
+static GRAMMAR: Grammar = Grammar::new(
+    || tree_sitter_python::LANGUAGE.into(),
+    &[include_str!("../../../queries/python/needles.scm")],
+);
+
+impl Frontend for Python {
+    fn lex(&self, lexed: &mut Lexed) -> Option<()> {
+        lexer::lex(lexed)
+    }
+
+    fn lower(&self, text: &str, needles: &[usize]) -> Result<Parsed, Failure> {
+        parse(text, needles)
+    }
+
+    fn split(&self, lexed: &Lexed) -> Option<Vec<Statement>> {
+        split::file(lexed)
+    }
+
+    fn may_bind(&self, lexed: &Lexed, name: usize, statement: &Statement) -> bool {
+        split::may_bind(lexed, name, statement)
+    }
+
+    fn grammar(&self) -> Option<&Grammar> {
+        Some(&GRAMMAR)
+    }
+
+    fn control(&self) -> &'static str {
+        include_str!("../../../fixtures/controls/control.py")
+    }
+}
+
+fn parse(text: &str, needles: &[usize]) -> Result<Parsed, Failure> {
+    let mut syntax = grammar::parse(Dialect::Python, text)?;
     let mut needles = needles.to_vec();
     let mut hidden_comments = Vec::new();
     if syntax.root_node().has_error() {

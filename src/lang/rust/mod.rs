@@ -5,11 +5,15 @@ mod depth;
 mod destructuring;
 mod expressions;
 mod items;
-pub(super) mod lexer;
+mod lexer;
 mod macros;
+mod split;
 mod tokens;
 
-use super::{Failure, Parsed};
+use super::grammar::Grammar;
+use super::lexer::Lexed;
+use super::split::Statement;
+use super::{Failure, Frontend, Parsed};
 use crate::ir::{Builder, Kind, NodeId, ScopeId};
 use crate::limits;
 use crate::source::{Dialect, Span};
@@ -19,7 +23,37 @@ use std::borrow::Cow;
 use std::cell::RefCell;
 use std::time::Instant;
 
-pub fn parse(text: &str, needles: &[usize]) -> Result<Parsed, Failure> {
+pub struct Rust;
+
+impl Frontend for Rust {
+    fn lex(&self, lexed: &mut Lexed) -> Option<()> {
+        lexer::lex(lexed)
+    }
+
+    fn lower(&self, text: &str, needles: &[usize]) -> Result<Parsed, Failure> {
+        parse(text, needles)
+    }
+
+    fn split(&self, lexed: &Lexed) -> Option<Vec<Statement>> {
+        let mut statements = Vec::new();
+        split::block(lexed, 0..lexed.tokens.len(), None, true, &mut statements);
+        Some(statements)
+    }
+
+    fn may_bind(&self, lexed: &Lexed, name: usize, statement: &Statement) -> bool {
+        split::may_bind(lexed, name, statement)
+    }
+
+    fn grammar(&self) -> Option<&Grammar> {
+        None
+    }
+
+    fn control(&self) -> &'static str {
+        include_str!("../../../fixtures/controls/control.rs")
+    }
+}
+
+fn parse(text: &str, needles: &[usize]) -> Result<Parsed, Failure> {
     let code = without_preamble(text);
     let lexed = super::lexer::lex(Dialect::Rust, &code);
     // Dropping tokens recurses too, so brackets are counted before there are any.
@@ -34,11 +68,7 @@ pub fn parse(text: &str, needles: &[usize]) -> Result<Parsed, Failure> {
     // Spans keep their source alive for as long as the thread lives.
     proc_macro2::extra::invalidate_current_thread_spans();
     let (tree, flawless) = lowered?;
-    let mut comments: Vec<Span> =
-        needles.iter().filter_map(|&needle| lexed.comment_at(needle)).collect();
-    comments.dedup();
-    let needles =
-        needles.iter().copied().filter(|&needle| lexed.comment_at(needle).is_none()).collect();
+    let (needles, comments) = lexed.sort_needles(needles);
     Ok(Parsed { tree, needles, comments, flawless, _turn: None })
 }
 
