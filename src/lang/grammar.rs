@@ -1,6 +1,6 @@
 //! What the tree-sitter front ends share: parsing within the time limit, and accounting for needles.
 
-use super::{Failure, Parsed};
+use super::{Failure, LastRound, Parsed};
 use crate::ir::Tree;
 use crate::limits;
 use crate::source::{Dialect, Span};
@@ -56,6 +56,32 @@ fn grammar_of(dialect: Dialect) -> Result<&'static Grammar, Failure> {
 }
 
 pub fn parse(dialect: Dialect, text: &str) -> Result<tree_sitter::Tree, Failure> {
+    parse_edited(dialect, text, None)
+}
+
+pub fn parse_after(
+    last: Option<&mut LastRound>,
+    dialect: Dialect,
+    text: &str,
+) -> Result<tree_sitter::Tree, Failure> {
+    let Some(last) = last else { return parse(dialect, text) };
+    let reused = last
+        .edited_to(dialect, text)
+        .map(|old| parse_edited(dialect, text, Some(&old)))
+        .transpose()?;
+    // How the parser recovers from an error depends on what it reused.
+    let tree = reused
+        .filter(|tree| !tree.root_node().has_error())
+        .map_or_else(|| parse(dialect, text), Ok)?;
+    last.remember(dialect, text, &tree);
+    Ok(tree)
+}
+
+fn parse_edited(
+    dialect: Dialect,
+    text: &str,
+    old: Option<&tree_sitter::Tree>,
+) -> Result<tree_sitter::Tree, Failure> {
     thread_local!(static PARSER: RefCell<Parser> = RefCell::new(Parser::new()));
     PARSER.with_borrow_mut(|parser| {
         // This also forgets a cancelled parse, which would otherwise be resumed.
@@ -72,7 +98,7 @@ pub fn parse(dialect: Dialect, text: &str) -> Result<tree_sitter::Tree, Failure>
         };
         let options = ParseOptions::new().progress_callback(&mut progress);
         parser
-            .parse_with_options(&mut read, None, Some(options))
+            .parse_with_options(&mut read, old, Some(options))
             .filter(|_| !late())
             .ok_or(Failure::TooSlow)
     })

@@ -7,11 +7,13 @@ mod javascript;
 pub mod lexer;
 mod lowering;
 mod python;
+mod reuse;
 mod rust;
 pub mod split;
 pub mod unescape;
 
 pub use grammar::use_fast_allocator;
+pub use reuse::LastRound;
 
 use crate::ir::Tree;
 use crate::limits;
@@ -26,7 +28,12 @@ pub trait Frontend: Sync {
     fn lex(&self, lexed: &mut Lexed) -> Option<()>;
 
     /// Parses and lowers a text, and accounts for each needle in it.
-    fn lower(&self, text: &str, needles: &[usize]) -> Result<Parsed, Failure>;
+    fn lower(
+        &self,
+        text: &str,
+        needles: &[usize],
+        last: Option<&mut LastRound>,
+    ) -> Result<Parsed, Failure>;
 
     /// The statements of a balanced file, outer before inner, in source order.
     fn split(&self, lexed: &Lexed) -> Option<Vec<Statement>>;
@@ -76,6 +83,16 @@ pub enum Failure {
 
 /// Parses `text`, and accounts for each needle: one that the parser did not understand is a failure.
 pub fn parse(dialect: Dialect, text: &str, needles: &[usize]) -> Result<Parsed, Failure> {
+    parse_after(None, dialect, text, needles)
+}
+
+/// The same, for a text that is much like the one before it.
+pub fn parse_after(
+    last: Option<&mut LastRound>,
+    dialect: Dialect,
+    text: &str,
+    needles: &[usize],
+) -> Result<Parsed, Failure> {
     static LARGE_FILE: Mutex<()> = Mutex::new(());
     let tokens = if text.len() > limits::TOKENS_IN_PARALLEL { rough_token_count(text) } else { 0 };
     if tokens > limits::TOKENS {
@@ -83,7 +100,7 @@ pub fn parse(dialect: Dialect, text: &str, needles: &[usize]) -> Result<Parsed, 
     }
     let turn = (tokens > limits::TOKENS_IN_PARALLEL)
         .then(|| LARGE_FILE.lock().unwrap_or_else(PoisonError::into_inner));
-    Ok(Parsed { _turn: turn, ..frontend(dialect).lower(text, needles)? })
+    Ok(Parsed { _turn: turn, ..frontend(dialect).lower(text, needles, last)? })
 }
 
 fn rough_token_count(text: &str) -> usize {

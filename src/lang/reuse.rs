@@ -1,4 +1,4 @@
-//! Each round of hollowing parses the last round's text with a few more statements. tree-sitter can reuse the rest.
+//! Each round of partial parsing parses the last round's text with a few more statements. tree-sitter can reuse the rest.
 
 use crate::source::Dialect;
 use similar::{Algorithm, DiffTag};

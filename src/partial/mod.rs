@@ -11,7 +11,7 @@ mod selection;
 
 use crate::ir::Question;
 use crate::lang::lexer::Lexed;
-use crate::lang::{self, Failure, Parsed};
+use crate::lang::{self, Failure, LastRound, Parsed};
 use crate::source::{Dialect, Span};
 use selection::Selection;
 
@@ -30,6 +30,7 @@ pub struct Rounds<'a> {
     needles: &'a [usize],
     /// `None` once the whole file is to be parsed.
     selection: Option<Selection<'a>>,
+    last: Option<LastRound>,
     bytes_parsed: usize,
     flawless: bool,
 }
@@ -37,7 +38,15 @@ pub struct Rounds<'a> {
 impl<'a> Rounds<'a> {
     /// A single round, of the whole file.
     pub fn whole(dialect: Dialect, text: &'a str, needles: &'a [usize]) -> Self {
-        Self { dialect, text, needles, selection: None, bytes_parsed: 0, flawless: false }
+        Self {
+            dialect,
+            text,
+            needles,
+            selection: None,
+            last: None,
+            bytes_parsed: 0,
+            flawless: false,
+        }
     }
 
     /// Starts with the statements at the needles. `removals` are offsets that a verdict is likely
@@ -54,13 +63,18 @@ impl<'a> Rounds<'a> {
         Self { selection, ..Self::whole(dialect, text, needles) }
     }
 
+    /// Whether each round starts from the syntax tree of the round before.
+    pub fn reusing(self, reuse: bool) -> Self {
+        Self { last: reuse.then(LastRound::default), ..self }
+    }
+
     /// The next round's tree. All its offsets are the file's.
     pub fn parse(&mut self) -> Result<Parsed, Failure> {
         if let Some(parsed) = self.parse_excerpt()? {
             self.flawless = parsed.flawless;
             return Ok(parsed);
         }
-        self.selection = None;
+        (self.selection, self.last) = (None, None);
         lang::parse(self.dialect, self.text, self.needles)
     }
 
@@ -77,10 +91,11 @@ impl<'a> Rounds<'a> {
         }
         let (in_code, comments) = lexed.sort_needles(self.needles);
         let needles: Vec<_> = in_code.into_iter().map(|needle| excerpt.offset_of(needle)).collect();
-        let mut parsed = match lang::parse(self.dialect, &excerpt.text, &needles) {
-            Err(Failure::Syntax(_)) => return Ok(None),
-            parsed => parsed?,
-        };
+        let mut parsed =
+            match lang::parse_after(self.last.as_mut(), self.dialect, &excerpt.text, &needles) {
+                Err(Failure::Syntax(_)) => return Ok(None),
+                parsed => parsed?,
+            };
         parsed.tree.relocate(|span| excerpt.to_file(span));
         for needle in &mut parsed.needles {
             *needle = excerpt.to_file(Span::new(*needle, *needle + 1)).start;

@@ -195,7 +195,8 @@ impl<'c> Scanner<'c> {
         }
         let file = File::new(path, dialect, &lexed);
         let mut rounds = match is_partial {
-            true => Rounds::partial(dialect, text, &lexed, &needles, &file.landmarks.removers),
+            true => Rounds::partial(dialect, text, &lexed, &needles, &file.landmarks.removers)
+                .reusing(self.shortcuts.reuse),
             false => Rounds::whole(dialect, text, &needles),
         };
         loop {

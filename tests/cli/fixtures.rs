@@ -93,7 +93,7 @@ fn lines_that_end_in_placed_mint_are_reported_once_that_rule_is_on() {
 fn no_shortcut_changes_a_finding_or_a_verdict() {
     let project = project().with("tmplint.toml", EVERY_RULE);
     let fast = check(&project, "");
-    for shortcut in ["partial", "gate", "hollow,reuse"] {
+    for shortcut in ["reuse", "partial", "hollow", "gate"] {
         let slow = check(&project, shortcut);
         for (fast, slow) in
             fast["findings"].as_array().unwrap().iter().zip(slow["findings"].as_array().unwrap())

@@ -12,7 +12,7 @@ use super::grammar::{self, Grammar, span};
 use super::lexer::Lexed;
 use super::lowering::Lowering;
 use super::split::Statement;
-use super::{Failure, Frontend, Parsed};
+use super::{Failure, Frontend, LastRound, Parsed};
 use crate::ir::{Builder, Kind, NodeId, ScopeId, ScopeKind};
 use crate::source::{Dialect, Span};
 use tree_sitter::Node;
@@ -50,8 +50,13 @@ impl Frontend for Script {
         lexer::lex(lexed, self.dialect != Dialect::TypeScript)
     }
 
-    fn lower(&self, text: &str, needles: &[usize]) -> Result<Parsed, Failure> {
-        parse(self.dialect, text, needles)
+    fn lower(
+        &self,
+        text: &str,
+        needles: &[usize],
+        last: Option<&mut LastRound>,
+    ) -> Result<Parsed, Failure> {
+        parse(last, self.dialect, text, needles)
     }
 
     fn split(&self, lexed: &Lexed) -> Option<Vec<Statement>> {
@@ -73,9 +78,14 @@ impl Frontend for Script {
     }
 }
 
-fn parse(dialect: Dialect, text: &str, needles: &[usize]) -> Result<Parsed, Failure> {
+fn parse(
+    last: Option<&mut LastRound>,
+    dialect: Dialect,
+    text: &str,
+    needles: &[usize],
+) -> Result<Parsed, Failure> {
     let repaired = repair::type_imports(text);
-    let first = parse_as(dialect, &repaired, text, needles);
+    let first = parse_as(last, dialect, &repaired, text, needles);
     let misread = match &first {
         Ok(parsed) => !parsed.flawless && dialect == Dialect::JavaScript,
         Err(failure) => matches!(failure, Failure::Syntax(_)),
@@ -85,7 +95,7 @@ fn parse(dialect: Dialect, text: &str, needles: &[usize]) -> Result<Parsed, Fail
     }
     // Flow's annotations are mostly TypeScript's.
     let dialect = if dialect == Dialect::JavaScript { Dialect::Tsx } else { dialect };
-    match parse_as(dialect, &repair::grammar_gaps(dialect, &repaired), text, needles) {
+    match parse_as(None, dialect, &repair::grammar_gaps(dialect, &repaired), text, needles) {
         Ok(second) if second.flawless || first.is_err() => Ok(second),
         _ => first,
     }
@@ -93,12 +103,13 @@ fn parse(dialect: Dialect, text: &str, needles: &[usize]) -> Result<Parsed, Fail
 
 /// `readable` is what the grammar sees; it has the same offsets as `text`.
 fn parse_as(
+    last: Option<&mut LastRound>,
     dialect: Dialect,
     readable: &str,
     text: &str,
     needles: &[usize],
 ) -> Result<Parsed, Failure> {
-    let syntax = grammar::parse(dialect, readable)?;
+    let syntax = grammar::parse_after(last, dialect, readable)?;
     let mut builder = Builder::new();
     let this = builder.new_scope(ScopeKind::Class, Span::EVERYTHING);
     let mut lower = Lower { builder, text, this, this_outside_classes: this };

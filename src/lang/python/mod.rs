@@ -12,7 +12,7 @@ use super::grammar::{self, Grammar, span};
 use super::lexer::Lexed;
 use super::lowering::Lowering;
 use super::split::Statement;
-use super::{Failure, Frontend, Parsed};
+use super::{Failure, Frontend, LastRound, Parsed};
 use crate::ir::{Builder, NodeId, ScopeId};
 use crate::source::{Dialect, Span};
 use tree_sitter::Node;
@@ -29,8 +29,13 @@ impl Frontend for Python {
         lexer::lex(lexed)
     }
 
-    fn lower(&self, text: &str, needles: &[usize]) -> Result<Parsed, Failure> {
-        parse(text, needles)
+    fn lower(
+        &self,
+        text: &str,
+        needles: &[usize],
+        last: Option<&mut LastRound>,
+    ) -> Result<Parsed, Failure> {
+        parse(last, text, needles)
     }
 
     fn split(&self, lexed: &Lexed) -> Option<Vec<Statement>> {
@@ -50,8 +55,8 @@ impl Frontend for Python {
     }
 }
 
-fn parse(text: &str, needles: &[usize]) -> Result<Parsed, Failure> {
-    let mut syntax = grammar::parse(Dialect::Python, text)?;
+fn parse(last: Option<&mut LastRound>, text: &str, needles: &[usize]) -> Result<Parsed, Failure> {
+    let mut syntax = grammar::parse_after(last, Dialect::Python, text)?;
     let mut needles = needles.to_vec();
     let mut hidden_comments = Vec::new();
     if syntax.root_node().has_error() {

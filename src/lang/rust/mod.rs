@@ -13,7 +13,7 @@ mod tokens;
 use super::grammar::Grammar;
 use super::lexer::Lexed;
 use super::split::Statement;
-use super::{Failure, Frontend, Parsed};
+use super::{Failure, Frontend, LastRound, Parsed};
 use crate::ir::{Builder, Kind, NodeId, ScopeId};
 use crate::limits;
 use crate::source::{Dialect, Span};
@@ -30,7 +30,12 @@ impl Frontend for Rust {
         lexer::lex(lexed)
     }
 
-    fn lower(&self, text: &str, needles: &[usize]) -> Result<Parsed, Failure> {
+    fn lower(
+        &self,
+        text: &str,
+        needles: &[usize],
+        _: Option<&mut LastRound>,
+    ) -> Result<Parsed, Failure> {
         parse(text, needles)
     }
 
