@@ -41,7 +41,7 @@ pub unsafe fn main() -> ExitCode {
     // A panic is reported where it is caught: as an unchecked file, or below.
     std::panic::set_hook(Box::new(|_| {}));
     let dispatch = || error::catch_panic(|| cli.dispatch(&terminal));
-    let (outcome, ()) = parallel::join(dispatch, || ());
+    let outcome = parallel::install(dispatch).unwrap_or_else(|error| Err(error.to_string()));
     let bug = |said| {
         Err(error::Error::new(
             format!("tmplint failed: {said}"),

@@ -11,9 +11,5 @@ pub fn count_of(count: usize, noun: &str) -> String {
 }
 
 pub fn grouped(number: usize) -> String {
-    if number < 1000 {
-        number.to_string()
-    } else {
-        format!("{},{:03}", grouped(number / 1000), number % 1000)
-    }
+    thousands::Separable::separate_with_commas(&number)
 }

@@ -105,16 +105,7 @@ fn of_code(kind: NoteKind) -> String {
 
 /// Lines that fit, of which the first starts with `lead` and the others are indented as far.
 fn wrap(lead: &str, paragraph: &str) -> String {
-    let mut lines = vec![String::new()];
-    for word in paragraph.split(' ') {
-        match lines
-            .last_mut()
-            .filter(|line| lead.len() + line.chars().count() + word.chars().count() < WIDTH)
-        {
-            Some(line) if line.is_empty() => line.push_str(word),
-            Some(line) => line.extend([" ", word]),
-            None => lines.push(word.to_owned()),
-        }
-    }
-    format!("{lead}{}\n", lines.join(&format!("\n{}", " ".repeat(lead.len()))))
+    let indent = " ".repeat(lead.len());
+    let options = textwrap::Options::new(WIDTH).initial_indent(lead).subsequent_indent(&indent);
+    textwrap::fill(paragraph, options.word_splitter(textwrap::WordSplitter::NoHyphenation)) + "\n"
 }

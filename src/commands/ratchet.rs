@@ -7,6 +7,7 @@ use crate::error::Result;
 use crate::output::{escape, text};
 use crate::ratchet::{self, Audit, Fate, State, load_baseline};
 use crate::scan::Scanner;
+use crate::source::with_saved_comments;
 use crate::words::{count_of, grouped};
 use crate::workspace::config::{self, FloorKey, edit};
 use crate::workspace::project::{Project, read_optional};
@@ -77,7 +78,9 @@ pub fn run(arguments: &Arguments, terminal: &Terminal) -> Result<u8> {
         // The floors go first: if the second write fails, the old baseline is still above them.
         report += &lower_floors(&project, &below)?;
         if has_work {
-            atomic::replace(&project.baseline_path(), audit.baseline.render(&entries).as_bytes())?;
+            let saved = project.read_saved(&project.config.baseline)?.unwrap_or_default();
+            let updated = with_saved_comments(&audit.baseline.render(&entries), &saved);
+            atomic::replace(&project.baseline_path(), &updated)?;
         }
         super::warn_of_untracked_entries(&audit, &entries, terminal);
     }
@@ -128,7 +131,7 @@ fn lower_floors(project: &Project, below: &[(FloorKey, usize, Note)]) -> Result<
         let edited = edit::edit(&saved, config::FILE_NAME, |document| {
             floors.iter().try_for_each(|&(key, _, new)| edit::set_floor(document, key, new))
         })?;
-        atomic::replace(&project.config_path(), edited.as_bytes())?;
+        atomic::replace(&project.config_path(), &edited)?;
     }
     Ok(floors
         .iter()

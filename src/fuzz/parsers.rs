@@ -46,7 +46,7 @@ pub fn suppressions(bytes: &[u8]) {
 
 /// Decoding undoes each way of encoding or escaping a text, and format strings lose none of theirs.
 pub fn strings(bytes: &[u8]) {
-    let text = decode(bytes);
+    let text = decode(bytes).into_owned();
     assert_eq!(normalize(text.clone()).len(), text.len(), "an offset moved");
     let marked = format!("\u{feff}x{text}");
     assert_eq!(

@@ -25,11 +25,7 @@ pub struct RunReport<'a> {
 }
 
 fn bytes(size: Size) -> String {
-    let units = ["KiB", "MiB", "GiB", "TiB"];
-    let power = (size.bytes.max(1).ilog(1024) as usize).min(units.len());
-    power.checked_sub(1).map_or(format!("{} B", size.bytes), |unit| {
-        format!("{:.1} {}", size.bytes as f64 / 1024_f64.powi(power as i32), units[unit])
-    })
+    bytesize::ByteSize(size.bytes).to_string()
 }
 
 fn place(context: &dyn Context, (path, line): &(String, usize)) -> String {

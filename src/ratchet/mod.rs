@@ -11,7 +11,6 @@ pub use guards::floor;
 
 use crate::diagnostic::{Finding, Identity, Note, NoteKind};
 use crate::error::{Error, Result};
-use crate::parallel;
 use crate::scan::{self, Outline, Scan, Scanner};
 use crate::source::Dialect;
 use crate::workspace::config::{FloorKey, Stale};
@@ -163,7 +162,7 @@ impl Audit {
             notes.extend(controls::of_team(scanner, project, &all));
             Ok(notes)
         };
-        let (proof, mut scan) = parallel::join(prove, || scan::scan(scanner, project, files));
+        let (proof, mut scan) = rayon::join(prove, || scan::scan(scanner, project, files));
         let mut blind = if given_a_source {
             guards::something_was_checked(project, &scan, &controls, is_whole, &listing.untracked)
         } else {

@@ -1,32 +1,29 @@
 //! A line on stderr for work that takes a while. Only a terminal sees it.
 
 use crate::words::count_of;
-use std::io::{IsTerminal, Write};
-use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
-use std::thread::{self, JoinHandle};
+use indicatif::{ProgressBar, ProgressFinish, ProgressState, ProgressStyle};
+use std::fmt::Write;
 use std::time::Duration;
 
+/// Between two drawings. Shorter work shows nothing.
 const INTERVAL: Duration = Duration::from_millis(150);
 
 /// The line is erased when this is dropped.
-pub struct Progress {
-    done: Arc<AtomicUsize>,
-    /// A thread of its own, so that a wait for git or for a slow disk shows too.
-    painter: Option<(Sender<()>, JoinHandle<()>)>,
-}
+pub struct Progress(ProgressBar);
 
 impl Progress {
     pub fn new(doing: &'static str) -> Self {
-        let done = Arc::new(AtomicUsize::new(0));
-        let start = || {
-            let ((stop, stopped), done) = (mpsc::channel(), Arc::clone(&done));
-            Some((stop, thread::Builder::new().spawn(move || paint(doing, &done, &stopped)).ok()?))
+        let line = move |state: &ProgressState, out: &mut dyn Write| {
+            _ = match state.pos() as usize {
+                _ if state.elapsed() < INTERVAL => Ok(()),
+                0 => write!(out, "tmplint: {doing}…"),
+                done => write!(out, "tmplint: {doing}… {}", count_of(done, "inode")),
+            }
         };
-        let can_erase = std::io::stderr().is_terminal()
-            && std::env::var_os("TERM").is_none_or(|name| name != "dumb");
-        Self { painter: can_erase.then(start).flatten(), done }
+        let style = ProgressStyle::with_template("{line}").expect("the template is a constant");
+        let bar = ProgressBar::new_spinner().with_style(style.with_key("line", line));
+        bar.enable_steady_tick(INTERVAL);
+        Self(bar.with_finish(ProgressFinish::AndClear))
     }
 
     pub fn during<T>(doing: &'static str, work: impl FnOnce(&Self) -> T) -> T {
@@ -34,30 +31,6 @@ impl Progress {
     }
 
     pub fn tick(&self) {
-        self.done.fetch_add(1, Ordering::Relaxed);
-    }
-}
-
-fn paint(doing: &str, done: &AtomicUsize, stopped: &Receiver<()>) {
-    let show = |text: &str| _ = std::io::stderr().write_all(format!("\r{text}\x1b[K").as_bytes());
-    let mut is_shown = false;
-    while stopped.recv_timeout(INTERVAL) == Err(RecvTimeoutError::Timeout) {
-        match done.load(Ordering::Relaxed) {
-            0 => show(&format!("tmplint: {doing}…")),
-            done => show(&format!("tmplint: {doing}… {}", count_of(done, "inode"))),
-        }
-        is_shown = true;
-    }
-    if is_shown {
-        show("");
-    }
-}
-
-impl Drop for Progress {
-    fn drop(&mut self) {
-        if let Some((stop, painter)) = self.painter.take() {
-            drop(stop);
-            _ = painter.join();
-        }
+        self.0.inc(1);
     }
 }

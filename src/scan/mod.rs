@@ -71,10 +71,11 @@ pub fn scan_project(
 
 pub fn scan(scanner: &Scanner, project: &Project, files: Vec<SourceFile>) -> Scan {
     let gated =
-        parallel::map(&files, |file, buffer| match read::bytes(&project.files, file, buffer) {
+        parallel::map(&files, |file, buffer| match read::decoded(&project.files, file, buffer) {
             Ok(None) => Gated::NotSource,
             Err(unchecked) => Gated::Failed(unchecked),
-            Ok(Some(bytes)) => {
+            Ok(Some(text)) => {
+                let bytes = text.as_bytes();
                 let passes = scanner.gate(file.dialect).lets_through(bytes)
                     || (!scanner.shortcuts.gate && bytes.len() <= crate::limits::FILE_BYTES);
                 Gated::Read {
@@ -128,7 +129,7 @@ pub fn text_of(
     file: &SourceFile,
     buffer: &mut Vec<u8>,
 ) -> Result<String, Unchecked> {
-    read::text(&file.path, read::bytes(files, file, buffer)?.unwrap_or_default())
+    read::text(&file.path, read::decoded(files, file, buffer)?.unwrap_or_default())
 }
 
 /// Counted by text: the helper's name before a `(` or a macro's `!(`, outside its own file.

@@ -3,22 +3,24 @@
 use crate::diagnostic::Unchecked;
 use crate::lang::Failure;
 use crate::limits;
-use crate::source::{Lines, decode, is_not_source, is_wide, normalize};
+use crate::source::{Lines, decode, is_not_source, normalize};
 use crate::workspace::files::Files;
 use crate::workspace::walk::SourceFile;
+use std::borrow::Cow;
 
 const EXCLUDE: &str = "split the file or, if it is generated or vendored, add it to `exclude`";
+const SAVE_AS_UTF_8: &str = "save it as UTF-8, or add it to `exclude`";
 
 pub fn unchecked(path: &str, cause: String, remedy: &'static str) -> Unchecked {
     Unchecked { path: path.to_owned(), line: None, cause, remedy }
 }
 
-/// The file's bytes, with ASCII as itself. `None` when it only has a source file's extension.
-pub fn bytes<'b>(
+/// The file, decoded. `None` when it only has a source file's extension.
+pub fn decoded<'b>(
     files: &Files,
     file: &SourceFile,
     buffer: &'b mut Vec<u8>,
-) -> Result<Option<&'b [u8]>, Unchecked> {
+) -> Result<Option<Cow<'b, str>>, Unchecked> {
     const FIRST_READ: u64 = 256 << 10;
     let cannot_read = |error: std::io::Error| {
         let why = error.get_ref().map_or_else(|| error.kind().to_string(), ToString::to_string);
@@ -40,17 +42,20 @@ pub fn bytes<'b>(
         buffer.reserve_exact(size as usize);
         files.read_start(&file.on_disk, limits::SEARCH_BYTES, buffer).map_err(cannot_read)?;
     }
-    if is_wide(buffer) {
-        *buffer = decode(buffer).into_bytes();
+    let text = decode(buffer);
+    // No needle would be found between the zeros, and the file would pass for clean.
+    if memchr::memchr_iter(0, text.as_bytes()).count() > text.len() / 3 {
+        let cause = "it is full of NUL bytes, as in UTF-32 or in UTF-16 without a byte order mark";
+        return Err(unchecked(&file.path, cause.to_owned(), SAVE_AS_UTF_8));
     }
-    Ok(Some(buffer))
+    Ok(Some(text))
 }
 
-pub fn text(path: &str, bytes: &[u8]) -> Result<String, Unchecked> {
-    if bytes.len() > limits::FILE_BYTES {
-        Err(too_large(path, bytes.len() as u64))
+pub fn text(path: &str, decoded: Cow<str>) -> Result<String, Unchecked> {
+    if decoded.len() > limits::FILE_BYTES {
+        Err(too_large(path, decoded.len() as u64))
     } else {
-        Ok(normalize(decode(bytes)))
+        Ok(normalize(decoded))
     }
 }
 
@@ -71,7 +76,14 @@ pub fn explain(path: &str, text: &str, failure: Failure) -> Unchecked {
         line: Some(Lines::new(text).line_of(offset)),
         ..unchecked(path, cause.to_owned(), remedy)
     };
+    let line_at = |offset| {
+        let lines = Lines::new(text);
+        lines.span_of(lines.line_of(offset)).of(text)
+    };
     match failure {
+        Failure::Syntax(offset) if line_at(offset).contains(char::REPLACEMENT_CHARACTER) => {
+            at(offset, "it does not parse here, where it is not UTF-8", SAVE_AS_UTF_8)
+        }
         Failure::Syntax(offset) => at(
             offset,
             "it does not parse here, where it may hold a finding",

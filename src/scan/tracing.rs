@@ -29,11 +29,11 @@ pub fn minted_names(project: &Project) -> Result<Vec<MintedName>> {
     let helpers: Vec<_> = project.config.helper.iter().flat_map(with_calls).collect();
     let scanner = Scanner::tracing(&project.config, helpers.iter().map(|(_, call)| call.clone()))?;
     let found = parallel::map(&files, |file, buffer| {
-        let bytes = read::bytes(&project.files, file, buffer)
+        let decoded = read::decoded(&project.files, file, buffer)
             .ok()
             .flatten()
-            .filter(|bytes| scanner.gate(file.dialect).lets_through(bytes));
-        let text = bytes.and_then(|bytes| read::text(&file.path, bytes).ok());
+            .filter(|text| scanner.gate(file.dialect).lets_through(text.as_bytes()));
+        let text = decoded.and_then(|text| read::text(&file.path, text).ok());
         let names = text
             .map(|text| scanner.minted_names(&file.path, file.dialect, &text))
             .unwrap_or_default();

@@ -1,92 +1,46 @@
-//! Bytes to text, however an editor saved them.
+//! Bytes to text: UTF-8, or UTF-16 where a byte order mark says so.
 
-#[derive(Clone, Copy)]
-enum Wide {
-    Utf16(fn([u8; 2]) -> u16),
-    Utf32(fn([u8; 4]) -> u32),
+use std::borrow::Cow;
+
+/// Drops the byte order mark. What cannot be decoded becomes U+FFFD.
+pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
+    encoding_rs::UTF_8.decode(bytes).0
 }
 
-fn wide_encoding(bytes: &[u8]) -> Option<Wide> {
-    // Without a mark, source still starts in ASCII, so zeros stand between its letters. They stand beside its
-    // line ends too, which tells it from a narrow file with a NUL or two at its start.
-    let has_wide_line_ends = || {
-        let mut ends = memchr::memchr_iter(b'\n', bytes).peekable();
-        ends.peek().is_none()
-            || ends.any(|at| bytes[..at].last() == Some(&0) || bytes.get(at + 1) == Some(&0))
+/// Whether a piece of the text of `saved` has a U+FFFD that stands for bytes in error.
+pub fn is_undecoded(piece: &str, saved: &[u8]) -> bool {
+    piece.contains(char::REPLACEMENT_CHARACTER)
+        && encoding_rs::UTF_8.decode(saved).2
+        && memchr::memmem::find(saved, piece.as_bytes()).is_none()
+}
+
+/// An edited file, in which the `#` comments that could not be decoded have their bytes back.
+pub fn with_saved_comments(edited: &str, saved: &[u8]) -> Vec<u8> {
+    let lines = saved.split(|byte| b"\r\n".contains(byte));
+    let comments = lines.filter_map(|line| Some(line[memchr::memchr(b'#', line)?..].trim_ascii()));
+    let undecoded: Vec<_> = comments.filter(|comment| str::from_utf8(comment).is_err()).collect();
+    let restore = |line: &str| {
+        let split = |bytes| Some((line.split_once(&*decode(bytes))?, bytes));
+        match undecoded.iter().copied().find_map(split) {
+            Some(((before, after), bytes)) => [before.as_bytes(), bytes, after.as_bytes()].concat(),
+            None => line.into(),
+        }
     };
-    match bytes {
-        [0xFF, 0xFE, 0, 0, ..] => Some(Wide::Utf32(u32::from_le_bytes)),
-        [0, 0, 0xFE, 0xFF, ..] => Some(Wide::Utf32(u32::from_be_bytes)),
-        [0xFF, 0xFE, ..] => Some(Wide::Utf16(u16::from_le_bytes)),
-        [0xFE, 0xFF, ..] => Some(Wide::Utf16(u16::from_be_bytes)),
-        [1..=255, 0, 0, 0, 1..=255, 0, 0, 0, ..] if has_wide_line_ends() => {
-            Some(Wide::Utf32(u32::from_le_bytes))
-        }
-        [0, 0, 0, 1..=255, 0, 0, 0, 1..=255, ..] if has_wide_line_ends() => {
-            Some(Wide::Utf32(u32::from_be_bytes))
-        }
-        [1..=255, 0, 1..=255, 0, ..] if has_wide_line_ends() => {
-            Some(Wide::Utf16(u16::from_le_bytes))
-        }
-        [0, 1..=255, 0, 1..=255, ..] if has_wide_line_ends() => {
-            Some(Wide::Utf16(u16::from_be_bytes))
-        }
-        _ => None,
-    }
-}
-
-/// Whether ASCII words are spelled with other bytes, so that the file must be decoded before it is searched.
-pub fn is_wide(bytes: &[u8]) -> bool {
-    wide_encoding(bytes).is_some()
-}
-
-/// Decodes UTF-8, UTF-16 or UTF-32 and drops the byte order mark. Other bytes are read as Windows-1252.
-pub fn decode(bytes: &[u8]) -> String {
-    let mut text: String = match wide_encoding(bytes) {
-        Some(Wide::Utf16(unit)) => {
-            char::decode_utf16(bytes.as_chunks().0.iter().copied().map(unit))
-                .map(|c| c.unwrap_or(char::REPLACEMENT_CHARACTER))
-                .collect()
-        }
-        Some(Wide::Utf32(unit)) => bytes
-            .as_chunks()
-            .0
-            .iter()
-            .map(|&c| char::from_u32(unit(c)).unwrap_or(char::REPLACEMENT_CHARACTER))
-            .collect(),
-        None => std::str::from_utf8(bytes).map_or_else(|_| decode_mixed(bytes), str::to_owned),
-    };
-    let marks = text.len() - text.trim_start_matches('\u{feff}').len();
-    text.drain(..marks);
-    text
-}
-
-fn decode_mixed(bytes: &[u8]) -> String {
-    const FROM_0X80: &str = "€\u{81}‚ƒ„…†‡ˆ‰Š‹Œ\u{8d}Ž\u{8f}\u{90}‘’“”•–—˜™š›œ\u{9d}žŸ";
-    let mut text = String::with_capacity(bytes.len());
-    for chunk in bytes.utf8_chunks() {
-        text.push_str(chunk.valid());
-        for &byte in chunk.invalid() {
-            text.push(FROM_0X80.chars().nth(usize::from(byte & 0x7F)).unwrap_or(char::from(byte)));
-        }
-    }
-    text
+    edited.split_inclusive('\n').flat_map(restore).collect()
 }
 
 /// Turns a lone CR into LF and a NUL into a space, which the parsers misread. No offset moves.
-pub fn normalize(text: String) -> String {
-    let mut bytes = text.into_bytes();
-    let mut from = 0;
-    while let Some(found) = memchr::memchr2(b'\r', 0, &bytes[from..]) {
-        let at = from + found;
-        match bytes[at] {
-            0 => bytes[at] = b' ',
-            _ if bytes.get(at + 1) != Some(&b'\n') => bytes[at] = b'\n',
-            _ => {}
+pub fn normalize(text: impl Into<String>) -> String {
+    let mut text = text.into();
+    let found: Vec<_> = memchr::memchr2_iter(b'\r', 0, text.as_bytes()).collect();
+    for at in found {
+        match text.as_bytes()[at..] {
+            [0, ..] => text.replace_range(at..=at, " "),
+            [_, b'\n', ..] => {}
+            _ => text.replace_range(at..=at, "\n"),
         }
-        from = at + 1;
     }
-    String::from_utf8(bytes).unwrap_or_else(|error| decode_mixed(error.as_bytes()))
+    text
 }
 
 /// MPEG transport streams and Qt translations share TypeScript's extension.

@@ -3,7 +3,7 @@
 mod decode;
 mod lines;
 
-pub use decode::{decode, is_not_source, is_wide, normalize};
+pub use decode::{decode, is_not_source, is_undecoded, normalize, with_saved_comments};
 pub use lines::{Lines, Position};
 
 use serde::{Deserialize, Serialize};

@@ -2,7 +2,6 @@
 
 use crate::diagnostic::Unchecked;
 use crate::error::{Error, Result};
-use crate::parallel;
 use crate::source::Dialect;
 use crate::workspace::files::{Files, Kind};
 use crate::workspace::git::slashed;
@@ -191,7 +190,7 @@ fn list_disk(project: &Project, selection: &Selection) -> Result<Listing> {
     let under = [selection.paths.clone(), venvs].concat();
     let under = if under.iter().any(|path| is_lossy(path)) { &[] } else { &under[..] };
     let (tracked, mut listing) = match git {
-        Some(git) => parallel::join(|| Some(git.tracked(under)), || walk(project, &folders)),
+        Some(git) => rayon::join(|| Some(git.tracked(under)), || walk(project, &folders)),
         None if selection.only_tracked => {
             return Err(Error::new(
                 "`--tracked` needs a git checkout",
@@ -275,7 +274,7 @@ fn walk(project: &Project, folders: &[PathBuf]) -> Listing {
         .git_global(false)
         .require_git(in_git)
         .parents(in_git)
-        .threads(parallel::threads());
+        .threads(rayon::current_num_threads());
     let listing = Mutex::new(Listing::default());
     let locked = || listing.lock().unwrap_or_else(PoisonError::into_inner);
     let visit = |entry: std::result::Result<DirEntry, ignore::Error>| {

@@ -15,12 +15,12 @@ pub struct Change {
     /// From the project root.
     pub path: String,
     before: Option<Vec<u8>>,
-    after: String,
+    after: Vec<u8>,
 }
 
 impl Change {
     pub fn new_file(path: &str, content: String) -> Self {
-        Self { path: path.to_owned(), before: None, after: content }
+        Self { path: path.to_owned(), before: None, after: content.into() }
     }
 
     fn to_toml(
@@ -72,7 +72,7 @@ pub fn apply(place: &Place, changes: &[Change]) -> Result<()> {
         place.folders().map(|folder| root.join(folder)).filter(|path| !path.exists()).collect();
     for (done, change) in changes.iter().enumerate() {
         let write = if change.before.is_some() { atomic::replace } else { atomic::create };
-        let Err(mut error) = write(&root.join(&change.path), change.after.as_bytes()) else {
+        let Err(mut error) = write(&root.join(&change.path), change.after.as_slice()) else {
             continue;
         };
         for change in changes.iter().take(done) {

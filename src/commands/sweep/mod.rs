@@ -25,16 +25,8 @@ pub struct Arguments {
 }
 
 fn parse_age(text: &str) -> Result<Duration, String> {
-    let (number, unit) =
-        text.split_at(text.find(|c: char| !c.is_ascii_digit()).unwrap_or(text.len()));
-    let units = [("s", 1), ("m", 60), ("h", 3600), ("d", 24 * 3600), ("w", 7 * 24 * 3600)];
-    let seconds = units
-        .into_iter()
-        .find(|&(name, _)| name == unit || text == "0")
-        .and_then(|(_, seconds)| number.parse::<u64>().ok()?.checked_mul(seconds));
-    seconds
-        .map(Duration::from_secs)
-        .ok_or_else(|| "write a whole number and one of s, m, h, d or w, such as 36h".to_owned())
+    humantime::parse_duration(text)
+        .map_err(|_| "write a number and one of s, m, h, d or w, such as 36h".to_owned())
 }
 
 #[cfg(not(any(target_os = "linux", target_os = "macos")))]

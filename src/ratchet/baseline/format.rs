@@ -7,7 +7,7 @@
 
 use crate::diagnostic::{Identity, Rule};
 use crate::error::{Error, Result};
-use crate::source::decode;
+use crate::source::{decode, is_undecoded};
 use std::collections::BTreeMap;
 use std::fmt::Write;
 
@@ -98,6 +98,8 @@ impl Baseline {
                 side = next;
             } else if !has_header {
                 break;
+            } else if is_undecoded(line, bytes) {
+                return Err(fail("this entry is not UTF-8", "save the file as UTF-8".into()));
             } else {
                 let identity = parse_entry(line).map_err(|cause| {
                     fail(

@@ -2,7 +2,7 @@
 
 use super::FloorKey;
 use crate::error::{Error, Result};
-use crate::source::{decode, normalize};
+use crate::source::{decode, normalize, with_saved_comments};
 use toml_edit::{Array, ArrayOfTables, DocumentMut, Item, Table, Value, value};
 
 /// Applies `change` to a document. Its line ends stay; it comes back as UTF-8.
@@ -10,8 +10,9 @@ pub fn edit(
     bytes: &[u8],
     name: &str,
     change: impl FnOnce(&mut DocumentMut) -> Option<()>,
-) -> Result<String> {
+) -> Result<Vec<u8>> {
     let text = normalize(decode(bytes));
+    super::errors::reject_undecoded(&text, bytes, name)?;
     let cannot = |cause: String| {
         Error::new(
             format!("cannot edit {name}: {cause}"),
@@ -23,7 +24,8 @@ pub fn edit(
     change(&mut document).ok_or_else(|| cannot("a key has an unexpected type".to_owned()))?;
     let edited = document.to_string().replace("\r\n", "\n");
     let mark = if bytes.starts_with("\u{feff}".as_bytes()) { "\u{feff}" } else { "" };
-    Ok(mark.to_owned() + &if text.contains("\r\n") { edited.replace('\n', "\r\n") } else { edited })
+    let edited = if text.contains("\r\n") { edited.replace('\n', "\r\n") } else { edited };
+    Ok(with_saved_comments(&[mark, &edited].concat(), bytes))
 }
 
 pub fn set_floor(document: &mut DocumentMut, key: FloorKey, floor: usize) -> Option<()> {

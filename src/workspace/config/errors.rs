@@ -2,8 +2,9 @@
 
 use super::Config;
 use crate::error::{Error, suggest};
-use crate::source::Lines;
+use crate::source::{Lines, is_undecoded};
 use toml::de::{DeTable, DeValue};
+use toml_parser::lexer::TokenKind;
 
 /// The keys that are written as `[[key]]`.
 const REPEATED_TABLES: [&str; 3] = ["helper", "mint", "override"];
@@ -20,6 +21,17 @@ pub fn explain(error: &toml::de::Error, text: &str, file: &str) -> Error {
         Err(_) => of_syntax(error.message(), lines.span_of(line).of(text).trim()),
     };
     Error::new(format!("{file}:{line}: {cause}"), remedy)
+}
+
+/// A key or a value that lost a character would quietly mean something else. A comment may lose any.
+pub fn reject_undecoded(text: &str, saved: &[u8], file: &str) -> Result<(), Error> {
+    let tokens = toml_parser::Source::new(text).lex();
+    let spans = tokens.filter(|token| token.kind() != TokenKind::Comment).map(|token| token.span());
+    let mut pieces = spans.map(|span| (span.start(), &text[span.start()..span.end()]));
+    pieces.find(|(_, piece)| is_undecoded(piece, saved)).map_or(Ok(()), |(offset, piece)| {
+        let line = Lines::new(text).line_of(offset);
+        Err(Error::new(format!("{file}:{line}: `{piece}` is not UTF-8"), "save the file as UTF-8"))
+    })
 }
 
 /// The keys that lead to the key or value at an offset, outermost first.

@@ -187,6 +187,7 @@ impl Config {
     /// `name` is how errors refer to the file.
     pub fn parse(bytes: &[u8], name: &str) -> Result<Self> {
         let text = normalize(decode(bytes));
+        errors::reject_undecoded(&text, bytes, name)?;
         toml::from_str(&text).map_err(|error| errors::explain(&error, &text, name))
     }
 

@@ -4,6 +4,8 @@ use super::{MINT, paths, reported, with_mints};
 use crate::project::{Outcome, Project};
 use serde_json::Value;
 
+const BASELINE: &str = "tmplint.baseline";
+
 const SOURCES: [(&str, &str); 3] = [
     (
         "a.py",
@@ -38,10 +40,6 @@ fn ways_to_save(text: &str) -> Vec<(&'static str, Vec<u8>)> {
         ("no last line end", text.trim_end().into()),
         ("UTF-16LE", utf16(&windows, u16::to_le_bytes)),
         ("UTF-16BE", utf16(&marked, u16::to_be_bytes)),
-        ("UTF-16LE without a BOM", utf16(text, u16::to_le_bytes)),
-        ("UTF-32LE", marked.chars().flat_map(|c| u32::from(c).to_le_bytes()).collect()),
-        ("UTF-32BE without a BOM", text.chars().flat_map(|c| u32::from(c).to_be_bytes()).collect()),
-        ("Latin-1", text.chars().map(|c| u8::try_from(c).unwrap()).collect()),
         ("a NUL", format!("{text}\0").into()),
     ]
 }
@@ -126,6 +124,65 @@ fn every_way_to_save_the_configuration_means_the_same() {
     for (_, bytes) in ways_to_save("# réglages\n\nexclud = []\n") {
         project.write("tmplint.toml", bytes);
         project.run("check").exits(2).says("tmplint.toml:3: unknown key `exclud`");
+    }
+}
+
+fn latin_1(text: &str) -> Vec<u8> {
+    text.chars().map(|c| u8::try_from(c).unwrap()).collect()
+}
+
+#[test]
+fn a_source_in_latin_1_is_checked_unless_a_name_near_a_finding_is_lost() {
+    let source = "# déjà\nimport tempfile\ntempfile.mkdtemp(prefix='é-')\n";
+    let project = Project::new().with("a.py", latin_1(source));
+    assert_eq!(project.findings(), ["a.py:3 raw-mint"]);
+    project.write("a.rs", latin_1("fn café() { std::env::temp_dir(); }\n"));
+    project.run("check").exits(2).says("it is not UTF-8").says("save it as UTF-8");
+}
+
+#[test]
+fn a_source_that_decodes_to_zeros_is_not_called_clean() {
+    let utf32 =
+        format!("\u{feff}{MINT}").chars().flat_map(|c| u32::from(c).to_le_bytes()).collect();
+    for saved in [utf16(MINT, u16::to_le_bytes), utf16(MINT, u16::to_be_bytes), utf32] {
+        let project = Project::new().with("a.py", saved);
+        project.run("check").exits(2).says("full of NUL bytes").says("save it as UTF-8");
+    }
+}
+
+#[test]
+fn a_key_or_a_pattern_that_cannot_be_decoded_is_an_error() {
+    let project = with_mints(Project::new(), &["données/b.py"]);
+    for line in ["exclude = ['données/**']", "règles = []", "exclude = ['#é'] # déjà"] {
+        project.write("tmplint.toml", latin_1(&format!("# réglages\n{line}\n")));
+        let outcome = project.run("check").exits(2).says("tmplint.toml:2: `");
+        outcome.says("is not UTF-8").says("save the file as UTF-8");
+    }
+}
+
+#[test]
+fn a_comment_that_cannot_be_decoded_does_no_harm_and_keeps_its_bytes() {
+    let project = with_mints(Project::in_git(), &["a.py", "b.py", "\u{fffd}.py"]).adopted();
+    let config = |floor| latin_1(&format!("# réglages\n[floor]\nbaseline = {floor} # à voir\n"));
+    let comment = latin_1("# déjà vu\n");
+    project.write("tmplint.toml", config(3));
+    let baseline = project.read(BASELINE);
+    project.write(BASELINE, [&comment, baseline.as_bytes()].concat());
+    project.run("check").exits(0).says("3 grandfathered");
+    project.remove("a.py");
+    project.run("ratchet --update --lower-floor").exits(0);
+    assert_eq!(std::fs::read(project.path("tmplint.toml")).unwrap(), config(1));
+    let updated = std::fs::read(project.path(BASELINE)).unwrap();
+    assert!(updated.windows(comment.len()).any(|line| line == comment));
+}
+
+#[test]
+fn an_entry_that_cannot_be_decoded_is_an_error() {
+    let project = with_mints(Project::in_git(), &["été.py"]).adopted();
+    project.write(BASELINE, latin_1(&project.read(BASELINE)));
+    for command in ["check", "ratchet --update"] {
+        let outcome = project.run(command).exits(2).says(":3: this entry is not UTF-8");
+        outcome.says("save the file as UTF-8");
     }
 }
 

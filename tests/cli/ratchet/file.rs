@@ -14,14 +14,13 @@ fn it_opens_as_windows_saves_it() {
         .adopted();
     let (text, source) = (project.read(BASELINE), project.read("été.js"));
     let crlf = text.replace('\n', "\r\n");
-    let latin_1 = text.chars().map(|c| c as u8).collect();
     let forms = [
         format!("\u{feff}{crlf}"),
         text.replace('\n', "\r"),
         text.trim_end().into(),
         text.replace('\n', " \t\n\n"),
     ];
-    let wide = [utf16(&crlf, u16::to_le_bytes), utf16(&crlf, u16::to_be_bytes), latin_1];
+    let wide = [utf16(&crlf, u16::to_le_bytes), utf16(&crlf, u16::to_be_bytes)];
     for saved in forms.map(String::into_bytes).into_iter().chain(wide) {
         project.write(BASELINE, &saved);
         project.write("été.js", &source);

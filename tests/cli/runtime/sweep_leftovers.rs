@@ -196,7 +196,7 @@ fn a_helpers_callers_name_leftovers_but_its_default_prefix_does_not() {
 fn bad_arguments_remove_nothing() {
     let project = project();
     plant(&project, &["replay-k3j9x2/"]);
-    for age in ["24", "h", "1.5h", "-1h", "99999999999999999999w"] {
+    for age in ["24", "h", "1,5h", "-1h", "99999999999999999999w"] {
         Outcome::of(
             &mut project.command(&format!("sweep --leftovers --delete --older-than={age}")),
         )

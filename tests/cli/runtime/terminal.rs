@@ -155,10 +155,10 @@ fn long_work_shows_progress_which_is_then_erased() {
         &project,
         project.script("", r#"touch ../hold "$TMPDIR/left""#),
     ));
-    session.shows("\rtmplint: reading the source…");
+    session.shows("tmplint: reading the source…");
     project.remove("../hold");
     assert_eq!(session.status(), Some(1));
-    session.shows("\r\x1b[Ktmplint: the command left 1 entry");
+    session.shows("\r\x1b[2Ktmplint: the command left 1 entry");
 }
 
 #[test]
