@@ -49,7 +49,7 @@ pub fn run(arguments: &Arguments, terminal: &Terminal) -> Result<u8> {
         );
         return Err(Error::new(cause, "run `tmplint ratchet --update`, which resolves them"));
     }
-    let scanner = Scanner::new(&project.config)?;
+    let scanner = Scanner::new(&project)?;
     let selection = Selection { paths, only_tracked: arguments.tracked };
     let audit = Audit::run(
         &project,

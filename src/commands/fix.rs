@@ -43,7 +43,7 @@ pub fn run(arguments: &Arguments, terminal: &Terminal) -> Result<u8> {
     let config = &project.config;
     let fixer = Fixer {
         project: &project,
-        scanner: Scanner::new(config)?,
+        scanner: Scanner::new(&project)?,
         arguments,
         outlines: outlines(&project)?,
     };

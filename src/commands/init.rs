@@ -51,7 +51,7 @@ pub fn run(arguments: &Arguments, terminal: &Terminal) -> Result<u8> {
         ));
     }
     let listed = arguments.import.as_deref().map(|list| read_list(&project, list)).transpose()?;
-    let scanner = Scanner::new(&project.config)?;
+    let scanner = Scanner::new(&project)?;
     let mut audit = Audit::run(&project, &scanner, &Selection::default(), None, None)?;
     super::warn_of_git_failure(&audit, terminal);
     if !audit.blind.is_empty() {

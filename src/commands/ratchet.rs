@@ -43,7 +43,7 @@ pub fn run(arguments: &Arguments, terminal: &Terminal) -> Result<u8> {
     if turn.is_some() {
         project = Project::current()?;
     }
-    let scanner = Scanner::new(&project.config)?;
+    let scanner = Scanner::new(&project)?;
     let audit = Audit::run(
         &project,
         &scanner,

@@ -25,7 +25,7 @@ pub fn run(arguments: &Arguments, terminal: &Terminal) -> Result<u8> {
     let project = Project::current()?;
     let audit = Audit::run(
         &project,
-        &Scanner::new(&project.config)?,
+        &Scanner::new(&project)?,
         &Selection::default(),
         Some(load_baseline(&project)?),
         None,

@@ -11,6 +11,8 @@ pub use rule::{Rule, Verdict};
 pub use snippet::Excerpt;
 
 use crate::source::{Family, Lines, Position, Span};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
 /// What a finding is known by in the baseline. It holds no line number and no verdict.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -28,9 +30,41 @@ impl std::fmt::Display for Identity {
     }
 }
 
+/// Whether code runs only in tests, or is shipped.
+#[derive(
+    Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
+)]
+#[serde(rename_all = "kebab-case")]
+pub enum Context {
+    Test,
+    Source,
+}
+
+impl Context {
+    pub const ALL: [Self; 2] = [Self::Test, Self::Source];
+}
+
+/// A site that would be a finding, but for the configuration.
+#[allow(dead_code)]
+#[derive(Debug, Clone)]
+pub struct Muted {
+    pub identity: Identity,
+    pub context: Context,
+    pub verdict: Verdict,
+    pub by: MutedBy,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum MutedBy {
+    Helper,
+    Rules,
+    Allow,
+}
+
 #[derive(Debug, Clone)]
 pub struct Finding {
     pub identity: Identity,
+    pub context: Context,
     pub family: Family,
     /// Bytes of the decoded text, which has no byte order mark.
     #[allow(dead_code)]

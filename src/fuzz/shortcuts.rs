@@ -12,7 +12,7 @@ pub fn shortcuts(bytes: &[u8]) {
     static SCANNERS: LazyLock<[Scanner; 2]> = LazyLock::new(|| {
         [true, false].map(|partial| {
             let mut scanner =
-                Scanner::new(&CONFIG).expect("the environment names no unknown shortcut");
+                Scanner::detached(&CONFIG).expect("the environment names no unknown shortcut");
             scanner.shortcuts.partial = partial;
             scanner
         })

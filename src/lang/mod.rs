@@ -18,6 +18,7 @@ pub use reuse::LastRound;
 use crate::ir::Tree;
 use crate::limits;
 use crate::source::{Dialect, Span, is_word_byte};
+use crate::workspace::files::Files;
 use lexer::Lexed;
 use split::Statement;
 use std::sync::{Mutex, MutexGuard, PoisonError};
@@ -43,6 +44,19 @@ pub trait Frontend: Sync {
 
     /// Its tree-sitter grammar, if it is parsed with one.
     fn grammar(&self) -> Option<&grammar::Grammar>;
+
+    /// Patterns, as in .gitignore, for the files that its ecosystem takes for tests.
+    fn test_files(&self) -> &'static [&'static str];
+
+    /// The parts of any other file that are compiled only for tests, in order.
+    fn test_code(&self, _text: &str) -> Vec<Span> {
+        Vec::new()
+    }
+
+    /// The files and folders that a file in `folder` takes in only for tests.
+    fn test_modules(&self, _files: &Files, _folder: &str) -> Vec<String> {
+        Vec::new()
+    }
 
     /// A sample with a marked line for every rule, and then their clean twins.
     fn control(&self) -> &'static str;

@@ -1,7 +1,7 @@
 //! The JSON format. Fields may be added, never removed or changed.
 
 use super::{Results, Shown, escape};
-use crate::diagnostic::{Finding, NoteKind, Rule, Verdict};
+use crate::diagnostic::{Context, Finding, NoteKind, Rule, Verdict};
 use crate::source::Language;
 use serde::Serialize;
 use std::collections::BTreeMap;
@@ -47,6 +47,7 @@ pub struct JsonFinding<'a> {
     rule: Rule,
     verdict: Verdict,
     state: &'static str,
+    context: Context,
     scope: &'a str,
     what: &'a str,
     message: &'a str,
@@ -64,6 +65,7 @@ impl<'a> From<&Shown<'a>> for JsonFinding<'a> {
             rule: identity.rule,
             verdict: *verdict,
             state: if shown.is_new { "new" } else { "grandfathered" },
+            context: shown.finding.context,
             scope: &identity.scope,
             what: &identity.what,
             message,

@@ -48,7 +48,7 @@ pub fn built_in(
     // A team's own mints and roots can rightly change what a sample means, so those are left out of judging it.
     let defaults = Config::default();
     let stock = (!config.mint.is_empty() || !config.extra_roots.is_empty())
-        .then(|| Scanner::new(&defaults))
+        .then(|| Scanner::detached(&defaults))
         .transpose()?;
     Ok(dialects
         .iter()

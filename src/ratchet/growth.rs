@@ -293,7 +293,13 @@ fn config_changes(
         controls.iter().partition(|file| controls::has_marks(project, file));
     let [marked, unmarked] =
         [marked, unmarked].map(|files| Vec::from_iter(files.into_iter().map(|file| &*file.path)));
-    let files = weaker::Files { then, now, marked_controls: &marked, unmarked_controls: &unmarked };
+    let files = weaker::Files {
+        then,
+        now,
+        marked_controls: &marked,
+        unmarked_controls: &unmarked,
+        context_by_name: crate::scan::context_by_name,
+    };
     Ok(weaker::compare(old, &project.config, &files))
 }
 

@@ -1,7 +1,7 @@
 //! Anti-vacuity guards: the ways in which a green check could mean "did not look".
 
 use super::{Audit, Fate, is_outside_sparse_checkout};
-use crate::diagnostic::{Identity, Note, NoteKind, Verdict};
+use crate::diagnostic::{Context, Identity, Note, NoteKind, Verdict};
 use crate::scan::{Outline, Scan};
 use crate::source::{Dialect, Family};
 use crate::words::count_of;
@@ -54,8 +54,10 @@ pub fn something_was_checked(
     let none_anywhere = config.rules.is_empty()
         && config.r#override.iter().all(|changes| changes.rules.as_ref().is_none_or(Vec::is_empty));
     let sees_nothing = |path: &str| {
-        let policy = config.policy(path);
-        policy.rules.is_empty() || Verdict::ALL.iter().all(|verdict| policy.allow.contains(verdict))
+        Context::ALL.map(|context| config.policy(path, context)).iter().all(|policy| {
+            policy.rules.is_empty()
+                || Verdict::ALL.iter().all(|verdict| policy.allow.contains(verdict))
+        })
     };
     if none_anywhere
         || (is_whole

@@ -196,7 +196,7 @@ impl Audit {
                     && with_folders(path).chain([""]).any(|part| unchecked.contains(part)))
             {
                 Fate::NotJudged
-            } else if !project.config.policy(path).rules.contains(&entry.rule) {
+            } else if !project.config.may_report(path, entry.rule) {
                 Fate::RuleOff
             } else if self.scan.has(path) {
                 Fate::Fixed

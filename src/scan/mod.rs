@@ -1,5 +1,6 @@
 //! Reads, gates, lowers and analyses files in parallel, and gives sorted results.
 
+mod context;
 mod gate;
 mod outline;
 mod read;
@@ -9,11 +10,12 @@ pub mod suppressions;
 mod tracing;
 
 pub use crate::analysis::{Prefix, Rewrite};
+pub use context::context_by_name;
 pub use outline::Outline;
 pub use scanner::{Examined, Rewrites, Scanner};
 pub use tracing::{MintedName, best_matches, longest_matches, minted_names};
 
-use crate::diagnostic::{Finding, Unchecked};
+use crate::diagnostic::{Finding, Muted, Unchecked};
 use crate::error::Error;
 use crate::parallel;
 use crate::scan::suppressions::Suppressions;
@@ -30,6 +32,8 @@ pub struct Scan {
     pub files: Vec<SourceFile>,
     /// Sorted by path and position.
     pub findings: Vec<Finding>,
+    /// In the same order.
+    pub muted: Vec<Muted>,
     pub unchecked: Vec<Unchecked>,
     /// Of the files that have any.
     pub suppressions: BTreeMap<String, Suppressions>,
@@ -110,7 +114,8 @@ pub fn scan(scanner: &Scanner, project: &Project, files: Vec<SourceFile>) -> Sca
     examined.sort_unstable_by_key(|&(index, _)| index);
     for (index, result) in examined {
         match result {
-            Ok(Examined { findings, suppressions }) => {
+            Ok(Examined { findings, muted, suppressions }) => {
+                scan.muted.extend(muted);
                 scan.findings.extend(findings);
                 if !suppressions.valid.is_empty() || !suppressions.bad.is_empty() {
                     scan.suppressions.insert(scan.files[index].path.clone(), suppressions);

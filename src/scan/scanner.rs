@@ -1,10 +1,13 @@
 //! Takes one file from text to findings.
 
+use super::context::Contexts;
 use super::read;
 use super::shortcuts::Shortcuts;
 use crate::analysis::{Analysis, Landmarks, Rewrite, Settings, Site};
 use crate::catalog::Catalog;
-use crate::diagnostic::{Evidence, Excerpt, Finding, Identity, NamePattern, Unchecked};
+use crate::diagnostic::{
+    Context, Evidence, Excerpt, Finding, Identity, Muted, MutedBy, NamePattern, Unchecked,
+};
 use crate::error::{Result, catch_panic};
 use crate::ir::Tree;
 use crate::lang::lexer::{self, Lexed};
@@ -15,10 +18,12 @@ use crate::scan::gate::Gate;
 use crate::scan::suppressions::{MARKER, Suppressions};
 use crate::source::{Dialect, Lines, Span};
 use crate::workspace::config::{Config, last_word};
+use crate::workspace::project::Project;
 use std::sync::OnceLock;
 
 pub struct Scanner<'c> {
     config: &'c Config,
+    contexts: Contexts,
     roots: Roots,
     own_mints: Vec<String>,
     /// It looks for every name that is minted, not for findings.
@@ -31,11 +36,27 @@ pub struct Scanner<'c> {
 pub struct Examined {
     /// Those that the configuration and the file's suppressions leave.
     pub findings: Vec<Finding>,
+    pub muted: Vec<Muted>,
     pub suppressions: Suppressions,
+}
+
+/// The sites of a file that are not suppressed, sorted by what the configuration makes of them.
+struct Reported {
+    sites: Vec<(Scoped, Context)>,
+    muted: Vec<Muted>,
+    suppressions: Suppressions,
 }
 
 /// A site, with the named functions and tests around it, innermost first.
 struct Scoped(Site, Vec<String>);
+
+impl Scoped {
+    fn identity(&self, path: &str) -> Identity {
+        let Self(Site { rule, what, .. }, around) = self;
+        let scope = around.first().cloned().unwrap_or_default();
+        Identity { path: path.to_owned(), rule: *rule, scope, what: what.clone() }
+    }
+}
 
 struct File<'a> {
     path: &'a str,
@@ -59,12 +80,18 @@ struct Analysed {
 }
 
 impl<'c> Scanner<'c> {
-    pub fn new(config: &'c Config) -> Result<Self> {
+    pub fn new(project: &'c Project) -> Result<Self> {
+        Ok(Self { contexts: Contexts::new(&project.files), ..Self::detached(&project.config)? })
+    }
+
+    /// A scanner for texts that belong to no project.
+    pub fn detached(config: &'c Config) -> Result<Self> {
         let roots =
             Roots::new(&config.extra_roots.iter().map(|root| root.to_string()).collect::<Vec<_>>());
         let own_mints = config.mint.iter().map(|mint| mint.call.to_string()).collect();
         Ok(Self {
             config,
+            contexts: Contexts::default(),
             roots,
             own_mints,
             tracing: false,
@@ -78,7 +105,7 @@ impl<'c> Scanner<'c> {
         config: &'c Config,
         helpers: impl Iterator<Item = String>,
     ) -> Result<Self> {
-        let mut scanner = Self { tracing: true, ..Self::new(config)? };
+        let mut scanner = Self { tracing: true, ..Self::detached(config)? };
         scanner.own_mints.extend(helpers);
         Ok(scanner)
     }
@@ -128,23 +155,22 @@ impl<'c> Scanner<'c> {
             return Ok(Examined::default());
         }
         let lines = Lines::new(text);
-        let (reported, suppressions) = self.reported(path, &lines, analysed, unfiltered);
-        Ok(Examined {
-            findings: reported
-                .into_iter()
-                .map(|site| finding(path, dialect, &lines, site))
-                .collect(),
-            suppressions,
-        })
+        let Reported { sites, muted, suppressions } =
+            self.reported(path, dialect, text, &lines, analysed, unfiltered);
+        let findings =
+            sites.into_iter().map(|(site, context)| finding(path, dialect, &lines, site, context));
+        Ok(Examined { findings: findings.collect(), muted, suppressions })
     }
 
     fn reported(
         &self,
         path: &str,
+        dialect: Dialect,
+        text: &str,
         lines: &Lines,
         analysed: Analysed,
         unfiltered: bool,
-    ) -> (Vec<Scoped>, Suppressions) {
+    ) -> Reported {
         let mut suppressions = Suppressions::parse(lines, &analysed.comments);
         let places: Vec<_> = analysed
             .sites
@@ -157,21 +183,37 @@ impl<'c> Scanner<'c> {
                 )
             })
             .collect();
-        let policy = self.config.policy(path);
-        let is_reported = |Scoped(site, around): &Scoped| {
-            let around: Vec<_> = around.iter().map(String::as_str).collect();
-            policy.rules.contains(&site.rule)
-                && !policy.allow.contains(&site.verdict)
-                && !self.config.approves(path, &around)
-        };
-        let sites = analysed.sites.into_iter().zip(suppressions.apply(&places));
-        (
-            sites
-                .filter(|(site, suppressed)| !suppressed && (unfiltered || is_reported(site)))
-                .map(|(site, _)| site)
-                .collect(),
-            suppressions,
-        )
+        let suppressed = suppressions.apply(&places);
+        let mut reported = Reported { sites: Vec::new(), muted: Vec::new(), suppressions };
+        let tests =
+            std::cell::LazyCell::new(|| self.contexts.test_code(self.config, path, dialect, text));
+        for (scoped, _) in analysed.sites.into_iter().zip(suppressed).filter(|(_, is)| !is) {
+            let context = tests.context_at(scoped.0.span.start);
+            match self.muted_by(path, &scoped, context).filter(|_| !unfiltered) {
+                None => reported.sites.push((scoped, context)),
+                Some(by) => {
+                    let (identity, verdict) = (scoped.identity(path), scoped.0.verdict);
+                    reported.muted.push(Muted { identity, context, verdict, by });
+                }
+            }
+        }
+        reported
+    }
+
+    fn muted_by(
+        &self,
+        path: &str,
+        Scoped(site, around): &Scoped,
+        context: Context,
+    ) -> Option<MutedBy> {
+        let policy = self.config.policy(path, context);
+        if !policy.rules.contains(&site.rule) {
+            Some(MutedBy::Rules)
+        } else if self.config.approves(path, &Vec::from_iter(around.iter().map(String::as_str))) {
+            Some(MutedBy::Helper)
+        } else {
+            policy.allow.contains(&site.verdict).then_some(MutedBy::Allow)
+        }
     }
 
     fn analyse(
@@ -234,8 +276,9 @@ impl<'c> Scanner<'c> {
                 let sites = scoped(&parsed.tree, sites.unwrap_or_default());
                 suppressed.extend(sites.iter().map(|Scoped(site, _)| site.span));
                 let analysed = Analysed { sites, comments: parsed.comments };
-                let (left, _) = self.reported(path, &lines, analysed, true);
-                suppressed.retain(|span| left.iter().all(|Scoped(site, _)| site.span != *span));
+                let left = self.reported(path, dialect, text, &lines, analysed, true).sites;
+                suppressed
+                    .retain(|span| left.iter().all(|(Scoped(site, _), _)| site.span != *span));
             }
             let placed = |(span, pattern): (Span, NamePattern)| {
                 let is_suppressed = suppressed.iter().any(|it| it.covers(span) || span.covers(*it));
@@ -262,14 +305,18 @@ impl<'c> Scanner<'c> {
             let sites =
                 analysis.sites(Some(&parsed.needles)).ok_or_else(|| explain(Failure::TooDeep))?;
             let lines = Lines::new(text);
-            let (reported, _) = self.reported(
+            let reported = self.reported(
                 path,
+                dialect,
+                text,
                 &lines,
                 Analysed { sites: scoped(&parsed.tree, sites), comments: parsed.comments },
                 false,
             );
             let mints = reported
+                .sites
                 .into_iter()
+                .map(|(site, _)| site)
                 .filter(|Scoped(site, _)| site.rule == crate::diagnostic::Rule::RawMint);
             let mints = mints
                 .map(|Scoped(site, _)| {
@@ -306,7 +353,14 @@ fn scoped(tree: &Tree, sites: Vec<Site>) -> Vec<Scoped> {
         .collect()
 }
 
-fn finding(path: &str, dialect: Dialect, lines: &Lines, Scoped(site, around): Scoped) -> Finding {
+fn finding(
+    path: &str,
+    dialect: Dialect,
+    lines: &Lines,
+    scoped: Scoped,
+    context: Context,
+) -> Finding {
+    let (identity, Scoped(site, _)) = (scoped.identity(path), scoped);
     let far_in_string = || {
         let path = site
             .what
@@ -325,12 +379,8 @@ fn finding(path: &str, dialect: Dialect, lines: &Lines, Scoped(site, around): Sc
         }
     });
     Finding {
-        identity: Identity {
-            path: path.to_owned(),
-            rule: site.rule,
-            scope: around.into_iter().next().unwrap_or_default(),
-            what: site.what,
-        },
+        identity,
+        context,
         family: dialect.family(),
         span: site.span,
         start: lines.position(site.span.start),

@@ -22,7 +22,7 @@ pub struct MintedName {
 /// Every name that the project gives to an entry in the temp root: approved, suppressed and self-cleaning ones too.
 pub fn minted_names(project: &Project) -> Result<Vec<MintedName>> {
     let files = walk::list(project, &Selection::default())?.files;
-    let plain = Scanner::new(&project.config)?;
+    let plain = Scanner::new(project)?;
     let with_calls = |helper| {
         calls_of(project, helper, &plain, &files).into_iter().map(move |call| (helper, call))
     };

@@ -1,5 +1,6 @@
 //! The front end for JavaScript, JSX, TypeScript and TSX.
 
+mod context;
 pub(super) mod edit;
 mod expressions;
 mod functions;
@@ -71,6 +72,10 @@ impl Frontend for Script {
 
     fn grammar(&self) -> Option<&Grammar> {
         Some(&self.grammar)
+    }
+
+    fn test_files(&self) -> &'static [&'static str] {
+        context::TEST_FILES
     }
 
     fn control(&self) -> &'static str {

@@ -2,6 +2,18 @@
 
 use crate::ir::TitleKind;
 
+/// What pytest, unittest and Django collect, and the usual homes of their helpers.
+pub(super) const TEST_FILES: &[&str] = &[
+    "test_*.py",
+    "*_test.py",
+    "tests.py",
+    "conftest.py",
+    "test/",
+    "tests/",
+    "*_tests/",
+    "/testing/",
+];
+
 /// How unittest's, pytest's and Django's set-up functions start.
 const SETUP_PREFIXES: [&str; 6] =
     ["setUp", "asyncSetUp", "setup_method", "setup_function", "setup_class", "setup_module"];

@@ -50,6 +50,10 @@ impl Frontend for Python {
         Some(&GRAMMAR)
     }
 
+    fn test_files(&self) -> &'static [&'static str] {
+        context::TEST_FILES
+    }
+
     fn control(&self) -> &'static str {
         include_str!("../../../fixtures/controls/control.py")
     }

@@ -17,6 +17,7 @@ use super::{Failure, Frontend, LastRound, Parsed};
 use crate::ir::{Builder, Kind, NodeId, ScopeId};
 use crate::limits;
 use crate::source::{Dialect, Span};
+use crate::workspace::files::Files;
 use proc_macro2::TokenStream;
 use rustc_hash::FxHashMap;
 use std::borrow::Cow;
@@ -51,6 +52,18 @@ impl Frontend for Rust {
 
     fn grammar(&self) -> Option<&Grammar> {
         None
+    }
+
+    fn test_files(&self) -> &'static [&'static str] {
+        context::TEST_FILES
+    }
+
+    fn test_code(&self, text: &str) -> Vec<Span> {
+        context::test_code(text)
+    }
+
+    fn test_modules(&self, files: &Files, folder: &str) -> Vec<String> {
+        context::test_modules(files, folder)
     }
 
     fn control(&self) -> &'static str {

@@ -90,6 +90,7 @@ fn of_value(message: &str, keys: &[&str]) -> (String, String) {
                 [.., "rules"] => ("rule", key.as_str()),
                 [.., "allow"] => ("verdict", key.as_str()),
                 ["floor", "files", _] => ("language", "floor.files"),
+                ["override", "context"] => ("context", key.as_str()),
                 // serde takes a list for the fields of a table, in their order.
                 [table, _] => return wrong_type(", expected struct", table),
                 _ => ("value", key.as_str()),

@@ -9,7 +9,7 @@ pub mod weaker;
 pub use patterns::Patterns;
 pub use values::{CallName, RelativePath, last_word};
 
-use crate::diagnostic::{Rule, Verdict};
+use crate::diagnostic::{Context, Rule, Verdict};
 use crate::error::Result;
 use crate::source::{Dialect, Family, Language, decode, normalize};
 use schemars::JsonSchema;
@@ -28,6 +28,8 @@ pub struct Config {
     pub include: Patterns,
     /// Never scan the files that match.
     pub exclude: Patterns,
+    /// Files that are test code, besides those with the usual names. `!` takes one of those out.
+    pub tests: Patterns,
     /// The rules that are on.
     pub rules: Vec<Rule>,
     /// Verdicts that are not reported.
@@ -44,7 +46,7 @@ pub struct Config {
     pub helper: Vec<Helper>,
     /// The team's own leaky wrappers.
     pub mint: Vec<OwnMint>,
-    /// Other rules for some paths. Later ones win.
+    /// Other rules for some paths, or for tests. Later ones win.
     pub r#override: Vec<Override>,
     /// Counts below which the check has gone blind.
     pub floor: Floor,
@@ -83,9 +85,11 @@ pub struct OwnMint {
 #[derive(Debug, Clone, Deserialize, Serialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Override {
-    /// The files that it applies to.
+    /// The files that it applies to. With `context`, the default is all.
     #[serde(default)]
     pub paths: Patterns,
+    /// Narrows it to test code, or to shipped code.
+    pub context: Option<Context>,
     /// Replaces `rules` for them.
     pub rules: Option<Vec<Rule>>,
     /// Replaces `allow` for them.
@@ -161,6 +165,7 @@ impl Default for Config {
         Self {
             include: Patterns::default(),
             exclude: Patterns::default(),
+            tests: Patterns::default(),
             rules: Rule::DEFAULT.into(),
             allow: Vec::new(),
             extra_roots: Vec::new(),
@@ -176,7 +181,7 @@ impl Default for Config {
     }
 }
 
-/// What is reported in one file.
+/// What is reported in the test code or the shipped code of one file.
 #[derive(Clone, Copy)]
 pub struct Policy<'a> {
     pub rules: &'a [Rule],
@@ -200,12 +205,22 @@ impl Config {
             && !self.exclude.matches(&format!("{folder}/x"))
     }
 
-    pub fn policy(&self, path: &str) -> Policy<'_> {
-        let applying = self.r#override.iter().filter(|changes| changes.paths.matches(path));
+    pub fn policy(&self, path: &str, context: Context) -> Policy<'_> {
+        let applying = self.r#override.iter().filter(|changes| match changes.context {
+            Some(only) => {
+                only == context && (changes.paths.is_empty() || changes.paths.matches(path))
+            }
+            None => changes.paths.matches(path),
+        });
         applying.fold(Policy { rules: &self.rules, allow: &self.allow }, |policy, changes| Policy {
             rules: changes.rules.as_deref().unwrap_or(policy.rules),
             allow: changes.allow.as_deref().unwrap_or(policy.allow),
         })
+    }
+
+    /// Whether a rule is on for any code that a file could hold.
+    pub fn may_report(&self, path: &str, rule: Rule) -> bool {
+        Context::ALL.iter().any(|&context| self.policy(path, context).rules.contains(&rule))
     }
 
     /// Whether a site in this file, inside these functions, is the helper's own.

@@ -114,6 +114,11 @@ impl From<Patterns> for Vec<Pattern> {
 }
 
 impl Patterns {
+    /// For patterns that are compiled in.
+    pub fn of(texts: &[&str]) -> Self {
+        Vec::from_iter(texts.iter().map(|&text| Pattern(text.to_owned()))).into()
+    }
+
     pub fn is_empty(&self) -> bool {
         self.list.is_empty()
     }
@@ -133,9 +138,18 @@ impl Patterns {
     }
 
     pub fn matches_entry(&self, path: &str, is_folder: bool) -> bool {
-        !self.is_empty()
-            && !Path::new(path).has_root()
-            && self.matcher().matched_path_or_any_parents(path, is_folder).is_ignore()
+        self.last_match(path, is_folder).unwrap_or(false)
+    }
+
+    /// False if a negation matches the file, and `None` if no pattern does.
+    pub fn decide(&self, path: &str) -> Option<bool> {
+        self.last_match(path, false)
+    }
+
+    fn last_match(&self, path: &str, is_folder: bool) -> Option<bool> {
+        let found = (!self.is_empty() && !Path::new(path).has_root())
+            .then(|| self.matcher().matched_path_or_any_parents(path, is_folder))?;
+        (!found.is_none()).then(|| found.is_ignore())
     }
 
     /// Whether everything in a folder matches.

@@ -1,7 +1,7 @@
 //! The ways in which one configuration sees less than another.
 
-use super::{Config, FloorKey, Stale};
-use crate::diagnostic::{Rule, Verdict};
+use super::{Config, FloorKey, Policy, Stale};
+use crate::diagnostic::{Context, Rule, Verdict};
 use crate::source::Dialect;
 use std::collections::BTreeSet;
 
@@ -19,6 +19,7 @@ pub struct Files<'a> {
     pub marked_controls: &'a [&'a str],
     /// Those that expect nothing.
     pub unmarked_controls: &'a [&'a str],
+    pub context_by_name: fn(&Config, &str, Dialect) -> Context,
 }
 
 pub fn compare(old: &Config, new: &Config, files: &Files) -> Changes {
@@ -77,7 +78,7 @@ pub fn compare(old: &Config, new: &Config, files: &Files) -> Changes {
 /// Made-up source paths that the patterns match, alone and inside each included folder.
 fn samples(configs: [&Config; 2]) -> BTreeSet<String> {
     let lists = configs.into_iter().flat_map(|config| {
-        [&config.include, &config.exclude]
+        [&config.include, &config.exclude, &config.tests]
             .into_iter()
             .chain(config.r#override.iter().map(|changes| &changes.paths))
     });
@@ -120,22 +121,30 @@ fn compare_paths(old: &Config, new: &Config, files: &Files, weaker: &mut Vec<Str
     lost("`include` takes in fewer files", &|path| {
         old.scans(path) && !new.scans(path) && !new.exclude.matches(path)
     });
-    let seen = |path: &str| old.scans(path) && new.scans(path);
-    for rule in Rule::ALL {
-        let is_lost = |path: &str| {
-            old.policy(path).rules.contains(&rule)
-                && !new.policy(path).rules.contains(&rule)
-                && seen(path)
+    // Whatever a file's name says, a part of it may be test code.
+    let is_worse = |path: &str, worse: &dyn Fn(Policy, Policy) -> bool| {
+        let by_name = |config: &'_ Config| {
+            Dialect::of(path)
+                .map_or(Context::Source, |it| (files.context_by_name)(config, path, it))
         };
-        lost(&format!("`rules` no longer has `{}` for some files", rule.name()), &is_lost);
+        old.scans(path)
+            && new.scans(path)
+            && [(by_name(old), by_name(new)), (Context::Test, Context::Test)]
+                .into_iter()
+                .any(|(then, now)| worse(old.policy(path, then), new.policy(path, now)))
+    };
+    for rule in Rule::ALL {
+        let is_lost =
+            |then: Policy, now: Policy| then.rules.contains(&rule) && !now.rules.contains(&rule);
+        let what = format!("`rules` no longer has `{}` for some files", rule.name());
+        lost(&what, &|path| is_worse(path, &is_lost));
     }
     for verdict in Verdict::ALL {
-        let is_gained = |path: &str| {
-            new.policy(path).allow.contains(&verdict)
-                && !old.policy(path).allow.contains(&verdict)
-                && seen(path)
+        let is_gained = |then: Policy, now: Policy| {
+            now.allow.contains(&verdict) && !then.allow.contains(&verdict)
         };
-        lost(&format!("`allow` gained `{}` for some files", verdict.name()), &is_gained);
+        let what = format!("`allow` gained `{}` for some files", verdict.name());
+        lost(&what, &|path| is_worse(path, &is_gained));
     }
 }
 

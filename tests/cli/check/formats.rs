@@ -53,7 +53,7 @@ fn json_has_the_promised_fields() {
     let new = json!({
         "path": "new.py", "line": 3, "column": 5, "end_line": 3, "end_column": 39,
         "rule": "raw-mint", "verdict": "leaks", "state": "new", "scope": "make", "what": "mkdtemp report-*",
-        "message": "`mkdtemp` mints a temp path in the shared temp root",
+        "context": "source", "message": "`mkdtemp` mints a temp path in the shared temp root",
     });
     assert_eq!(json["findings"][0], new);
     assert_eq!(outcome.findings("grandfathered"), ["old.py:2 raw-mint"]);

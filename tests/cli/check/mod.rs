@@ -2,6 +2,7 @@
 
 mod config;
 mod config_errors;
+mod context;
 mod discovery;
 mod docs;
 mod encodings;
