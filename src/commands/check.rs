@@ -1,14 +1,15 @@
 //! `tmplint check`
 
 use super::Terminal;
-use crate::diagnostic::NoteKind;
-use crate::error::{Error, Result};
-use crate::output::{Format, Results};
+use crate::diagnostic::{NoteKind, Rule};
+use crate::error::{Error, Result, suggest};
+use crate::output::{Format, Results, statistics};
 use crate::ratchet::{Audit, Base, load_baseline};
 use crate::scan::Scanner;
 use crate::workspace::project::Project;
 use crate::workspace::walk::Selection;
-use std::path::PathBuf;
+use std::io::Read;
+use std::path::{Path, PathBuf};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -30,10 +31,56 @@ pub struct Arguments {
     /// Make growth against --base a notice, not a failure
     #[arg(long, requires = "base")]
     allow_growth: bool,
+    /// Report only these rules, separated by commas, even if they are off; ALL names all
+    #[arg(long, value_name = "RULES", value_delimiter = ',', value_parser = rules_named)]
+    select: Vec<Vec<Rule>>,
+    /// Print a count for each rule, in place of the findings
+    #[arg(long)]
+    statistics: bool,
+    /// Check standard input as if it were this file
+    #[arg(long, value_name = "PATH", conflicts_with = "tracked")]
+    stdin_filename: Option<PathBuf>,
+}
+
+fn rules_named(name: &str) -> std::result::Result<Vec<Rule>, String> {
+    match Rule::named(name.trim()) {
+        Some(rule) => Ok(vec![rule]),
+        None if name == "ALL" => Ok(Rule::ALL.into()),
+        None => Err(suggest(name, Rule::ALL.map(Rule::name))),
+    }
+}
+
+fn project_of_stdin(path: &Path, others: &[PathBuf]) -> Result<(Project, Vec<String>)> {
+    if others.iter().any(|other| other != Path::new("-")) {
+        return Err(Error::new("`--stdin-filename` takes no other path", "leave the paths out"));
+    }
+    let mut content = Vec::new();
+    let read = std::io::stdin().read_to_end(&mut content);
+    read.map_err(|error| Error::io("read", Path::new("standard input"), &error))?;
+    Project::around_unsaved(path, content)
+}
+
+fn render(results: &Results, arguments: &Arguments, terminal: &Terminal) -> Result<String> {
+    Ok(match arguments.format {
+        format if !arguments.statistics => results.render(format, terminal.color()),
+        Format::Text => statistics::text(results) + &results.summary() + "\n",
+        Format::Concise => statistics::text(results),
+        Format::Json => statistics::json(results),
+        _ => {
+            return Err(Error::new(
+                "`--statistics` has no such format",
+                "use text, concise or json",
+            ));
+        }
+    })
 }
 
 pub fn run(arguments: &Arguments, terminal: &Terminal) -> Result<u8> {
-    let (project, paths) = Project::around(&arguments.paths)?;
+    let (project, paths) = match &arguments.stdin_filename {
+        Some(path) => project_of_stdin(path, &arguments.paths)?,
+        None => Project::around(&arguments.paths)?,
+    };
+    super::warn_of_unused_config(&project, terminal);
     let base = arguments.base.as_deref().map(|name| {
         let git = project.git.as_ref().ok_or_else(|| {
             Error::new("`--base` needs a git checkout", "run it inside one, or leave the flag out")
@@ -49,10 +96,13 @@ pub fn run(arguments: &Arguments, terminal: &Terminal) -> Result<u8> {
         );
         return Err(Error::new(cause, "run `tmplint ratchet --update`, which resolves them"));
     }
-    let scanner = Scanner::new(&project)?;
+    // `--base` judges the configuration as it is written, so the selected rules go into a copy.
+    let (selected, mut widened) = (arguments.select.concat(), project.clone());
+    selected.iter().for_each(|&rule| widened.config.turn_on(rule));
+    let scanner = Scanner::new(&widened)?;
     let selection = Selection { paths, only_tracked: arguments.tracked };
-    let audit = Audit::run(
-        &project,
+    let mut audit = Audit::run(
+        &widened,
         &scanner,
         &selection,
         baseline,
@@ -63,12 +113,16 @@ pub fn run(arguments: &Arguments, terminal: &Terminal) -> Result<u8> {
         .map(|base| base.compare(&project, &scanner, &audit))
         .transpose()?
         .unwrap_or_default();
+    if !selected.is_empty() {
+        audit.keep_rules(&selected);
+    }
     let notes = [audit.notes(&project), growth.notes].concat();
     let results =
         Results { entries_at_base: growth.entries_then, ..super::results(&project, &audit, notes) };
 
     super::warn_of_git_failure(&audit, terminal);
-    terminal.print(&results.render(arguments.format, terminal.color()))?;
+    super::warn_of_unscanned_paths(&project, &selection, &audit.scan, terminal);
+    terminal.print(&render(&results, arguments, terminal)?)?;
     if arguments.format == Format::Concise {
         terminal.tell(&(results.summary() + "\n"));
     }

@@ -49,6 +49,8 @@ pub fn run(arguments: &Arguments, terminal: &Terminal) -> Result<u8> {
     };
     let selection = Selection { paths, only_tracked: false };
     let scan = scan::scan_project(&fixer.scanner, &project, &selection)?;
+    super::warn_of_unused_config(&project, terminal);
+    super::warn_of_unscanned_paths(&project, &selection, &scan, terminal);
     let mints: Vec<_> =
         scan.findings.iter().filter(|finding| finding.identity.rule == Rule::RawMint).collect();
     let mut unchecked: Vec<Unchecked> = scan.unchecked.clone();

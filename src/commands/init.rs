@@ -11,7 +11,7 @@ use crate::scan::Scanner;
 use crate::source::{Language, decode, normalize};
 use crate::words::{count_of, grouped};
 use crate::workspace::config::{self, FloorKey};
-use crate::workspace::project::Project;
+use crate::workspace::project::{Project, resolve};
 use crate::workspace::walk::{Selection, with_folders};
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write;
@@ -41,6 +41,7 @@ pub struct Arguments {
 
 pub fn run(arguments: &Arguments, terminal: &Terminal) -> Result<u8> {
     let project = Project::current()?;
+    super::warn_of_unused_config(&project, terminal);
     let baseline_name = project.shown(&project.config.baseline);
     if project.baseline_path().symlink_metadata().is_ok() {
         let remedy =
@@ -79,7 +80,7 @@ pub fn run(arguments: &Arguments, terminal: &Terminal) -> Result<u8> {
         .map(|(finding, _)| &finding.identity)
         .collect();
 
-    let floors = floors(&audit, entries.len());
+    let floors = floors(&project, &audit, entries.len());
     atomic::create(&project.baseline_path(), Baseline::new().render(&entries).as_bytes())?;
     let mut wrote = baseline_name;
     if !project.has_config {
@@ -118,7 +119,7 @@ pub fn run(arguments: &Arguments, terminal: &Terminal) -> Result<u8> {
         _ = write!(
             out,
             "\n{} was already there and is unchanged. To notice a scan that goes blind, add:\n\n{floors}",
-            config::FILE_NAME
+            project.config_name
         );
     }
     out += "\nCommit what was written, and run `tmplint check` in CI or a hook. `tmplint report` shows what to fix first.\n";
@@ -135,7 +136,7 @@ pub fn run(arguments: &Arguments, terminal: &Terminal) -> Result<u8> {
     Ok(results.status())
 }
 
-fn floors(audit: &Audit, entries: usize) -> String {
+fn floors(project: &Project, audit: &Audit, entries: usize) -> String {
     let files = Language::ALL
         .into_iter()
         .map(|language| (language.name(), audit.scan.count(language)))
@@ -145,7 +146,8 @@ fn floors(audit: &Audit, entries: usize) -> String {
         .filter(|&calls| calls > 0)
         .map(|calls| format!("helper-calls = {}\n", calls / 2));
     format!(
-        "[floor]\nfiles = {{ {} }}\nbaseline = {}\n{}",
+        "[{}floor]\nfiles = {{ {} }}\nbaseline = {}\n{}",
+        config::table_prefix(project.config_name),
         files.join(", "),
         entries / 2,
         calls.unwrap_or_default()
@@ -163,6 +165,9 @@ fn read_list(project: &Project, list: &Path) -> Result<BTreeSet<String>> {
         .filter(|line| !line.is_empty() && !line.starts_with('#') && !line.starts_with("//"));
     let clean = |line: &str| {
         let line = line.replace('\\', "/");
+        let line =
+            if Path::new(&line).is_absolute() { resolve(line.as_ref()) } else { line.into() };
+        let line = crate::workspace::git::slashed(&project.files.respelled(&line));
         let parts: Vec<_> = line
             .strip_prefix(&root)
             .unwrap_or(&line)

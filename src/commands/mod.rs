@@ -17,10 +17,14 @@ use crate::catalog::{Catalog, Role};
 use crate::diagnostic::{Finding, Identity, Note, Rule, Verdict};
 use crate::output::{self, Context, Results, Shown};
 use crate::ratchet::{Audit, Fate, State};
+use crate::scan::Scan;
 use crate::source::Language;
 use crate::words::count_of;
 use crate::workspace::config::Config;
 use crate::workspace::project::Project;
+use crate::workspace::walk::{Selection, why_left_out, with_folders};
+use rustc_hash::FxHashSet;
+use std::collections::BTreeMap;
 
 pub fn schema() -> String {
     output::to_json(
@@ -84,6 +88,30 @@ fn results<'a>(project: &'a Project, audit: &'a Audit, mut notes: Vec<Note>) -> 
         notes,
         entries: audit.baseline.entries.len(),
         entries_at_base: None,
+    }
+}
+
+fn warn_of_unused_config(project: &Project, terminal: &Terminal) {
+    project.unused_config().inspect(|warning| terminal.warn(warning));
+}
+
+/// Whoever names a path expects it to be looked at.
+fn warn_of_unscanned_paths(
+    project: &Project,
+    selection: &Selection,
+    scan: &Scan,
+    terminal: &Terminal,
+) {
+    let seen = scan.files.iter().map(|it| &it.path).chain(scan.unchecked.iter().map(|it| &it.path));
+    let seen: FxHashSet<_> =
+        seen.filter(|_| !selection.is_whole()).flat_map(|path| with_folders(path)).collect();
+    let mut by_cause: BTreeMap<_, Vec<_>> = BTreeMap::new();
+    for path in selection.paths.iter().filter(|path| !seen.contains(path.as_str())) {
+        by_cause.entry(why_left_out(project, path)).or_default().push(project.shown(path));
+    }
+    for (cause, paths) in by_cause {
+        terminal
+            .warn(&format!("named paths were not scanned, because {cause}: {}", paths.join(", ")));
     }
 }
 

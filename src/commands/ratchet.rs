@@ -9,7 +9,7 @@ use crate::ratchet::{self, Audit, Fate, State, load_baseline};
 use crate::scan::Scanner;
 use crate::source::with_saved_comments;
 use crate::words::{count_of, grouped};
-use crate::workspace::config::{self, FloorKey, edit};
+use crate::workspace::config::{FloorKey, edit};
 use crate::workspace::project::{Project, read_optional};
 use crate::workspace::walk::Selection;
 use std::fmt::Write;
@@ -35,6 +35,7 @@ pub struct Arguments {
 
 pub fn run(arguments: &Arguments, terminal: &Terminal) -> Result<u8> {
     let mut project = Project::current()?;
+    super::warn_of_unused_config(&project, terminal);
     // Two updates take turns, so that the second starts from what the first wrote.
     let turn = arguments
         .update
@@ -128,7 +129,7 @@ fn lower_floors(project: &Project, below: &[(FloorKey, usize, Note)]) -> Result<
     let floors: Vec<_> = floors.filter(|(_, old, new)| new < old).collect();
     if !floors.is_empty() {
         let saved = read_optional(&project.config_path())?.unwrap_or_default();
-        let edited = edit::edit(&saved, config::FILE_NAME, |document| {
+        let edited = edit::edit(&saved, project.config_name, |document| {
             floors.iter().try_for_each(|&(key, _, new)| edit::set_floor(document, key, new))
         })?;
         atomic::replace(&project.config_path(), &edited)?;

@@ -23,6 +23,7 @@ pub struct Arguments {
 
 pub fn run(arguments: &Arguments, terminal: &Terminal) -> Result<u8> {
     let project = Project::current()?;
+    super::warn_of_unused_config(&project, terminal);
     let audit = Audit::run(
         &project,
         &Scanner::new(&project)?,

@@ -9,6 +9,7 @@ pub mod report;
 #[cfg(any(target_os = "linux", target_os = "macos"))]
 pub mod run_report;
 mod sarif;
+pub mod statistics;
 #[cfg(any(target_os = "linux", target_os = "macos"))]
 pub mod swept;
 pub mod text;

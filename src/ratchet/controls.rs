@@ -129,7 +129,7 @@ pub fn of_team(scanner: &Scanner, project: &Project, files: &[SourceFile]) -> Ve
             format!("the `controls` pattern `{}` matches no scanned file", pattern.as_str());
         notes.push(Note::new(
             NoteKind::Vacuous,
-            config::FILE_NAME,
+            project.config_name,
             message,
             "correct the pattern, or restore its files and make sure that nothing ignores or excludes them",
         ));

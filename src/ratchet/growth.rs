@@ -8,6 +8,7 @@ use crate::scan::Scanner;
 use crate::scan::suppressions::Suppression;
 use crate::source::{Dialect, decode, normalize};
 use crate::workspace::config::{self, Config, weaker};
+use crate::workspace::files::Files;
 use crate::workspace::git::{Git, slashed};
 use crate::workspace::project::Project;
 use crate::workspace::walk::{VENV_MARKER, with_folders};
@@ -50,8 +51,9 @@ impl Base<'_> {
             let remedy = "that file is broken at the base; compare with another commit, or merge its repair without `--base`";
             Error::new(format!("cannot read the base: {}", error.cause), remedy)
         };
-        let saved =
-            read(config::FILE_NAME)?.map(|bytes| Config::parse(&bytes, &label(config::FILE_NAME)));
+        let then = Files::revision(self.git, &self.commit)?;
+        let name_then = config::file_in(&then, then.root()).unwrap_or(config::FILE_NAME);
+        let saved = read(name_then)?.map(|bytes| Config::parse(&bytes, &label(name_then)));
         let saved = saved.transpose().map_err(unreadable)?;
         let had_config = saved.is_some();
         let config = saved.unwrap_or_default();
@@ -59,12 +61,12 @@ impl Base<'_> {
             read(&config.baseline)?.map(|bytes| Baseline::parse(&bytes, &label(&config.baseline)));
         let baseline = baseline.transpose().map_err(unreadable)?;
         let since = |change: &str| format!("compared with {}, {change}", self.name);
-        let displaced = self.displaced_config(project, audit, had_config, &had)?;
+        let displaced = self.displaced_config(project, audit, &then);
         let mut notes = Vec::from_iter(
-            displaced.map(|change| self.growth(config::FILE_NAME, since(&change), "undo that")),
+            displaced.map(|change| self.growth(project.config_name, since(&change), "undo that")),
         );
         if !had_config && baseline.is_none() {
-            return match self.former_place()?.filter(|_| notes.is_empty()) {
+            return match self.former_place(project, &then)?.filter(|_| notes.is_empty()) {
                 Some(git) => Base { git: &git, commit: self.commit.clone(), ..*self }
                     .compare(project, scanner, audit),
                 None => Ok(Growth { notes, entries_then: None }),
@@ -84,15 +86,15 @@ impl Base<'_> {
         )?);
         if had_config && !project.has_config {
             notes.push(self.growth(
-                config::FILE_NAME,
-                since("tmplint.toml was deleted"),
+                name_then,
+                since(&format!("{} was deleted", config::described(name_then))),
                 "restore it",
             ));
         } else {
-            let changes = config_changes(project, &config, &files, &now)?;
+            let changes = config_changes(project, &config, &then, &files, &now)?;
             let weaker = |change: &String| {
                 self.growth(
-                    config::FILE_NAME,
+                    project.config_name,
                     since(&format!("the configuration is weaker: {change}")),
                     "undo that change",
                 )
@@ -100,7 +102,7 @@ impl Base<'_> {
             notes.extend(changes.weaker.iter().map(weaker));
             notes.extend(
                 changes.notices.iter().map(|change| {
-                    Note::new(NoteKind::Notice, config::FILE_NAME, since(change), "")
+                    Note::new(NoteKind::Notice, project.config_name, since(change), "")
                 }),
             );
         }
@@ -114,13 +116,14 @@ impl Base<'_> {
     }
 
     /// Where the project was, if its folder has been renamed: its configuration is gone from there, and its code is here.
-    fn former_place(&self) -> Result<Option<Git>> {
+    fn former_place(&self, project: &Project, then: &Files) -> Result<Option<Git>> {
         let files = self.git.with_prefix("").files_at(&self.commit)?;
-        let is_folder = |prefix: &&str| prefix.is_empty() || prefix.ends_with('/');
-        let configured =
-            files.iter().filter_map(|path| path.strip_suffix(config::FILE_NAME)).filter(is_folder);
-        for prefix in
-            configured.filter(|prefix| !self.git.top.join(prefix).join(config::FILE_NAME).exists())
+        let names = [config::FILE_NAME, config::PYPROJECT];
+        let prefixes =
+            files.iter().filter_map(|path| names.iter().find_map(|it| path.strip_suffix(it)));
+        let has_config =
+            |files, prefix| config::file_in(files, &self.git.top.join(prefix)).is_some();
+        for prefix in prefixes.filter(|&it| has_config(then, it) && !has_config(&project.files, it))
         {
             let renames = self.git.renames_since(&self.commit, prefix)?;
             if renames.iter().any(|(old, new)| old == new && Dialect::of(new).is_some()) {
@@ -131,27 +134,21 @@ impl Base<'_> {
     }
 
     /// At the base, the same command may have found its configuration in another folder, and so another root.
-    fn displaced_config(
-        &self,
-        project: &Project,
-        audit: &Audit,
-        had_config: bool,
-        had: &dyn Fn(&str) -> bool,
-    ) -> Result<Option<String>> {
-        let config_in = |folder: &str| format!("{folder}/{}", config::FILE_NAME);
+    fn displaced_config(&self, project: &Project, audit: &Audit, then: &Files) -> Option<String> {
         let here =
             project.working_directory.strip_prefix(&project.root).map(slashed).unwrap_or_default();
         let start = audit.first_path.as_deref().unwrap_or(&here);
-        if let Some(deleted) =
-            with_folders(start).map(config_in).find(|path| had(path) && !project.files.exists(path))
-        {
-            return Ok(Some(format!("{deleted} was deleted")));
-        }
-        let above =
-            with_folders(&self.git.prefix).skip(2).map(config_in).chain([config::FILE_NAME.into()]);
-        let is_nested = !had_config && !self.git.prefix.is_empty();
-        let shadows = is_nested && self.git.has_any_at(&self.commit, &above.collect::<Vec<_>>())?;
-        Ok(shadows.then(|| "a new tmplint.toml takes this folder from the one above it".into()))
+        let deleted = with_folders(start).filter(|folder| !folder.is_empty()).find_map(|folder| {
+            let name = config::file_in(then, folder.as_ref())?;
+            let is_gone = config::file_in(&project.files, folder.as_ref()).is_none();
+            is_gone
+                .then(|| format!("{} was deleted", config::described(&format!("{folder}/{name}"))))
+        });
+        let mut upwards = then.root().ancestors().take_while(|it| it.starts_with(&self.git.top));
+        let was_above = upwards.position(|it| config::file_in(then, it).is_some()) > Some(0);
+        let new = config::described(project.config_name);
+        deleted
+            .or(was_above.then(|| format!("a new {new} takes this folder from the one above it")))
     }
 
     fn gained_entries(
@@ -238,7 +235,7 @@ impl Base<'_> {
         let contents: FxHashMap<_, _> = old_paths.into_iter().zip(contents).collect();
         let mut notes = Vec::new();
         for (path, now) in suppressing {
-            let then = contents.get(&old_path(path)).zip(Dialect::of(path));
+            let then = contents.get(&old_path(path)).zip(project.files.dialect(path));
             let then = then.and_then(|(bytes, dialect)| {
                 scanner.examine(path, dialect, &normalize(decode(bytes)), true).ok()
             });
@@ -282,6 +279,7 @@ impl Base<'_> {
 fn config_changes(
     project: &Project,
     old: &Config,
+    at_base: &Files,
     then: &[String],
     now: &[String],
 ) -> Result<weaker::Changes> {
@@ -296,6 +294,9 @@ fn config_changes(
     let files = weaker::Files {
         then,
         now,
+        is_source: &|path| {
+            Dialect::of(path).is_some() || (old.scans(path) && at_base.dialect(path).is_some())
+        },
         marked_controls: &marked,
         unmarked_controls: &unmarked,
         context_by_name: crate::scan::context_by_name,

@@ -10,8 +10,8 @@ use crate::workspace::project::Project;
 use crate::workspace::walk::{self, SourceFile};
 use std::collections::BTreeMap;
 
-fn vacuous(message: impl Into<String>, remedy: impl Into<String>) -> Note {
-    Note::new(NoteKind::Vacuous, config::FILE_NAME, message, remedy)
+fn vacuous(project: &Project, message: impl Into<String>, remedy: impl Into<String>) -> Note {
+    Note::new(NoteKind::Vacuous, project.config_name, message, remedy)
 }
 
 pub fn something_was_checked(
@@ -31,6 +31,7 @@ pub fn something_was_checked(
             .filter(|(_, alone)| !files().any(|file| alone.matches(&file.path)));
         notes.extend(unmatched.map(|(pattern, _)| {
             vacuous(
+                project,
                 format!("the `include` pattern `{}` matches no scanned file", pattern.as_str()),
                 "correct the pattern, or remove it",
             )
@@ -49,7 +50,7 @@ pub fn something_was_checked(
                 "run tmplint in the project's folder, and check `include`, `exclude` and the ignore rules"
             }
         };
-        notes.push(vacuous(message, remedy));
+        notes.push(vacuous(project, message, remedy));
     }
     let none_anywhere = config.rules.is_empty()
         && config.r#override.iter().all(|changes| changes.rules.as_ref().is_none_or(Vec::is_empty));
@@ -65,6 +66,7 @@ pub fn something_was_checked(
             && scan.files.iter().all(|file| sees_nothing(&file.path)))
     {
         notes.push(vacuous(
+            project,
             "no rule is on for any scanned file, or every verdict is allowed",
             "name at least one rule in `rules`, and check `allow` and the overrides",
         ));
@@ -79,6 +81,7 @@ pub fn helpers_exist(project: &Project) -> Vec<Note> {
             let problem =
                 if project.files.exists(path) { "is not a file" } else { "does not exist" };
             return Some(vacuous(
+                project,
                 format!("the helper {path} {problem}"),
                 "correct `path` in its `[[helper]]`, or remove the table",
             ));
@@ -104,7 +107,7 @@ pub fn helpers_exist(project: &Project) -> Vec<Note> {
                 "make `path` in its `[[helper]]` a source file that parses",
             ),
         };
-        Some(vacuous(format!("the helper {path} {problem} `{}`", &**name), remedy))
+        Some(vacuous(project, format!("the helper {path} {problem} `{}`", &**name), remedy))
     };
     project.config.helper.iter().filter_map(check).collect()
 }
@@ -193,5 +196,5 @@ pub fn floor(project: &Project, key: FloorKey, count: usize, after_update: bool)
     let remedy = format!(
         "check whether {cause}; if the drop is real, run `tmplint ratchet --update --lower-floor`"
     );
-    Some(vacuous(format!("{state}, below `{}` = {floor}", key.name()), remedy))
+    Some(vacuous(project, format!("{state}, below `{}` = {floor}", key.name()), remedy))
 }

@@ -9,7 +9,7 @@ mod guards;
 pub use growth::Base;
 pub use guards::floor;
 
-use crate::diagnostic::{Finding, Identity, Note, NoteKind};
+use crate::diagnostic::{Finding, Identity, Note, NoteKind, Rule};
 use crate::error::{Error, Result};
 use crate::scan::{self, Outline, Scan, Scanner};
 use crate::source::Dialect;
@@ -20,6 +20,7 @@ use crate::workspace::walk::{self, Selection, with_folders};
 use baseline::Baseline;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::BTreeSet;
+use std::path::Path;
 
 /// What became of a finding.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -94,7 +95,7 @@ impl<'a> Scopes<'a> {
 fn exists(project: &Project, path: &str) -> bool {
     project.files.kind(path).map_or_else(
         |error| error.kind() == std::io::ErrorKind::PermissionDenied,
-        |kind| kind != Kind::Folder,
+        |kind| kind != Kind::Folder && project.files.respelled(path.as_ref()) == Path::new(path),
     ) || is_outside_sparse_checkout(project, path)
 }
 
@@ -228,6 +229,17 @@ impl Audit {
             .zip(matches.is_taken)
             .map(|(entry, taken)| if taken { Fate::Found } else { unless_found(entry) })
             .collect();
+    }
+
+    /// Drops the findings of the other rules, and leaves their entries unjudged.
+    pub fn keep_rules(&mut self, rules: &[Rule]) {
+        let mut findings = self.scan.findings.iter();
+        self.states.retain(|_| findings.next().is_some_and(|it| rules.contains(&it.identity.rule)));
+        self.scan.findings.retain(|finding| rules.contains(&finding.identity.rule));
+        let fates = self.baseline.entries.iter().zip(&mut self.fates);
+        for (_, fate) in fates.filter(|((entry, _), _)| !rules.contains(&entry.rule)) {
+            *fate = Fate::NotJudged;
+        }
     }
 
     pub fn findings(&self) -> impl Iterator<Item = (&Finding, State)> {

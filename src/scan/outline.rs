@@ -3,7 +3,6 @@
 use super::{scanner::guarded, text_of};
 use crate::ir::{Kind, NodeId, Titled, Tree};
 use crate::lang;
-use crate::source::Dialect;
 use crate::workspace::files::Files;
 use crate::workspace::walk::SourceFile;
 use rustc_hash::FxHashSet;
@@ -24,7 +23,7 @@ impl Outline {
         let file = SourceFile {
             path: path.to_owned(),
             on_disk: files.root().join(path),
-            dialect: Dialect::of(path)?,
+            dialect: files.dialect(path)?,
         };
         let text = files.is_file(path).then(|| text_of(files, &file, &mut Vec::new()))?.ok()?;
         let tree = guarded(path, || Ok(lang::parse(file.dialect, &text, &[]).ok())).ok()??.tree;

@@ -4,7 +4,7 @@ use crate::diagnostic::Unchecked;
 use crate::lang::Failure;
 use crate::limits;
 use crate::source::{Lines, decode, is_not_source, normalize};
-use crate::workspace::files::Files;
+use crate::workspace::files::{Files, is_gone};
 use crate::workspace::walk::SourceFile;
 use std::borrow::Cow;
 
@@ -15,7 +15,7 @@ pub fn unchecked(path: &str, cause: String, remedy: &'static str) -> Unchecked {
     Unchecked { path: path.to_owned(), line: None, cause, remedy }
 }
 
-/// The file, decoded. `None` when it only has a source file's extension.
+/// The file, decoded. `None` when it only has a source file's extension, or has just been deleted.
 pub fn decoded<'b>(
     files: &Files,
     file: &SourceFile,
@@ -24,13 +24,14 @@ pub fn decoded<'b>(
     const FIRST_READ: u64 = 256 << 10;
     let cannot_read = |error: std::io::Error| {
         let why = error.get_ref().map_or_else(|| error.kind().to_string(), ToString::to_string);
-        unchecked(
-            &file.path,
-            format!("cannot read it: {why}"),
-            "make it readable, or add it to `exclude`",
-        )
+        let remedy = "make it readable, or add it to `exclude`";
+        unchecked(&file.path, format!("cannot read it: {why}"), remedy)
     };
-    let size = files.read_start(&file.on_disk, FIRST_READ, buffer).map_err(cannot_read)?;
+    let read = |most, buffer: &mut _| match files.read_start(&file.on_disk, most, buffer) {
+        Err(error) if is_gone(&error) => Ok(None),
+        size => size.map(Some).map_err(cannot_read),
+    };
+    let Some(size) = read(FIRST_READ, buffer)? else { return Ok(None) };
     buffer.shrink_to(4 * FIRST_READ as usize);
     if file.path.ends_with(".ts") && is_not_source(buffer) {
         return Ok(None);
@@ -40,7 +41,7 @@ pub fn decoded<'b>(
     }
     if size > FIRST_READ {
         buffer.reserve_exact(size as usize);
-        files.read_start(&file.on_disk, limits::SEARCH_BYTES, buffer).map_err(cannot_read)?;
+        let Some(_) = read(limits::SEARCH_BYTES, buffer)? else { return Ok(None) };
     }
     let text = decode(buffer);
     // No needle would be found between the zeros, and the file would pass for clean.
@@ -115,3 +116,35 @@ pub fn explain(path: &str, text: &str, failure: Failure) -> Unchecked {
 
 pub const BUG: &str =
     "this is a bug in tmplint: please report it, and add the file to `exclude` until it is fixed";
+
+#[cfg(test)]
+mod tests {
+    use crate::scan::{self, Scanner};
+    use crate::workspace::files::Files;
+    use crate::workspace::project::Project;
+    use crate::workspace::walk::{self, Selection};
+    use std::fs;
+
+    #[test]
+    fn a_file_that_goes_after_it_was_listed_is_left_out() {
+        let folder = tempfile::tempdir().unwrap();
+        let root = folder.path();
+        for path in ["stays.py", "deleted.py", "now_a_folder.py", "build/a.py", "now_a_file/a.py"] {
+            fs::create_dir_all(root.join(path).parent().unwrap()).unwrap();
+            fs::write(root.join(path), "import tempfile\ntempfile.mkdtemp()\n").unwrap();
+        }
+        let project = Project::open(Files::disk(root), root).unwrap();
+        let listed = walk::list(&project, &Selection::default()).unwrap().files;
+        assert_eq!(listed.len(), 5);
+        for path in ["deleted.py", "now_a_folder.py"] {
+            fs::remove_file(root.join(path)).unwrap();
+        }
+        for path in ["build", "now_a_file"] {
+            fs::remove_dir_all(root.join(path)).unwrap();
+        }
+        fs::create_dir(root.join("now_a_folder.py")).unwrap();
+        fs::write(root.join("now_a_file"), "").unwrap();
+        let scan = scan::scan(&Scanner::new(&project).unwrap(), &project, listed);
+        assert_eq!((scan.files.len(), scan.findings.len(), scan.unchecked), (1, 1, vec![]));
+    }
+}

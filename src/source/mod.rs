@@ -7,6 +7,7 @@ pub use decode::{decode, is_not_source, is_undecoded, normalize, with_saved_comm
 pub use lines::{Lines, Position};
 
 use serde::{Deserialize, Serialize};
+use std::path::Path;
 
 #[derive(
     Debug,
@@ -64,6 +65,19 @@ impl Dialect {
         })
     }
 
+    /// By the interpreter in a script's `#!` line.
+    pub fn of_shebang(text: &str) -> Option<Self> {
+        let words = text.strip_prefix("#!")?.split(['\r', '\n']).next()?.split_whitespace();
+        let mut programs = words.filter(|word| !word.starts_with('-') && !word.contains('='));
+        let name = |word| Path::new(word).file_name()?.to_str().filter(|&name| name != "env");
+        Some(match programs.find_map(name)?.split(|c: char| !c.is_alphabetic()).next()? {
+            "python" | "pythonw" | "pypy" | "uv" => Self::Python,
+            "node" | "nodejs" => Self::JavaScript,
+            "bun" | "deno" | "tsx" => Self::TypeScript,
+            _ => return None,
+        })
+    }
+
     pub fn language(self) -> Language {
         match self {
             Self::JavaScript => Language::JavaScript,
@@ -80,6 +94,11 @@ impl Dialect {
             Self::Rust => Family::Rust,
         }
     }
+}
+
+/// Whether a file has no extension, so that only its first line can tell its language.
+pub fn is_bare_name(path: &str) -> bool {
+    Path::new(path).extension().is_none() && Dialect::of(path).is_none()
 }
 
 /// Languages that share a runtime, and so a catalogue and a helper.

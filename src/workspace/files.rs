@@ -6,7 +6,7 @@
 #![allow(dead_code)]
 
 use crate::error::Result;
-use crate::source::{decode, normalize};
+use crate::source::{Dialect, decode, is_bare_name, normalize};
 use crate::workspace::git::Git;
 use crate::workspace::snapshot::Snapshot;
 use std::collections::BTreeMap;
@@ -43,6 +43,11 @@ impl From<fs::Metadata> for Kind {
             () => Self::Special,
         }
     }
+}
+
+/// Whether a path that was listed a moment ago has been removed or replaced since.
+pub fn is_gone(error: &io::Error) -> bool {
+    matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory | ErrorKind::IsADirectory)
 }
 
 /// Takes out each `..` with the name before it.
@@ -192,6 +197,34 @@ impl Files {
         let mut content = Vec::new();
         self.read_start(path, u64::MAX, &mut content)?;
         Ok(content)
+    }
+
+    /// By a file's extension or, if it has none, by its `#!` line.
+    pub fn dialect(&self, path: impl AsRef<Path>) -> Option<Dialect> {
+        let (path, mut start) = (path.as_ref(), Vec::new());
+        let name = path.file_name()?.to_string_lossy();
+        if !is_bare_name(&name) {
+            return Dialect::of(&name);
+        }
+        self.is_file(path).then(|| self.read_start(path, 512, &mut start))?.ok()?;
+        Dialect::of_shebang(&decode(&start))
+    }
+
+    /// A path in the case that its folders list it in, where the file system takes any case.
+    pub fn respelled(&self, path: &Path) -> PathBuf {
+        path.iter().fold(PathBuf::new(), |folder, name| {
+            let listed = name.to_str().and_then(|name| self.listed_name(&folder, name));
+            folder.join(listed.as_deref().map_or(name, AsRef::as_ref))
+        })
+    }
+
+    fn listed_name(&self, folder: &Path, name: &str) -> Option<String> {
+        let lower = name.to_lowercase();
+        let other = if lower == name { name.to_uppercase() } else { lower.clone() };
+        // Where case matters, this one look-up spares the listing.
+        self.kind(folder.join(other)).and_then(|_| self.kind(folder.join(name))).ok()?;
+        let alike = self.names_in(folder).into_iter().filter(|it| it.to_lowercase() == lower);
+        alike.max_by_key(|listed| listed == name)
     }
 
     /// A file as the parsers see it, so that the spans of findings fit it.

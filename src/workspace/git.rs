@@ -171,14 +171,6 @@ impl Git {
         Ok(files)
     }
 
-    /// Whether a commit has any of these paths, which are from the top level.
-    pub fn has_any_at(&self, commit: &str, paths: &[String]) -> Result<bool> {
-        let command = ["ls-tree", "--name-only", commit, "--"]
-            .into_iter()
-            .chain(paths.iter().map(String::as_str));
-        Ok(!paths.is_empty() && !self.run(command)?.is_empty())
-    }
-
     pub fn file_at(&self, commit: &str, path: &str) -> Result<Vec<u8>> {
         self.contents_at(commit, &[path])?.pop().ok_or_else(|| missing(commit, path))
     }

@@ -14,6 +14,8 @@ pub struct Project {
     pub working_directory: PathBuf,
     pub config: Config,
     pub has_config: bool,
+    /// The file in the root that has the configuration, or would get it.
+    pub config_name: &'static str,
     pub git: Option<Git>,
     /// Where its sources, its configuration and its baseline are read from.
     pub files: Files,
@@ -43,25 +45,20 @@ fn unfollowed(path: &Path) -> PathBuf {
 }
 
 /// An absolute path without symlinks, except that a link to a file stays a link.
-fn resolve(path: &Path) -> PathBuf {
-    let folder = path.is_dir().then(|| fs::canonicalize(path).ok()).flatten();
+pub fn resolve(path: &Path) -> PathBuf {
+    let folder = path.is_dir().then(|| dunce::canonicalize(path).ok()).flatten();
     folder.unwrap_or_else(|| unfollowed(path))
 }
 
-/// A broken link counts: to carry on with the defaults would quietly check something else.
-fn has_config(files: &Files, folder: &Path) -> bool {
-    files.kind(folder.join(config::FILE_NAME)).is_ok()
-}
-
 /// The nearest configured folder within the checkout, else the checkout, else the folder that holds all the paths.
-fn root_of(files: &Files, paths: &[PathBuf], start: &Path) -> PathBuf {
+pub fn root_of(files: &Files, paths: &[PathBuf], start: &Path) -> PathBuf {
     let top = git::top_level(start);
     let mut within_checkout =
         start.ancestors().take_while(|folder| top.is_none_or(|top| folder.starts_with(top)));
     let common =
         || start.ancestors().find(|folder| paths.iter().all(|path| path.starts_with(folder)));
     within_checkout
-        .find(|folder| has_config(files, folder))
+        .find(|folder| config::file_in(files, folder).is_some())
         .or(top)
         .or_else(common)
         .unwrap_or(start)
@@ -76,6 +73,19 @@ impl Project {
     /// The project of the first path, and the paths relative to its root. None are left when they cover all of it.
     pub fn around(paths: &[PathBuf]) -> Result<(Self, Vec<String>)> {
         Self::find(paths, |start, _| Ok(Files::disk(start)))
+    }
+
+    /// As `around` for one file, which has this content and need not exist.
+    pub fn around_unsaved(path: &Path, content: Vec<u8>) -> Result<(Self, Vec<String>)> {
+        if path.is_dir() {
+            let cause = format!("{} is a folder", path.display());
+            return Err(Error::new(cause, "name the file that the text belongs to"));
+        }
+        Self::find(&[path.to_owned()], |start, here| {
+            let files = Files::disk(start);
+            let path = files.respelled(&resolve(&here.join(path)));
+            Ok(files.with_overlay(path, content))
+        })
     }
 
     /// As `around`, but everything is read from git's index, the configuration and its place too.
@@ -93,10 +103,13 @@ impl Project {
         paths: &[PathBuf],
         open: impl FnOnce(&Path, &Path) -> Result<Files>,
     ) -> Result<(Self, Vec<String>)> {
+        let disk = Files::disk(Path::new(""));
         let here = std::env::current_dir()
-            .and_then(fs::canonicalize)
+            .and_then(dunce::canonicalize)
+            .map(|here| disk.respelled(&here))
             .map_err(|error| Error::io("find", Path::new("the working directory"), &error))?;
-        let resolved: Vec<_> = paths.iter().map(|path| resolve(&here.join(path))).collect();
+        let resolved: Vec<_> =
+            paths.iter().map(|path| disk.respelled(&resolve(&here.join(path)))).collect();
         let start = resolved.first().map_or(&*here, |path| {
             if path.is_dir() { path } else { path.parent().unwrap_or(path) }
         });
@@ -132,24 +145,35 @@ impl Project {
     /// The project at the root of `files`, with the configuration that they hold.
     pub fn open(files: Files, working_directory: &Path) -> Result<Self> {
         let root = files.root().to_owned();
+        let config_name = config::file_in(&files, &root);
         let mut project = Self {
             git: Git::around(&root, working_directory),
-            has_config: has_config(&files, &root),
+            has_config: config_name.is_some(),
+            config_name: config_name.unwrap_or(config::FILE_NAME),
             config: Config::default(),
             working_directory: working_directory.to_owned(),
             root,
             files,
         };
-        if project.has_config
-            && let Some(bytes) = project.read_saved(config::FILE_NAME)?
+        if let Some(name) = config_name
+            && let Some(bytes) = project.read_saved(name)?
         {
-            project.config = Config::parse(&bytes, &project.shown(config::FILE_NAME))?;
+            project.config = Config::parse(&bytes, &project.shown(name))?;
         }
         Ok(project)
     }
 
+    /// A warning, if the root has both files.
+    pub fn unused_config(&self) -> Option<String> {
+        let unused = self.shown(config::files_in(&self.files, &self.root).nth(1)?);
+        let used = self.shown(self.config_name);
+        Some(format!(
+            "`[tool.tmplint]` in {unused} is ignored, because {used} wins; keep one of them"
+        ))
+    }
+
     pub fn config_path(&self) -> PathBuf {
-        self.root.join(config::FILE_NAME)
+        self.root.join(self.config_name)
     }
 
     pub fn baseline_path(&self) -> PathBuf {

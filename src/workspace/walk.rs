@@ -2,12 +2,13 @@
 
 use crate::diagnostic::Unchecked;
 use crate::error::{Error, Result};
-use crate::source::Dialect;
-use crate::workspace::files::{Files, Kind};
+use crate::source::{Dialect, is_bare_name};
+use crate::workspace::files::{Files, Kind, is_gone};
 use crate::workspace::git::slashed;
 use crate::workspace::project::Project;
 use ignore::{DirEntry, WalkBuilder, WalkState};
 use rustc_hash::{FxHashMap, FxHashSet};
+use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
@@ -84,7 +85,19 @@ pub fn why_left_out(project: &Project, path: &str) -> &'static str {
         |is: &dyn Fn(&Path) -> bool| with_folders(path).any(|part| is(&project.root.join(part)));
     match () {
         () if config.exclude.matches(path) => "`exclude` matches them",
-        () if !config.scans(path) => "`include` does not match them",
+        () if files.exists(path) && !files.is_folder(path) && files.dialect(path).is_none() => {
+            "they are not JavaScript, TypeScript, Python or Rust"
+        }
+        () if files.is_folder(path)
+            && !is_foreign(project, Path::new(path))
+            && !files.is_link(path) =>
+        {
+            "these folders hold no source file that is scanned"
+        }
+        () if is_bare_name(path) && files.is_file(path) && !config.scans(path) => {
+            "a script without an extension must be in `include`"
+        }
+        () if !config.include.is_empty() && !config.scans(path) => "`include` does not match them",
         () if config.controls.matches(path) => "`controls` matches them",
         () if any_on_the_way(&|part| files.is_link(part)) => "symlinks are not followed",
         () if any_on_the_way(&|folder| is_venv(files, folder)) => {
@@ -93,19 +106,18 @@ pub fn why_left_out(project: &Project, path: &str) -> &'static str {
         () if any_on_the_way(&|folder| is_foreign(project, folder)) => {
             "they are in another checkout or installed packages"
         }
-        () if Dialect::of(path).is_none() || !files.is_file(path) => "they are not source files",
-        () => "an ignore rule matches them, and git does not list them as tracked",
+        () if !files.is_file(path) => "they are not source files",
+        () => "git does not track them, and an ignore rule matches them or `--tracked` is on",
     }
 }
 
 fn source_file(project: &Project, relative: &Path) -> Option<SourceFile> {
-    let dialect = Dialect::of(&relative.file_name()?.to_string_lossy())?;
-    let path = slashed(relative);
-    project.config.scans(&path).then(|| SourceFile {
-        path,
-        on_disk: project.root.join(relative),
-        dialect,
-    })
+    let name = relative.file_name()?.to_string_lossy();
+    let may_be_source = Dialect::of(&name).is_some() || is_bare_name(&name);
+    let path =
+        may_be_source.then(|| slashed(relative)).filter(|path| project.config.scans(path))?;
+    let dialect = project.files.dialect(relative)?;
+    Some(SourceFile { path, on_disk: project.root.join(relative), dialect })
 }
 
 /// For a file that the walk did not come to: a regular file, and no link or foreign folder on the way to it.
@@ -217,37 +229,35 @@ fn list_disk(project: &Project, selection: &Selection) -> Result<Listing> {
 
 /// Adds the tracked files that an ignore rule hid, and sets the untracked ones apart.
 fn reconcile(project: &Project, selection: &Selection, tracked: &[PathBuf], listing: &mut Listing) {
-    let mut unseen: FxHashSet<_> =
-        tracked.iter().map(|path| path.as_os_str().as_encoded_bytes()).collect();
-    let all = unseen.clone();
+    // Hashed as bytes, which is much faster than by components.
+    let key = |path: &Path| match cfg!(windows) {
+        true => OsString::from(slashed(path)),
+        false => path.as_os_str().to_owned(),
+    };
+    let key_of = |file: &SourceFile| key(relative(&file.on_disk, project));
+    let walked: FxHashSet<_> = listing.files.iter().map(key_of).collect();
+    let mut all: FxHashSet<_> = tracked.iter().map(|path| key(path)).collect();
+    let unseen = tracked.iter().filter(|path| !walked.contains(&key(path)));
+    let unseen = unseen.filter(|path| source_file(project, path).is_some());
+    // git need not notice a rename that changes only the case.
+    let hidden: Vec<_> =
+        unseen.filter_map(|path| source_file(project, &project.files.respelled(path))).collect();
+    all.extend(hidden.iter().map(key_of));
     listing.files.retain(|file| {
-        let bytes = file.on_disk.as_os_str().as_encoded_bytes();
-        let relative = if cfg!(unix) && is_lossy(&file.path) {
-            &bytes[project.root.as_os_str().len() + 1..]
-        } else {
-            file.path.as_bytes()
-        };
-        let is_tracked = unseen.remove(relative) || all.contains(relative);
+        let is_tracked = all.contains(&key_of(file));
         listing.untracked.extend((!is_tracked).then(|| file.path.clone()));
         is_tracked || !selection.only_tracked
     });
-    let hidden = tracked
-        .iter()
-        .filter(|path| unseen.contains(path.as_os_str().as_encoded_bytes()))
-        .filter_map(|path| source_file(project, path));
     // What this checkout tracks is its own, even if someone has run `git init` or `python -m venv .` in its folder.
     let is_skipped = |folder: &Path| {
-        let marker = format!(
-            "{}/{VENV_MARKER}",
-            slashed(folder.strip_prefix(&project.root).unwrap_or(folder))
-        );
+        let marker = format!("{}/{VENV_MARKER}", slashed(relative(folder, project)));
         holds_packages(&project.files, folder)
-            || (all.contains(marker.as_bytes()) && is_venv(&project.files, folder))
+            || (all.contains(OsStr::new(&marker)) && is_venv(&project.files, folder))
     };
     let is_wanted = |file: &SourceFile| {
         selection.covers(&file.path) && is_reachable(project, &file.on_disk, &is_skipped)
     };
-    listing.files.extend(hidden.filter(is_wanted));
+    listing.files.extend(hidden.into_iter().filter(is_wanted));
     if selection.only_tracked {
         listing.unreadable.clear();
     }
@@ -278,30 +288,31 @@ fn walk(project: &Project, folders: &[PathBuf]) -> Listing {
     let listing = Mutex::new(Listing::default());
     let locked = || listing.lock().unwrap_or_else(PoisonError::into_inner);
     let visit = |entry: std::result::Result<DirEntry, ignore::Error>| {
-        let relative = |path: &Path| path.strip_prefix(&project.root).unwrap_or(path).to_owned();
         match entry {
             Ok(entry) if !is_wanted(entry.path()) => return WalkState::Skip,
             Ok(entry)
                 if entry.file_type().is_some_and(|kind| kind.is_dir()) && entry.depth() > 0 =>
             {
                 if is_foreign(project, entry.path())
-                    || project.config.exclude.covers_folder(&slashed(&relative(entry.path())))
+                    || project
+                        .config
+                        .exclude
+                        .covers_folder(&slashed(relative(entry.path(), project)))
                 {
                     return WalkState::Skip;
                 }
             }
-            Ok(entry)
-                if entry.file_type().is_some_and(|kind| kind.is_file())
-                    && Dialect::of(&entry.file_name().to_string_lossy()).is_some() =>
-            {
-                let file = source_file(project, &relative(entry.path()));
-                locked().files.extend(file);
+            Ok(entry) if entry.file_type().is_some_and(|kind| kind.is_file()) => {
+                if let Some(file) = source_file(project, relative(entry.path(), project)) {
+                    locked().files.push(file);
+                }
             }
             Err(error) => {
-                if let Some((folder, cause)) =
-                    failed_path(&error).zip(error.io_error()).filter(|(folder, _)| folder.is_dir())
+                if let Some((folder, cause)) = failed_path(&error)
+                    .zip(error.io_error())
+                    .filter(|(folder, cause)| folder.is_dir() && !is_gone(cause))
                 {
-                    let path = slashed(&relative(folder));
+                    let path = slashed(relative(folder, project));
                     let remedy = "make the folder readable, or add it to `exclude`";
                     locked().unreadable.extend(project.config.may_scan_in(&path).then(|| {
                         Unchecked {
@@ -319,6 +330,10 @@ fn walk(project: &Project, folders: &[PathBuf]) -> Listing {
     };
     builder.build_parallel().run(|| Box::new(&visit));
     listing.into_inner().unwrap_or_else(PoisonError::into_inner)
+}
+
+fn relative<'p>(path: &'p Path, project: &Project) -> &'p Path {
+    path.strip_prefix(&project.root).unwrap_or(path)
 }
 
 fn failed_path(error: &ignore::Error) -> Option<&Path> {

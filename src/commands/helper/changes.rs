@@ -4,7 +4,7 @@ use super::Runner;
 use super::place::Place;
 use crate::atomic;
 use crate::error::{Error, Result};
-use crate::workspace::config::{self, edit};
+use crate::workspace::config::edit;
 use crate::workspace::project::read_optional;
 use std::fs;
 use toml_edit::{Array, DocumentMut, Value};
@@ -35,7 +35,7 @@ impl Change {
     }
 
     pub fn registration(place: &Place, runner: Runner, callers: &[String]) -> Result<Self> {
-        Self::to_toml(place, config::FILE_NAME.to_owned(), |document| {
+        Self::to_toml(place, place.project.config_name.to_owned(), |document| {
             edit::add_helper(document, &place.path, runner.function(), callers)
         })
     }

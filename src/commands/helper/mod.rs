@@ -8,7 +8,6 @@ mod template;
 use super::Terminal;
 use crate::error::{Error, Result};
 use crate::output::escape;
-use crate::workspace::config;
 use changes::Change;
 use place::Place;
 use std::fmt::Write;
@@ -89,7 +88,7 @@ pub fn run(arguments: &Arguments, terminal: &Terminal) -> Result<u8> {
     changes::apply(&place, &changes)?;
 
     let (helper, config) =
-        (place.project.shown(&place.path), place.project.shown(config::FILE_NAME));
+        (place.project.shown(&place.path), place.project.shown(place.project.config_name));
     let wrote =
         format!("Wrote {helper}, and registered it in {config} for {}.", callers.join(", "));
     let mut out = format!(
@@ -139,7 +138,10 @@ fn check_vacant(place: &Place) -> Result<()> {
     }
     if place.project.config.helper.iter().any(|helper| *helper.path == place.path) {
         return Err(Error::new(
-            format!("{shown} is already registered in {}", place.project.shown(config::FILE_NAME)),
+            format!(
+                "{shown} is already registered in {}",
+                place.project.shown(place.project.config_name)
+            ),
             "choose another path, or remove its `[[helper]]` first",
         ));
     }

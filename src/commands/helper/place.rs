@@ -6,7 +6,6 @@ use crate::error::{Error, Result};
 use crate::source::{decode, normalize};
 use crate::workspace::git::slashed;
 use crate::workspace::project::{Project, read_optional};
-use std::fs;
 use std::path::{Component, Path, PathBuf};
 
 const TEST_FOLDERS: [&str; 8] =
@@ -124,7 +123,7 @@ impl Place {
 fn resolve(path: &Path) -> PathBuf {
     let mut resolved = PathBuf::new();
     for component in path.components() {
-        resolved = fs::canonicalize(&resolved).unwrap_or(resolved);
+        resolved = dunce::canonicalize(&resolved).unwrap_or(resolved);
         match component {
             Component::ParentDir => _ = resolved.pop(),
             _ => resolved.push(component),

@@ -28,11 +28,19 @@ pub fn edit(
     Ok(with_saved_comments(&[mark, &edited].concat(), bytes))
 }
 
+/// `[tool.tmplint]` if there is one, else the whole document.
+fn settings(document: &mut DocumentMut) -> &mut Item {
+    match document.get("tool").and_then(|tools| tools.get("tmplint")) {
+        Some(_) => &mut document["tool"]["tmplint"],
+        None => document.as_item_mut(),
+    }
+}
+
 pub fn set_floor(document: &mut DocumentMut, key: FloorKey, floor: usize) -> Option<()> {
     let old = key
         .keys()
         .into_iter()
-        .try_fold(document.get_mut("floor")?, |table, key| table.get_mut(key))?
+        .try_fold(settings(document).get_mut("floor")?, |table, key| table.get_mut(key))?
         .as_value_mut()?;
     let decor = old.decor().clone();
     *old = Value::from(i64::try_from(floor).ok()?);
@@ -50,15 +58,24 @@ pub fn add_helper(
     helper["path"] = value(path);
     helper["name"] = value(name);
     helper["for"] = value(callers.iter().collect::<Array>());
+    let is_alone = !document.contains_key("tool");
     // Comments at the end of the file stay above the new table.
-    let trailing = document.trailing().as_str().unwrap_or_default().to_owned();
+    let trailing = document.trailing().as_str().filter(|_| is_alone).unwrap_or_default().to_owned();
     let separator = if document.is_empty() && trailing.is_empty() { "" } else { "\n" };
-    match document.entry("helper").or_insert(Item::ArrayOfTables(ArrayOfTables::new())) {
+    let settings = settings(document);
+    let none = match settings {
+        Item::Table(_) => Item::ArrayOfTables(ArrayOfTables::new()),
+        _ => value(Array::new()),
+    };
+    match settings.as_table_like_mut()?.entry("helper").or_insert(none) {
         Item::ArrayOfTables(helpers) => {
             helper.decor_mut().set_prefix(trailing + separator);
-            helper.set_position(Some(isize::MAX));
+            // Without a position, it follows the other tables of `[tool.tmplint]`.
+            helper.set_position(is_alone.then_some(isize::MAX));
             helpers.push(helper);
-            document.set_trailing("");
+            if is_alone {
+                document.set_trailing("");
+            }
         }
         other => other.as_array_mut()?.push(helper.into_inline_table()),
     }

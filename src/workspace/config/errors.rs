@@ -1,6 +1,6 @@
 //! Puts the TOML reader's errors into the user's words: the line, the key, the cause and the remedy.
 
-use super::Config;
+use super::{Config, table_prefix};
 use crate::error::{Error, suggest};
 use crate::source::{Lines, is_undecoded};
 use toml::de::{DeTable, DeValue};
@@ -16,7 +16,10 @@ pub fn explain(error: &toml::de::Error, text: &str, file: &str) -> Error {
     let line = lines.line_of(offset);
     let (cause, remedy) = match DeTable::parse(text) {
         Ok(table) => {
-            of_value(error.message(), &keys_at(table.get_ref(), offset).unwrap_or_default())
+            let keys = keys_at(table.get_ref(), offset).unwrap_or_default();
+            let prefix = table_prefix(file);
+            let within = keys.get(prefix.matches('.').count()..).unwrap_or_default();
+            of_value(error.message(), within, prefix)
         }
         Err(_) => of_syntax(error.message(), lines.span_of(line).of(text).trim()),
     };
@@ -32,6 +35,26 @@ pub fn reject_undecoded(text: &str, saved: &[u8], file: &str) -> Result<(), Erro
         let line = Lines::new(text).line_of(offset);
         Err(Error::new(format!("{file}:{line}: `{piece}` is not UTF-8"), "save the file as UTF-8"))
     })
+}
+
+/// A table that was copied into pyproject.toml without its prefix would have no effect.
+pub fn reject_stray_tables(text: &str, file: &str) -> Result<(), Error> {
+    let top = DeTable::parse_recoverable(text).0.into_inner();
+    let is_ours = |key: &str| key == "floor" || REPEATED_TABLES.contains(&key);
+    top.keys().find(|key| is_ours(key.get_ref())).map_or(Ok(()), |key| {
+        let (line, key) = (Lines::new(text).line_of(key.span().start), key.get_ref());
+        Err(Error::new(
+            format!("{file}:{line}: `{}` is outside `[tool.tmplint]`", header("", key)),
+            format!("write it as `{}`", header(table_prefix(file), key)),
+        ))
+    })
+}
+
+fn header(prefix: &str, table: &str) -> String {
+    match REPEATED_TABLES.contains(&table) {
+        true => format!("[[{prefix}{table}]]"),
+        false => format!("[{}]", [prefix, table].concat().trim_end_matches('.')),
+    }
 }
 
 /// The keys that lead to the key or value at an offset, outermost first.
@@ -78,12 +101,12 @@ fn of_syntax(message: &str, line: &str) -> (String, String) {
     )
 }
 
-fn of_value(message: &str, keys: &[&str]) -> (String, String) {
+fn of_value(message: &str, keys: &[&str], prefix: &str) -> (String, String) {
     let key = keys.join(".");
     let quoted: Vec<_> = message.split('`').skip(1).step_by(2).collect();
     match (quoted.split_first(), message.rsplit_once('\n')) {
         (Some((typed, valid)), _) if message.starts_with("unknown field") => {
-            unknown_key(typed, valid, keys)
+            unknown_key(typed, valid, keys, prefix)
         }
         (Some((typed, valid)), _) if message.starts_with("unknown variant") => {
             let (noun, key) = match keys {
@@ -92,54 +115,57 @@ fn of_value(message: &str, keys: &[&str]) -> (String, String) {
                 ["floor", "files", _] => ("language", "floor.files"),
                 ["override", "context"] => ("context", key.as_str()),
                 // serde takes a list for the fields of a table, in their order.
-                [table, _] => return wrong_type(", expected struct", table),
+                [table, _] => return wrong_type(", expected struct", table, prefix),
                 _ => ("value", key.as_str()),
             };
             (format!("unknown {noun} `{typed}` in `{key}`"), suggest(typed, valid.iter().copied()))
         }
         (Some((missing, _)), _) if message.starts_with("missing field") => (
-            format!("this `[[{key}]]` has no `{missing}`"),
+            format!("this `{}` has no `{missing}`", header(prefix, &key)),
             format!("add `{missing} = \"…\"` below it"),
         ),
         // The checks in values.rs and patterns.rs end with their remedy.
         (_, Some((cause, remedy))) => (cause.to_owned(), remedy.to_owned()),
-        _ => wrong_type(message, &key),
+        _ => wrong_type(message, &key, prefix),
     }
 }
 
-fn unknown_key(typed: &str, valid: &[&str], keys: &[&str]) -> (String, String) {
+fn unknown_key(typed: &str, valid: &[&str], keys: &[&str], prefix: &str) -> (String, String) {
     let table = keys.split_last().map_or_else(String::new, |(_, table)| table.join("."));
     if table.is_empty() {
-        return (format!("unknown key `{typed}`"), suggest(typed, valid.iter().copied()));
+        let remedy = match (typed, prefix) {
+            ("tool", "") => "leave `tool.tmplint` out here: only pyproject.toml needs it".into(),
+            _ => suggest(typed, valid.iter().copied()),
+        };
+        return (format!("unknown key `{typed}`"), remedy);
     }
-    let header = if REPEATED_TABLES.contains(&&*table) {
-        format!("[[{table}]]")
-    } else {
-        format!("[{table}]")
-    };
+    let header = header(prefix, &table);
+    let top = if prefix.is_empty() { "above the first table" } else { "under `[tool.tmplint]`" };
     let is_top_level =
         serde_json::to_value(Config::default()).is_ok_and(|config| config.get(typed).is_some());
     let remedy = if is_top_level {
-        format!("move `{typed}` above the first table: a key below `{header}` belongs to it")
+        format!("move `{typed}` {top}: a key below `{header}` belongs to it")
     } else {
         suggest(typed, valid.iter().copied())
     };
     (format!("unknown key `{typed}` in `{header}`"), remedy)
 }
 
-fn wrong_type(message: &str, key: &str) -> (String, String) {
+fn wrong_type(message: &str, key: &str, prefix: &str) -> (String, String) {
+    let header = header(prefix, key);
+    let key = if key.is_empty() { prefix.trim_end_matches('.') } else { key };
     let last = key.rsplit('.').next().unwrap_or(key);
     let expected = message.rsplit_once(", expected ").map_or("", |(_, expected)| expected);
     let (wanted, form) = match (key, expected) {
         _ if REPEATED_TABLES.contains(&key) => (
             "a list of tables",
-            format!("`[[{key}]]`, in double brackets, with its keys on the lines below"),
+            format!("`{header}`, in double brackets, with its keys on the lines below"),
         ),
         ("floor.files", _) => ("a table", "`files = { python = 100 }`".to_owned()),
         ("stale", _) => ("a string", "`stale = \"fail\"` or `stale = \"warn\"`".to_owned()),
         (_, "usize") => ("a whole number, 0 or more", format!("`{last} = 10`, without quotes")),
         _ if expected.contains("struct") => {
-            ("a table", format!("`[{key}]`, with its keys on the lines below"))
+            ("a table", format!("`{header}`, with its keys on the lines below"))
         }
         ("baseline" | "helper.path" | "helper.name" | "mint.call", _) => {
             ("a string", format!("`{last} = \"…\"`"))

@@ -3,15 +3,17 @@
 pub mod edit;
 mod errors;
 mod patterns;
+mod pyproject;
 mod values;
 pub mod weaker;
 
 pub use patterns::Patterns;
+pub use pyproject::{PYPROJECT, described, file_in, files_in, table_prefix};
 pub use values::{CallName, RelativePath, last_word};
 
 use crate::diagnostic::{Context, Rule, Verdict};
 use crate::error::Result;
-use crate::source::{Dialect, Family, Language, decode, normalize};
+use crate::source::{Dialect, Family, Language, decode, is_bare_name, normalize};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
@@ -24,7 +26,7 @@ pub const FILE_NAME: &str = "tmplint.toml";
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 #[schemars(title = "tmplint.toml")]
 pub struct Config {
-    /// Scan only the files that match. Empty means all.
+    /// Scan only the files that match. Empty means all that have a source extension.
     pub include: Patterns,
     /// Never scan the files that match.
     pub exclude: Patterns,
@@ -189,15 +191,31 @@ pub struct Policy<'a> {
 }
 
 impl Config {
-    /// `name` is how errors refer to the file.
+    /// `name` is how errors refer to the file, and its end says which of the two it is.
     pub fn parse(bytes: &[u8], name: &str) -> Result<Self> {
         let text = normalize(decode(bytes));
         errors::reject_undecoded(&text, bytes, name)?;
-        toml::from_str(&text).map_err(|error| errors::explain(&error, &text, name))
+        let parsed = if name.ends_with(PYPROJECT) {
+            errors::reject_stray_tables(&text, name)?;
+            toml::from_str(&text).map(|file: pyproject::Pyproject| file.tool.tmplint)
+        } else {
+            toml::from_str(&text)
+        };
+        parsed.map_err(|error| errors::explain(&error, &text, name))
     }
 
+    /// A script without an extension must be asked for.
     pub fn scans(&self, path: &str) -> bool {
-        (self.include.is_empty() || self.include.matches(path)) && !self.exclude.matches(path)
+        let by_default = self.include.is_empty() && !is_bare_name(path);
+        (by_default || self.include.matches(path)) && !self.exclude.matches(path)
+    }
+
+    /// Turns a rule that is off on, for every file.
+    pub fn turn_on(&mut self, rule: Rule) {
+        if !self.rules.contains(&rule) {
+            let overridden = self.r#override.iter_mut().filter_map(|it| it.rules.as_mut());
+            overridden.chain([&mut self.rules]).for_each(|rules| rules.push(rule));
+        }
     }
 
     pub fn may_scan_in(&self, folder: &str) -> bool {

@@ -69,7 +69,7 @@ fn pattern(text: &str) -> Result<Pattern, String> {
     if glob.split('/').any(|part| part == "..") {
         return bad(
             "it has `..` in it",
-            "write it from the folder of tmplint.toml, which is the project root",
+            "write it from the folder of this file, which is the project root",
         );
     }
     let starts_name = |rest: &str| {

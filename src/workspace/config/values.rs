@@ -85,7 +85,7 @@ fn relative_path(text: &str) -> Result<String, String> {
     let parts: Vec<_> = text.split(is_slash).filter(|part| !matches!(*part, "" | ".")).collect();
     if is_absolute(text) || parts.is_empty() || parts.contains(&"..") {
         return Err(format!(
-            "`{text}` is not a file inside the project\nwrite the path from the folder of tmplint.toml, without `..`"
+            "`{text}` is not a file inside the project\nwrite the path from the folder of this file, without `..`"
         ));
     }
     Ok(parts.join("/"))

@@ -19,6 +19,8 @@ pub struct Files<'a> {
     pub marked_controls: &'a [&'a str],
     /// Those that expect nothing.
     pub unmarked_controls: &'a [&'a str],
+    /// Scripts without an extension count, if they were scanned.
+    pub is_source: &'a dyn Fn(&str) -> bool,
     pub context_by_name: fn(&Config, &str, Dialect) -> Context,
 }
 
@@ -108,7 +110,7 @@ fn samples(configs: [&Config; 2]) -> BTreeSet<String> {
 fn compare_paths(old: &Config, new: &Config, files: &Files, weaker: &mut Vec<String>) {
     let samples = samples([old, new]);
     let real: BTreeSet<_> =
-        files.then.iter().chain(files.now).filter(|path| Dialect::of(path).is_some()).collect();
+        files.then.iter().chain(files.now).filter(|path| (files.is_source)(path)).collect();
     let mut lost = |what: &str, applies: &dyn Fn(&str) -> bool| {
         let example =
             real.iter().find(|path| applies(path)).map(|path| format!(", such as `{path}`"));
@@ -155,7 +157,7 @@ fn compare_controls(
     files: &Files,
     Changes { weaker, notices }: &mut Changes,
 ) {
-    let sources = || files.then.iter().filter(|path| Dialect::of(path).is_some());
+    let sources = || files.then.iter().filter(|path| (files.is_source)(path));
     let is_gained =
         |path: &str| new.controls.matches(path) && !old.controls.matches(path) && old.scans(path);
     if let Some(path) = sources().find(|path| is_gained(path)) {

@@ -37,6 +37,13 @@ fn the_configuration_examples_load_each_by_itself_and_all_together() {
 }
 
 #[test]
+fn the_pyproject_example_has_its_effect() {
+    let project = Project::new().with("a.py", "").with("vendor/b.py", super::MINT);
+    project.write("pyproject.toml", blocks(&page("configuration"), "toml pyproject.toml")[0]);
+    project.run("check").exits(0);
+}
+
+#[test]
 fn every_key_is_documented() {
     let (schema, page) = (Project::new().run("schema").json(), page("configuration"));
     let tables = schema["definitions"].as_object().unwrap().values().chain([&schema]);

@@ -190,3 +190,27 @@ fn links_are_not_followed_and_a_fifo_is_not_opened() {
         assert_eq!(reported(&project, arguments), ["a.py"], "{arguments}");
     }
 }
+
+#[test]
+fn a_named_path_that_is_not_scanned_is_said_on_stderr() {
+    let project = with_mints(Project::in_git(), &["gen/a.py", "node_modules/b.py", "lib/c.py"])
+        .with("tmplint.toml", "include = ['*.py', '*.md', '!lib/c.py']\nexclude = ['gen/']")
+        .with("docs/a.md", "")
+        .with("ok.py", CLEAN);
+    for (path, because) in [
+        ("gen/a.py", "`exclude` matches them"),
+        ("lib/c.py", "`include` does not match them"),
+        ("node_modules/b.py", "they are in another checkout or installed packages"),
+        ("docs/a.md", "they are not JavaScript, TypeScript, Python or Rust"),
+        ("docs", "these folders hold no source file that is scanned"),
+    ] {
+        for command in ["check --format json", "fix --diff"] {
+            let said = project.run(&format!("{command} ok.py {path}")).stderr;
+            let warning =
+                format!("warning: named paths were not scanned, because {because}: {path}\n");
+            assert!(said.contains(&warning), "{command}: {said}");
+        }
+    }
+    project.run("check --tracked ok.py").exits(0).says("git does not track them");
+    project.run("check ok.py").exits(0).omits("warning");
+}

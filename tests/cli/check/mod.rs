@@ -1,5 +1,7 @@
 //! `tmplint check`, as its users see it: arguments, configuration, files and output.
 
+#[cfg(target_os = "linux")]
+mod any_case;
 mod config;
 mod config_errors;
 mod context;
@@ -10,7 +12,10 @@ mod encodings;
 mod escaping;
 mod files;
 mod formats;
+mod pyproject;
 mod reference;
+mod scripts;
+mod selection;
 mod statuses;
 mod suppressions;
 #[cfg(target_os = "linux")]
