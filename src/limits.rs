@@ -6,6 +6,8 @@ use std::time::Duration;
 pub const FILE_BYTES: usize = 10 << 20;
 /// The largest file that is searched for needles. One without any is clean, whatever its size.
 pub const SEARCH_BYTES: u64 = 64 << 20;
+/// The longest path that an import can lead to.
+pub const PATH_BYTES: usize = 4096;
 /// Parsers take up to 300 bytes of memory a token, so tokens bound memory where bytes would not.
 pub const TOKENS: usize = 1_500_000;
 /// Files with more tokens than this are parsed one at a time, so that threads do not multiply the peak.

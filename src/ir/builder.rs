@@ -1,6 +1,7 @@
 //! Builds a tree. A front end says where scopes open and what they declare; names are linked at the end,
 //! so that a use may come before its declaration.
 
+use super::exports::{Export, WILDCARD};
 use super::{Binding, BindingId, Kind, Node, NodeId, Title, TitleKind, Tree};
 use crate::limits;
 use crate::source::Span;
@@ -49,6 +50,8 @@ pub struct Builder {
     /// Nodes that stand for a class or its instance, and bindings that name one.
     class_of_node: FxHashMap<NodeId, ScopeId>,
     class_of_binding: FxHashMap<BindingId, ScopeId>,
+    /// Scopes whose every name is exported, each with the prefix of those names.
+    exported_scopes: Vec<(String, ScopeId)>,
     depth: usize,
     too_deep: bool,
 }
@@ -65,6 +68,7 @@ impl Builder {
             unlinked: Vec::new(),
             class_of_node: FxHashMap::default(),
             class_of_binding: FxHashMap::default(),
+            exported_scopes: Vec::new(),
             depth: 0,
             too_deep: false,
         };
@@ -219,6 +223,46 @@ impl Builder {
 
     pub fn add_glob(&mut self, module: NodeId) {
         self.tree.globs.push((self.scopes[self.scope.0].span, module));
+    }
+
+    pub fn export(&mut self, name: &str, export: Export) {
+        self.tree.exports.push((name.into(), export));
+    }
+
+    /// Exports every name and glob import of the current scope. `prefix` is empty or ends in a dot.
+    pub fn export_scope(&mut self, prefix: String) {
+        self.exported_scopes.push((prefix, self.scope));
+    }
+
+    /// Adds the names of the exported scopes, and then the members of the exported classes.
+    fn list_exports(&mut self) {
+        let mut exports = std::mem::take(&mut self.tree.exports);
+        let names_in = |prefix: &str, scope: ScopeId| {
+            let bindings = self.scopes[scope.0].names.values().flatten();
+            let named = |&(_, id): &(usize, BindingId)| {
+                ([prefix, &self.tree[id].name].concat().into(), Export::Variable(id))
+            };
+            bindings.map(named).collect::<Vec<_>>()
+        };
+        let mut prefixes = FxHashMap::default();
+        for (prefix, scope) in &self.exported_scopes {
+            exports.extend(names_in(prefix, *scope));
+            prefixes.insert(self.scopes[scope.0].span, prefix);
+        }
+        exports.extend(self.tree.globs.iter().filter_map(|(scope, module)| {
+            Some(([prefixes.get(scope)?, WILDCARD].concat().into(), Export::Value(*module)))
+        }));
+        let members = exports.iter().filter_map(|(name, export)| {
+            let class = match export {
+                Export::Variable(binding) => self.class_of_binding.get(binding).copied(),
+                Export::Value(node) => self.class_named_by(*node),
+                Export::Import { .. } => None,
+            };
+            Some(names_in(&format!("{name}.").replace("*.", ""), class?))
+        });
+        exports.extend(members.flatten().collect::<Vec<_>>());
+        exports.sort_by(|a, b| a.0.cmp(&b.0));
+        self.tree.exports = exports;
     }
 
     pub fn scope(&self) -> ScopeId {
@@ -398,6 +442,7 @@ impl Builder {
                 if writes { &mut binding.writes } else { &mut binding.reads }.push(id);
             }
         }
+        self.list_exports();
         let Tree { nodes, bindings, .. } = &mut self.tree;
         for binding in bindings {
             for list in [&mut binding.writes, &mut binding.reads] {

@@ -1,6 +1,8 @@
 //! The small tree that every front end lowers to: nodes with parents and spans, and names linked to bindings.
 
 mod builder;
+#[allow(dead_code)]
+pub mod exports;
 mod titles;
 
 pub use builder::{Builder, Declare, ScopeId, ScopeKind};
@@ -130,6 +132,8 @@ pub struct Tree {
     titles: Vec<Title>,
     /// Modules whose every name is imported, each with where that holds.
     pub globs: Vec<(Span, NodeId)>,
+    /// Sorted by name.
+    exports: Vec<(Box<str>, exports::Export)>,
 }
 
 /// The name that stands for a block's value in a tree parsed from part of a file.
@@ -150,6 +154,9 @@ pub enum Question<'t> {
     Mentions(&'t str, Span),
     /// Every use of a member of this name.
     Members(&'t str),
+    /// Every statement that may export the name, alone or as part of a dotted one.
+    #[allow(dead_code)]
+    Export(&'t str),
     Everything,
 }
 

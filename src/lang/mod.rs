@@ -1,18 +1,25 @@
 //! The front ends: each parses its language and lowers it to the tree in `ir`.
 
 pub mod edit;
+#[cfg(test)]
+mod examples;
 mod grammar;
 pub mod interpolation;
 mod javascript;
+mod layout;
 pub mod lexer;
 mod lowering;
 mod python;
+#[allow(dead_code)]
+mod resolver;
 mod reuse;
 mod rust;
 pub mod split;
 pub mod unescape;
 
 pub use grammar::use_fast_allocator;
+#[allow(unused_imports)]
+pub use resolver::Resolver;
 pub use reuse::LastRound;
 
 use crate::ir::Tree;
@@ -21,7 +28,7 @@ use crate::source::{Dialect, Span, is_word_byte};
 use crate::workspace::files::Files;
 use lexer::Lexed;
 use split::Statement;
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 /// All that the rest of tmplint needs from a language.
 pub trait Frontend: Sync {
@@ -41,6 +48,9 @@ pub trait Frontend: Sync {
 
     /// Whether the word at the token `name` may be declared or assigned there. In doubt, it is.
     fn may_bind(&self, lexed: &Lexed, name: usize, statement: &Statement) -> bool;
+
+    /// How its imports are resolved in a project.
+    fn modules(&self, layout: Arc<layout::Layout>) -> Box<dyn resolver::Modules>;
 
     /// Its tree-sitter grammar, if it is parsed with one.
     fn grammar(&self) -> Option<&grammar::Grammar>;

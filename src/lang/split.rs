@@ -23,6 +23,8 @@ pub struct Statement {
     /// It is shown whenever its parent is.
     pub pinned: bool,
     pub is_import: bool,
+    /// It may export names that it does not spell, or the default export.
+    pub exports_all: bool,
     /// It is the value of its block.
     pub is_value: bool,
     /// It is in a class whose body sees fields as plain names.

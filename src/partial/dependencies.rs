@@ -31,6 +31,7 @@ impl Selection<'_> {
                 | Question::Undeclared(name, _)
                 | Question::Writes(name, _) => self.binders(name),
                 Question::Mentions(name, _) | Question::Members(name) => self.mentions(name),
+                Question::Export(name) => self.exporters(name),
                 Question::Elided(at) => [self.mention_at(at)?].into(),
                 Question::Everything => return None,
             };
@@ -63,7 +64,7 @@ impl Selection<'_> {
                 let follows = |&byte| self.lexed.is(mention.token.wrapping_sub(1), byte);
                 b".:#".iter().any(follows) || token.is_text() || statement.in_class
             }
-            Question::Elided(_) | Question::Everything => true,
+            Question::Export(_) | Question::Elided(_) | Question::Everything => true,
         }
     }
 }

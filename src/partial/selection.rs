@@ -122,6 +122,15 @@ impl<'a> Selection<'a> {
         found
     }
 
+    /// The statements that may export the name: they bind it, list it, or export without naming.
+    pub fn exporters(&mut self, name: &str) -> Rc<[Mention]> {
+        let (mentions, binders) = (self.mentions(name), self.binders(name));
+        let is_listed = |mention: &&Mention| self.statements[mention.statement].parent.is_none();
+        let open = self.statements.iter().enumerate().filter(|(_, open)| open.exports_all);
+        let open = open.map(|(statement, open)| Mention { token: open.first, statement });
+        mentions.iter().filter(is_listed).chain(&*binders).copied().chain(open).collect()
+    }
+
     /// Whether the word follows a dot that is no part of `..` or `...`.
     pub fn is_member(&self, token: usize) -> bool {
         self.lexed.is(token.wrapping_sub(1), b'.') && !self.lexed.is(token.wrapping_sub(2), b'.')

@@ -122,6 +122,7 @@ impl<'a> Lower<'a> {
         let name =
             if left.kind() == "member_expression" { field(left, "property") } else { Some(left) };
         let value = self.named(right, name);
+        self.export_assigned(target, value);
         Some(self.builder.node(
             if using { Kind::Using } else { Kind::Assign },
             span(node),

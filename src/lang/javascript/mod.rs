@@ -2,20 +2,26 @@
 
 mod context;
 pub(super) mod edit;
+mod exports;
 mod expressions;
 mod functions;
 mod lexer;
+mod modules;
+mod packages;
 mod repair;
 mod split;
 mod statements;
 
 use super::grammar::{self, Grammar, span};
+use super::layout::Layout;
 use super::lexer::Lexed;
 use super::lowering::Lowering;
+use super::resolver::Modules;
 use super::split::Statement;
 use super::{Failure, Frontend, LastRound, Parsed};
 use crate::ir::{Builder, Kind, NodeId, ScopeId, ScopeKind};
 use crate::source::{Dialect, Span};
+use std::sync::Arc;
 use tree_sitter::Node;
 
 const CODE: &str = include_str!("../../../queries/javascript/needles.scm");
@@ -68,6 +74,10 @@ impl Frontend for Script {
 
     fn may_bind(&self, lexed: &Lexed, name: usize, statement: &Statement) -> bool {
         split::may_bind(lexed, name, statement)
+    }
+
+    fn modules(&self, layout: Arc<Layout>) -> Box<dyn Modules> {
+        Box::new(modules::NodeModules::new(layout))
     }
 
     fn grammar(&self) -> Option<&Grammar> {

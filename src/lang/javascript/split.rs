@@ -27,6 +27,9 @@ pub fn block(lexed: &Lexed, tokens: Range<usize>, parent: Option<usize>, out: &m
             placeholder: Placeholder::Semicolon,
             pinned: matches!(lexed.word(head), b"case" | b"default" | b"class"),
             is_import,
+            exports_all: lexed.word(head) == b"default"
+                || (head > piece.start && (lexed.is(head, b'*') || lexed.is(head, b'=')))
+                || (lexed.word(head + 2) == b"exports" && lexed.is(head + 3, b'=')),
             ..Statement::default()
         });
         if !is_import {

@@ -35,7 +35,7 @@ impl Lower<'_> {
     }
 
     /// Assignments go straight into their block, which is how the analysis sees that they always run.
-    fn statement(&mut self, node: Node, exported: bool, out: &mut Vec<NodeId>) {
+    pub(super) fn statement(&mut self, node: Node, exported: bool, out: &mut Vec<NodeId>) {
         let how = Declare { exported, ..Declare::default() };
         match node.kind() {
             "expression_statement" => {
@@ -160,29 +160,6 @@ impl Lower<'_> {
                 );
             }
             out.push(self.builder.assign(span(node), target, value));
-        }
-    }
-
-    fn export(&mut self, node: Node, out: &mut Vec<NodeId>) {
-        for child in children(node) {
-            if Some(child) == field(node, "declaration") {
-                self.statement(child, true, out);
-            } else if child.kind() == "export_clause" {
-                for specifier in children(child) {
-                    let Some(name) = field(specifier, "name") else { continue };
-                    let local = field(node, "source").is_none().then(|| self.lower(name));
-                    let public = self.key(field(specifier, "alias").unwrap_or(name));
-                    out.push(self.builder.labelled(
-                        Kind::Export,
-                        span(specifier),
-                        &public,
-                        local.into_iter().collect(),
-                    ));
-                }
-            } else if Some(child) != field(node, "source") {
-                let value = self.lower(child);
-                out.push(self.builder.node(Kind::Export, span(child), vec![value]));
-            }
         }
     }
 

@@ -4,17 +4,21 @@ mod context;
 pub(super) mod edit;
 mod expressions;
 mod lexer;
+mod modules;
 mod repair;
 mod split;
 mod statements;
 
 use super::grammar::{self, Grammar, span};
+use super::layout::Layout;
 use super::lexer::Lexed;
 use super::lowering::Lowering;
+use super::resolver::Modules;
 use super::split::Statement;
 use super::{Failure, Frontend, LastRound, Parsed};
 use crate::ir::{Builder, NodeId, ScopeId};
 use crate::source::{Dialect, Span};
+use std::sync::Arc;
 use tree_sitter::Node;
 
 pub struct Python;
@@ -46,6 +50,10 @@ impl Frontend for Python {
         split::may_bind(lexed, name, statement)
     }
 
+    fn modules(&self, layout: Arc<Layout>) -> Box<dyn Modules> {
+        Box::new(modules::PythonModules::new(layout))
+    }
+
     fn grammar(&self) -> Option<&Grammar> {
         Some(&GRAMMAR)
     }
@@ -75,6 +83,7 @@ fn parse(last: Option<&mut LastRound>, text: &str, needles: &[usize]) -> Result<
         });
     }
     let mut lower = Lower { builder: Builder::new(), text, context: Context::default() };
+    lower.builder.export_scope(String::new());
     lower.block(syntax.root_node(), Span::EVERYTHING);
     let tree = lower.builder.finish().ok_or(Failure::TooDeep)?;
     let mut parsed = grammar::account(Dialect::Python, syntax.root_node(), text, &needles, tree)?;

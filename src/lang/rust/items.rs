@@ -105,17 +105,7 @@ impl Lower {
                     self.import_as(&[&item.ident], alias, true, out);
                 }
             }
-            Item::Mod(item) => {
-                self.declare_type(&item.ident, out);
-                if let Some((braces, items)) = &item.content {
-                    let whole = span(braces.span.join());
-                    let outer = self.builder.open(ScopeKind::Module, whole);
-                    let mut lowered = Vec::new();
-                    items.iter().for_each(|item| self.item(item, &mut lowered));
-                    self.builder.enter(outer);
-                    out.push(self.builder.node(Kind::Block, whole, lowered));
-                }
-            }
+            Item::Mod(item) => self.module(item, out),
             Item::Struct(item) => {
                 self.declare_type(&item.ident, out);
                 out.extend(self.attributes(
@@ -170,6 +160,28 @@ impl Lower {
             Item::Verbatim(tokens) => self.scan(tokens.clone(), out),
             _ => {}
         }
+    }
+
+    fn module(&mut self, item: &syn::ItemMod, out: &mut Vec<NodeId>) {
+        let (at, text) = (span(item.ident.span()), name(&item.ident));
+        self.modules.push(text.clone());
+        if let Some((braces, items)) = &item.content {
+            self.declare_type(&item.ident, out);
+            let whole = span(braces.span.join());
+            let outer = self.builder.open(ScopeKind::Module, whole);
+            self.builder.export_scope(self.modules.join(".") + ".");
+            let mut lowered = Vec::new();
+            items.iter().for_each(|item| self.item(item, &mut lowered));
+            self.builder.enter(outer);
+            out.push(self.builder.node(Kind::Block, whole, lowered));
+        } else {
+            let (scope, how) = (self.builder.scope(), Declare::default());
+            let target = self.builder.declare_as(scope, at, &type_key(&text), &text, how);
+            let specifier = format!("self::{}", self.modules.join("::"));
+            let file = self.builder.leaf(Kind::Module, at, &specifier);
+            out.push(self.builder.assign(at, target, file));
+        }
+        self.modules.pop();
     }
 
     pub(super) fn fields_of(&mut self, type_name: &str) -> ScopeId {

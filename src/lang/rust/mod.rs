@@ -7,11 +7,14 @@ mod expressions;
 mod items;
 mod lexer;
 mod macros;
+mod modules;
 mod split;
 mod tokens;
 
 use super::grammar::Grammar;
+use super::layout::Layout;
 use super::lexer::Lexed;
+use super::resolver::Modules;
 use super::split::Statement;
 use super::{Failure, Frontend, LastRound, Parsed};
 use crate::ir::{Builder, Kind, NodeId, ScopeId};
@@ -22,6 +25,7 @@ use proc_macro2::TokenStream;
 use rustc_hash::FxHashMap;
 use std::borrow::Cow;
 use std::cell::RefCell;
+use std::sync::Arc;
 use std::time::Instant;
 
 pub struct Rust;
@@ -48,6 +52,10 @@ impl Frontend for Rust {
 
     fn may_bind(&self, lexed: &Lexed, name: usize, statement: &Statement) -> bool {
         split::may_bind(lexed, name, statement)
+    }
+
+    fn modules(&self, layout: Arc<Layout>) -> Box<dyn Modules> {
+        Box::new(modules::Crates::new(layout))
     }
 
     fn grammar(&self) -> Option<&Grammar> {
@@ -101,9 +109,12 @@ fn lower(code: &str) -> Result<(crate::ir::Tree, bool), Failure> {
         builder: Builder::new(),
         this: None,
         types: FxHashMap::default(),
+        modules: Vec::new(),
         statics_are_dropped: false,
         deadline: Instant::now() + limits::PARSE_TIME,
     };
+    // A module's private items count too, since the modules inside it see them.
+    lower.builder.export_scope(String::new());
     let mut items = Vec::new();
     let flawless = lower.measured_code(stream, &mut items);
     lower.builder.node(Kind::Block, Span::EVERYTHING, items);
@@ -142,6 +153,8 @@ struct Lower {
     this: Option<(String, ScopeId)>,
     /// All `impl` blocks and literals of a type share one scope.
     types: FxHashMap<String, ScopeId>,
+    /// The names of the modules around the item being lowered.
+    modules: Vec<String>,
     /// Inside `thread_local!`.
     statics_are_dropped: bool,
     deadline: Instant,
