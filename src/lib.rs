@@ -1,6 +1,5 @@
 //! tmplint is a command-line tool. The library exists for its binary, and promises nothing else.
 
-mod analysis;
 mod atomic;
 mod catalog;
 mod cli;
@@ -8,6 +7,7 @@ mod commands;
 mod diagnostic;
 mod error;
 mod fix;
+mod flow;
 #[cfg(any(test, fuzzing))]
 pub mod fuzz;
 mod ir;
@@ -18,10 +18,13 @@ mod parallel;
 mod partial;
 mod ratchet;
 mod roots;
+mod rules;
 #[cfg(any(target_os = "linux", target_os = "macos"))]
 mod runtime;
 mod scan;
+mod semantic;
 mod source;
+mod verdict;
 mod words;
 mod workspace;
 

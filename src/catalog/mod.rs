@@ -2,24 +2,28 @@
 
 mod naming;
 mod rows;
+mod vocabulary;
 
 pub use naming::{GivenName, NameForm};
 pub use rows::*;
+pub use vocabulary::{WORDS, WordList};
 
+use crate::ir::Keywords;
 use crate::source::Family;
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Deserialize;
 use std::sync::OnceLock;
 
+/// Whether any of a list of roles fits the pattern.
+macro_rules! has {
+    ($roles:expr, $pattern:pat $(if $guard:expr)?) => {
+        $roles.iter().any(|role| matches!(role, $pattern $(if $guard)?))
+    };
+}
+pub(crate) use has;
+
 /// The variables that name the shared root.
 pub const TEMP_VARIABLES: [&str; 3] = ["TMPDIR", "TMP", "TEMP"];
-
-/// Words in the name of a function that may well remove what it is given.
-const CLEANUP_WORDS: [&str; 25] = [
-    "clean", "remove", "delete", "unlink", "rmtree", "rmdir", "rmrf", "rimraf", "track",
-    "register", "dispos", "destroy", "teardown", "purge", "wipe", "discard", "defer", "finaliz",
-    "nuke", "reap", "trash", "rm", "del", "erase", "prune",
-];
 
 #[derive(Debug, Clone, Default, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
@@ -29,17 +33,23 @@ pub struct Data {
     /// What a name means when the file does not say where it comes from.
     pub unbound: FxHashMap<String, String>,
     /// Members of a mint's result that hold its path.
-    pub path_members: Vec<String>,
+    pub path_members: WordList,
     /// Members of a mint's result that remove it.
-    pub remover_members: Vec<String>,
+    pub remover_members: WordList,
     /// The methods that `using` calls when its block ends.
-    pub disposers: Vec<String>,
+    pub disposers: WordList,
     /// The member of a path that is its directory.
     pub parent_member: Option<String>,
     /// The method that receives a constructor's arguments.
     pub constructor: Option<String>,
     /// Functions whose name starts with this are run as tests.
     pub test_prefix: Option<String>,
+    /// Words in the name of a class, or of its base, that suggest a test class.
+    pub test_class_words: WordList,
+    /// What may stand before a `:` in a module specifier.
+    pub schemes: WordList,
+    /// The member of a module that is the module again.
+    pub default_member: Option<String>,
     /// The keyword that declares storage which is never dropped.
     pub static_keyword: Option<String>,
     /// A mint's last argument can be a callback that receives the path.
@@ -60,15 +70,21 @@ pub struct Catalog {
     /// The parts of those names.
     site_words: FxHashSet<String>,
     modules: FxHashSet<String>,
-    words: OnceLock<Words>,
+    keywords: OnceLock<KeywordSets>,
 }
 
 /// What source must spell to use a row of some role, short of renaming it on import.
 #[derive(Debug)]
-pub struct Words {
-    pub creators: FxHashSet<Box<[u8]>>,
-    pub removers: FxHashSet<Box<[u8]>>,
-    pub parents: FxHashSet<Box<[u8]>>,
+struct KeywordSets {
+    creators: FxHashSet<Box<[u8]>>,
+    removers: FxHashSet<Box<[u8]>>,
+    parents: FxHashSet<Box<[u8]>>,
+    /// For each first letter, a bit for each length. That rules out most names.
+    shapes: [u32; 256],
+}
+
+fn length_bit(word: &[u8]) -> u32 {
+    1 << word.len().min(31)
 }
 
 pub fn last_part(name: &str) -> &str {
@@ -118,8 +134,8 @@ impl Catalog {
         Self { data, ..catalog }
     }
 
-    /// The rows of a qualified name: its own, else its module's, else those for any receiver.
-    pub fn rows(&self, name: &str) -> impl Iterator<Item = &Row> + use<'_> {
+    /// The roles of a qualified name: its own, else its module's, else those for any receiver.
+    pub fn roles(&self, name: &str) -> impl Iterator<Item = &Role> + use<'_> {
         let of_module =
             || name.rmatch_indices('.').find_map(|(at, _)| self.any_member.get(&name[..at]));
         let of_any = || self.any_receiver.get(last_part(name));
@@ -129,7 +145,7 @@ impl Catalog {
         };
         let urgent = || of_any().filter(|rows| is_urgent(&self.data.api[rows[0]].role));
         let found = self.exact.get(name).or_else(urgent).or_else(of_module).or_else(of_any);
-        found.into_iter().flatten().map(|&index| &self.data.api[index])
+        found.into_iter().flatten().map(|&index| &self.data.api[index].role)
     }
 
     /// Whether the name has a row of its own, or is a module on the way to one.
@@ -148,104 +164,64 @@ impl Catalog {
         self.site_words.contains(text) || self.data.aliases.contains_key(text)
     }
 
-    pub fn words(&self) -> &Words {
-        let of_role = |is: fn(&Role) -> bool, more: &[String]| {
+    fn keyword_sets(&self) -> KeywordSets {
+        let mut shapes = [0; 256];
+        let mut of_role = |is: fn(&Role) -> bool, members: Vec<&str>| {
             let names = self.data.api.iter().filter(|row| is(&row.role)).flat_map(|row| &row.names);
             // `rimraf.sync` is known by its module.
-            let words = names
-                .map(|name| last_part(name.trim_end_matches(".sync")))
-                .chain(more.iter().map(String::as_str));
-            words.map(|word| word.as_bytes().into()).collect()
+            let words = names.map(|name| last_part(name.trim_end_matches(".sync"))).chain(members);
+            let words: FxHashSet<Box<[u8]>> = words.map(|word| word.as_bytes().into()).collect();
+            words.iter().for_each(|word| shapes[usize::from(word[0])] |= length_bit(word));
+            words
         };
-        self.words.get_or_init(|| Words {
-            creators: of_role(|role| matches!(role, Role::Creator(_)), &[]),
-            removers: of_role(|role| matches!(role, Role::Remover(_)), &self.data.remover_members),
+        let Data { remover_members, parent_member, .. } = &self.data;
+        KeywordSets {
+            creators: of_role(|role| matches!(role, Role::Creator(_)), Vec::new()),
+            removers: of_role(
+                |role| matches!(role, Role::Remover(_)),
+                remover_members.iter().collect(),
+            ),
             parents: of_role(
                 |role| matches!(role, Role::Parent(_)),
-                self.data.parent_member.as_slice(),
+                parent_member.as_deref().into_iter().collect(),
             ),
-        })
+            shapes,
+        }
+    }
+
+    /// `words` are all the names in a file's code, each with its offset.
+    pub fn keywords<'a>(&self, words: impl Iterator<Item = (usize, &'a [u8])>) -> Keywords {
+        let known = self.keywords.get_or_init(|| self.keyword_sets());
+        let mut found = Keywords::default();
+        for (at, word) in
+            words.filter(|(_, word)| known.shapes[usize::from(word[0])] & length_bit(word) != 0)
+        {
+            found.creators.extend(known.creators.contains(word).then_some(at));
+            found.removers.extend(known.removers.contains(word).then_some(at));
+            found.parents.extend(known.parents.contains(word).then_some(at));
+        }
+        found
+    }
+
+    /// `node:fs` and `npm:tmp@0.2` as `fs` and `tmp`.
+    pub fn bare_specifier(&self, specifier: &str) -> String {
+        let scheme = specifier.split_once(':').filter(|(scheme, _)| self.data.schemes.has(scheme));
+        let Some((_, name)) = scheme else { return specifier.to_owned() };
+        let parts = name
+            .split('/')
+            .map(|part| part.rfind('@').filter(|&at| at > 0).map_or(part, |at| &part[..at]));
+        parts.collect::<Vec<_>>().join("/")
+    }
+
+    /// The name that the rows use for an imported module.
+    pub fn module(&self, specifier: &str) -> String {
+        self.canonical(self.bare_specifier(specifier))
     }
 
     /// The one spelling that the rows use for a module or name.
     pub fn canonical(&self, name: String) -> String {
         self.data.aliases.get(&name).cloned().unwrap_or(name)
     }
-}
-
-fn snake_case(name: &str) -> String {
-    let mut spaced = String::new();
-    let mut after_lower = false;
-    for c in name.chars() {
-        if c.is_uppercase() && after_lower {
-            spaced.push('_');
-        }
-        after_lower = c.is_lowercase();
-        spaced.extend(c.to_lowercase());
-    }
-    spaced
-}
-
-/// Whether a function's name says that it gives back the same path in another spelling, as `getRealPath` does.
-pub fn sounds_like_conversion(name: &str) -> bool {
-    const CONVERSIONS: [&str; 10] = [
-        "real",
-        "realpath",
-        "canonical",
-        "canonicalize",
-        "normalize",
-        "normalise",
-        "absolute",
-        "abs",
-        "posix",
-        "native",
-    ];
-    const FILLERS: [&str; 10] =
-        ["", "get", "to", "as", "safe", "try", "resolve", "path", "sync", "async"];
-    let spaced = snake_case(name);
-    let mut words = spaced.split('_').filter(|word| !FILLERS.contains(word)).peekable();
-    words.peek().is_some() && words.all(|word| CONVERSIONS.contains(&word))
-}
-
-/// Whether a function's name suggests that it only answers a question about what it is given.
-pub fn sounds_like_question(name: &str) -> bool {
-    const WORDS: [&str; 22] = [
-        "is",
-        "has",
-        "hasattr",
-        "can",
-        "should",
-        "exist",
-        "exists",
-        "stat",
-        "lstat",
-        "access",
-        "accessible",
-        "check",
-        "includes",
-        "contains",
-        "index",
-        "test",
-        "match",
-        "bool",
-        "boolean",
-        "safe",
-        "valid",
-        "inside",
-    ];
-    snake_case(name).split('_').any(|word| WORDS.contains(&word))
-}
-
-/// Whether a function's name suggests that it removes, or arranges to remove, what it is given.
-pub fn sounds_like_cleanup(name: &str) -> bool {
-    let spaced = snake_case(name);
-    // Short words must stand alone, or `delta` and `rms` would count.
-    let fits = |word: &str, stem: &str| {
-        if stem.len() <= 4 { word == stem } else { word.starts_with(stem) }
-    };
-    let mut words = spaced.split(|c: char| !c.is_alphabetic());
-    spaced.contains("tear_down")
-        || words.any(|word| CLEANUP_WORDS.iter().any(|stem| fits(word, stem)))
 }
 
 /// Whether some API of any language uses this prefix when it is given none.

@@ -168,6 +168,12 @@ pub enum Role {
     Harmless,
 }
 
+impl Role {
+    pub fn mint(&self) -> Option<&Mint> {
+        if let Self::Mint(mint) = self { Some(mint) } else { None }
+    }
+}
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Period {
@@ -194,6 +200,8 @@ pub struct Mint {
     pub result: Shape,
     /// An option with which the result is `inside`.
     pub inside_with: Option<Slot>,
+    /// From this module, and without `Sync`, its last argument is a callback and never its options.
+    pub callback_in: Option<String>,
     /// It is a method of a `builder`.
     pub built: bool,
     /// It makes a directory, and returns its path as a string in this way.

@@ -13,7 +13,7 @@ mod terminal;
 
 pub use terminal::Terminal;
 
-use crate::catalog::{Catalog, Role};
+use crate::catalog::Catalog;
 use crate::diagnostic::{Finding, Identity, Note, Rule, Verdict};
 use crate::output::{self, Context, Results, Shown};
 use crate::ratchet::{Audit, Fate, State};
@@ -63,10 +63,8 @@ impl Context for Project {
 /// The twin of the mint's own API where the catalogue has one, else the language's usual form.
 fn self_cleaning_form(finding: &Finding) -> String {
     let method = format!("*.{}", finding.identity.what.split(' ').next().unwrap_or_default());
-    let twin = Catalog::of(finding.family).rows(&method).find_map(|row| match &row.role {
-        Role::Mint(mint) => mint.scoped.as_ref(),
-        _ => None,
-    });
+    let twin =
+        Catalog::of(finding.family).roles(&method).find_map(|role| role.mint()?.scoped.as_ref());
     twin.map_or_else(
         || Rule::self_cleaning_form(finding.family).to_owned(),
         |twin| format!("`{twin}` inside a scope"),

@@ -2,7 +2,7 @@
 //! so that a use may come before its declaration.
 
 use super::exports::{Export, WILDCARD};
-use super::{Binding, BindingId, Kind, Node, NodeId, Title, TitleKind, Tree};
+use super::{Binding, BindingId, Kind, NodeData, NodeId, Title, TitleKind, Tree};
 use crate::limits;
 use crate::source::Span;
 use rustc_hash::FxHashMap;
@@ -81,7 +81,7 @@ impl Builder {
         &self.tree
     }
 
-    pub fn node_mut(&mut self, id: NodeId) -> &mut Node {
+    pub fn node_mut(&mut self, id: NodeId) -> &mut NodeData {
         &mut self.tree.nodes[id.0 as usize]
     }
 
@@ -100,7 +100,11 @@ impl Builder {
         for &child in &children {
             self.node_mut(child).parent = Some(id);
         }
-        self.tree.nodes.push(Node {
+        // Every language here names its classes and variants with a capital.
+        let callee = children.first().filter(|_| kind == Kind::Call);
+        let constructs =
+            callee.is_some_and(|&callee| self.tree[callee].text.starts_with(char::is_uppercase));
+        self.tree.nodes.push(NodeData {
             kind,
             span,
             text: text.into(),
@@ -109,6 +113,7 @@ impl Builder {
             binding: None,
             written: false,
             is_async: false,
+            constructs,
             function: None,
             title: self.title,
         });

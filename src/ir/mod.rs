@@ -3,10 +3,16 @@
 mod builder;
 #[allow(dead_code)]
 pub mod exports;
+mod keywords;
+mod query;
 mod titles;
+mod view;
 
 pub use builder::{Builder, Declare, ScopeId, ScopeKind};
+pub use keywords::Keywords;
+pub use query::{File, Jump, Need, Variable};
 pub use titles::{TitleKind, Titled};
+pub use view::{Access, Branch, Call, Class, Function, Node, Nodes, Usage};
 
 use crate::source::Span;
 use titles::Title;
@@ -88,7 +94,7 @@ pub enum Kind {
 }
 
 #[derive(Debug)]
-pub struct Node {
+pub struct NodeData {
     pub kind: Kind,
     pub span: Span,
     pub text: Box<str>,
@@ -100,6 +106,8 @@ pub struct Node {
     pub written: bool,
     /// Of a function.
     pub is_async: bool,
+    /// Of a call: it builds an object.
+    pub constructs: bool,
     /// The innermost function around the node.
     pub function: Option<NodeId>,
     title: u32,
@@ -127,7 +135,7 @@ pub struct Binding {
 
 #[derive(Debug, Default)]
 pub struct Tree {
-    nodes: Vec<Node>,
+    nodes: Vec<NodeData>,
     bindings: Vec<Binding>,
     titles: Vec<Title>,
     /// Modules whose every name is imported, each with where that holds.
@@ -161,9 +169,9 @@ pub enum Question<'t> {
 }
 
 impl std::ops::Index<NodeId> for Tree {
-    type Output = Node;
+    type Output = NodeData;
 
-    fn index(&self, id: NodeId) -> &Node {
+    fn index(&self, id: NodeId) -> &NodeData {
         &self.nodes[id.0 as usize]
     }
 }
@@ -193,35 +201,11 @@ impl Tree {
         self.child(id, 0)
     }
 
-    /// The children after the first: a call's arguments, a branch's arms.
-    pub fn rest(&self, id: NodeId) -> &[NodeId] {
-        self[id].children.get(1..).unwrap_or_default()
-    }
-
     /// The parent, if it is of this kind and the node is its first child.
     pub fn leads(&self, id: NodeId, kind: Kind) -> Option<NodeId> {
         self[id]
             .parent
             .filter(|&parent| self[parent].kind == kind && self.first(parent) == Some(id))
-    }
-
-    /// The call of one of the node's methods, of which it is the receiver.
-    pub fn method_call_on(&self, id: NodeId) -> Option<NodeId> {
-        self.leads(self.leads(id, Kind::Member)?, Kind::Call)
-    }
-
-    /// The object of a method call.
-    pub fn receiver(&self, call: NodeId) -> Option<NodeId> {
-        self.first(call)
-            .filter(|&callee| self[callee].kind == Kind::Member)
-            .and_then(|callee| self.first(callee))
-    }
-
-    /// Pairs of a node and its parent, going up from `id`.
-    pub fn climb(&self, id: NodeId) -> impl Iterator<Item = (NodeId, NodeId)> {
-        std::iter::successors(self[id].parent.map(|parent| (id, parent)), |&(_, node)| {
-            Some((node, self[node].parent?))
-        })
     }
 
     /// The node and all below it, without looking into nested functions.

@@ -13,6 +13,7 @@ use crate::ir::Question;
 use crate::lang::lexer::Lexed;
 use crate::lang::{self, Failure, LastRound, Parsed};
 use crate::source::{Dialect, Span};
+use rustc_hash::FxHashSet;
 use selection::Selection;
 
 /// One file, parsed round by round:
@@ -105,9 +106,9 @@ impl<'a> Rounds<'a> {
     }
 
     /// Whether the last round held all that could answer the questions. If not, the next holds more.
-    pub fn answered(&mut self, questions: Vec<Question>) -> bool {
+    pub fn answered(&mut self, questions: FxHashSet<Question>) -> bool {
         let Some(selection) = &mut self.selection else { return true };
-        match selection.grow(&questions.into_iter().collect()) {
+        match selection.grow(&questions) {
             Some(true) => {}
             // An error may come from a wrong cut, so only a flawless excerpt is trusted.
             Some(false) if self.flawless => return true,

@@ -9,7 +9,7 @@ mod shortcuts;
 pub mod suppressions;
 mod tracing;
 
-pub use crate::analysis::{Prefix, Rewrite};
+pub use crate::rules::rewrite::{Prefix, Rewrite};
 pub use context::context_by_name;
 pub use outline::Outline;
 pub use scanner::{Examined, Rewrites, Scanner};

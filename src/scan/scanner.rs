@@ -3,19 +3,21 @@
 use super::context::Contexts;
 use super::read;
 use super::shortcuts::Shortcuts;
-use crate::analysis::{Analysis, Landmarks, Rewrite, Settings, Site};
 use crate::catalog::Catalog;
 use crate::diagnostic::{
     Context, Evidence, Excerpt, Finding, Identity, Muted, MutedBy, NamePattern, Unchecked,
 };
 use crate::error::{Result, catch_panic};
-use crate::ir::Tree;
+use crate::ir::{File, Keywords, Tree};
 use crate::lang::lexer::{self, Lexed};
 use crate::lang::{self, Failure};
 use crate::partial::Rounds;
 use crate::roots::Roots;
+use crate::rules::rewrite::{Rewrite, rewrite_of};
+use crate::rules::{self, Site};
 use crate::scan::gate::Gate;
 use crate::scan::suppressions::{MARKER, Suppressions};
+use crate::semantic::{Model, Settings};
 use crate::source::{Dialect, Lines, Span};
 use crate::workspace::config::{Config, last_word};
 use crate::workspace::project::Project;
@@ -42,40 +44,22 @@ pub struct Examined {
 
 /// The sites of a file that are not suppressed, sorted by what the configuration makes of them.
 struct Reported {
-    sites: Vec<(Scoped, Context)>,
+    sites: Vec<(Site, Context)>,
     muted: Vec<Muted>,
     suppressions: Suppressions,
 }
 
-/// A site, with the named functions and tests around it, innermost first.
-struct Scoped(Site, Vec<String>);
-
-impl Scoped {
-    fn identity(&self, path: &str) -> Identity {
-        let Self(Site { rule, what, .. }, around) = self;
-        let scope = around.first().cloned().unwrap_or_default();
-        Identity { path: path.to_owned(), rule: *rule, scope, what: what.clone() }
-    }
+fn identity(path: &str, site: &Site) -> Identity {
+    let scope = site.scopes.first().cloned().unwrap_or_default();
+    Identity { path: path.to_owned(), rule: site.rule, scope, what: site.what.clone() }
 }
 
-struct File<'a> {
-    path: &'a str,
-    dialect: Dialect,
-    landmarks: Landmarks,
-}
-
-impl<'a> File<'a> {
-    fn new(path: &'a str, dialect: Dialect, lexed: &Lexed) -> Self {
-        Self {
-            path,
-            dialect,
-            landmarks: Landmarks::new(Catalog::of(dialect.family()), lang::words(lexed)),
-        }
-    }
+fn keywords(dialect: Dialect, lexed: &Lexed) -> Keywords {
+    Catalog::of(dialect.family()).keywords(lang::words(lexed))
 }
 
 struct Analysed {
-    sites: Vec<Scoped>,
+    sites: Vec<Site>,
     comments: Vec<Span>,
 }
 
@@ -126,18 +110,13 @@ impl<'c> Scanner<'c> {
         })
     }
 
-    fn analysis<'t>(&'t self, file: &'t File, tree: &'t Tree) -> Analysis<'t> {
-        let File { path, dialect, landmarks, .. } = file;
-        Analysis::new(
-            tree,
-            Settings {
-                catalog: Catalog::of(dialect.family()),
-                roots: &self.roots,
-                own_mints: &self.own_mints,
-                path,
-                landmarks,
-            },
-        )
+    fn model(&self, dialect: Dialect) -> Model<'_> {
+        Model::new(Settings {
+            catalog: Catalog::of(dialect.family()),
+            roots: &self.roots,
+            own_mints: &self.own_mints,
+            through_callers: self.tracing,
+        })
     }
 
     /// The findings under the configuration, or with `unfiltered` all of them.
@@ -175,7 +154,7 @@ impl<'c> Scanner<'c> {
         let places: Vec<_> = analysed
             .sites
             .iter()
-            .map(|Scoped(site, _)| {
+            .map(|site| {
                 (
                     site.rule,
                     lines.line_of(site.span.start),
@@ -187,12 +166,12 @@ impl<'c> Scanner<'c> {
         let mut reported = Reported { sites: Vec::new(), muted: Vec::new(), suppressions };
         let tests =
             std::cell::LazyCell::new(|| self.contexts.test_code(self.config, path, dialect, text));
-        for (scoped, _) in analysed.sites.into_iter().zip(suppressed).filter(|(_, is)| !is) {
-            let context = tests.context_at(scoped.0.span.start);
-            match self.muted_by(path, &scoped, context).filter(|_| !unfiltered) {
-                None => reported.sites.push((scoped, context)),
+        for (site, _) in analysed.sites.into_iter().zip(suppressed).filter(|(_, is)| !is) {
+            let context = tests.context_at(site.span.start);
+            match self.muted_by(path, &site, context).filter(|_| !unfiltered) {
+                None => reported.sites.push((site, context)),
                 Some(by) => {
-                    let (identity, verdict) = (scoped.identity(path), scoped.0.verdict);
+                    let (identity, verdict) = (identity(path, &site), site.verdict);
                     reported.muted.push(Muted { identity, context, verdict, by });
                 }
             }
@@ -200,16 +179,14 @@ impl<'c> Scanner<'c> {
         reported
     }
 
-    fn muted_by(
-        &self,
-        path: &str,
-        Scoped(site, around): &Scoped,
-        context: Context,
-    ) -> Option<MutedBy> {
+    fn muted_by(&self, path: &str, site: &Site, context: Context) -> Option<MutedBy> {
         let policy = self.config.policy(path, context);
         if !policy.rules.contains(&site.rule) {
             Some(MutedBy::Rules)
-        } else if self.config.approves(path, &Vec::from_iter(around.iter().map(String::as_str))) {
+        } else if self
+            .config
+            .approves(path, &Vec::from_iter(site.scopes.iter().map(String::as_str)))
+        {
             Some(MutedBy::Helper)
         } else {
             policy.allow.contains(&site.verdict).then_some(MutedBy::Allow)
@@ -235,9 +212,9 @@ impl<'c> Scanner<'c> {
         if is_partial && needles.iter().all(|&needle| lexed.comment_at(needle).is_some()) {
             return Ok(only_comments(lexed.sort_needles(&needles).1));
         }
-        let file = File::new(path, dialect, &lexed);
+        let keywords = keywords(dialect, &lexed);
         let mut rounds = match is_partial {
-            true => Rounds::partial(dialect, text, &lexed, &needles, &file.landmarks.removers)
+            true => Rounds::partial(dialect, text, &lexed, &needles, &keywords.removers)
                 .reusing(self.shortcuts.reuse),
             false => Rounds::whole(dialect, text, &needles),
         };
@@ -247,11 +224,11 @@ impl<'c> Scanner<'c> {
                 Err(_) if needles.is_empty() => return Ok(only_comments(Vec::new())),
                 parsed => parsed?,
             };
-            let analysis = self.analysis(&file, &parsed.tree);
+            let mut file = File::partial(path, parsed.tree, keywords.clone());
             let needles = self.shortcuts.gate.then_some(&*parsed.needles);
-            let sites = analysis.sites(needles).ok_or(Failure::TooDeep)?;
-            if rounds.answered(analysis.questions()) {
-                let sites = scoped(&parsed.tree, sites);
+            let sites =
+                rules::sites(&self.model(dialect), &file, needles).ok_or(Failure::TooDeep)?;
+            if rounds.answered(file.questions()) {
                 return Ok(Analysed { sites, comments: parsed.comments });
             }
         }
@@ -268,17 +245,17 @@ impl<'c> Scanner<'c> {
             let parsed = lang::parse(dialect, text, &self.needles(dialect, text.as_bytes()))
                 .map_err(|failure| read::explain(path, text, failure))?;
             let lines = Lines::new(text);
-            let file = File::new(path, dialect, &lexer::lex(dialect, text));
-            let names = self.analysis(&file, &parsed.tree).minted_names(Some(&parsed.needles));
+            let file =
+                File::whole(path, parsed.tree, keywords(dialect, &lexer::lex(dialect, text)));
+            let names = rules::entry_names(&self.model(dialect), &file, &parsed.needles);
             let mut suppressed = Vec::new();
             if text.contains(MARKER) {
-                let sites = self.analysis(&file, &parsed.tree).sites(Some(&parsed.needles));
-                let sites = scoped(&parsed.tree, sites.unwrap_or_default());
-                suppressed.extend(sites.iter().map(|Scoped(site, _)| site.span));
+                let sites = rules::sites(&self.model(dialect), &file, Some(&parsed.needles))
+                    .unwrap_or_default();
+                suppressed.extend(sites.iter().map(|site| site.span));
                 let analysed = Analysed { sites, comments: parsed.comments };
                 let left = self.reported(path, dialect, text, &lines, analysed, true).sites;
-                suppressed
-                    .retain(|span| left.iter().all(|(Scoped(site, _), _)| site.span != *span));
+                suppressed.retain(|span| left.iter().all(|(site, _)| site.span != *span));
             }
             let placed = |(span, pattern): (Span, NamePattern)| {
                 let is_suppressed = suppressed.iter().any(|it| it.covers(span) || span.covers(*it));
@@ -300,30 +277,32 @@ impl<'c> Scanner<'c> {
             let explain = |failure| read::explain(path, text, failure);
             let parsed = lang::parse(dialect, text, &self.needles(dialect, text.as_bytes()))
                 .map_err(explain)?;
-            let file = File::new(path, dialect, &lexer::lex(dialect, text));
-            let analysis = self.analysis(&file, &parsed.tree);
-            let sites =
-                analysis.sites(Some(&parsed.needles)).ok_or_else(|| explain(Failure::TooDeep))?;
+            let file =
+                File::whole(path, parsed.tree, keywords(dialect, &lexer::lex(dialect, text)));
+            let model = self.model(dialect);
+            let sites = rules::sites(&model, &file, Some(&parsed.needles))
+                .ok_or_else(|| explain(Failure::TooDeep))?;
             let lines = Lines::new(text);
             let reported = self.reported(
                 path,
                 dialect,
                 text,
                 &lines,
-                Analysed { sites: scoped(&parsed.tree, sites), comments: parsed.comments },
+                Analysed { sites, comments: parsed.comments },
                 false,
             );
             let mints = reported
                 .sites
                 .into_iter()
                 .map(|(site, _)| site)
-                .filter(|Scoped(site, _)| site.rule == crate::diagnostic::Rule::RawMint);
+                .filter(|site| site.rule == crate::diagnostic::Rule::RawMint);
             let mints = mints
-                .map(|Scoped(site, _)| {
-                    (lines.line_of(site.span.start), analysis.rewrite_of(site.node))
+                .map(|site| {
+                    (lines.line_of(site.span.start), rewrite_of(&model, file.node(site.node)))
                 })
                 .collect();
-            Ok(Rewrites { mints, flawless: parsed.flawless, tree: parsed.tree })
+            drop(model);
+            Ok(Rewrites { mints, flawless: parsed.flawless, tree: file.into_tree() })
         })
     }
 }
@@ -344,23 +323,8 @@ pub fn guarded<T>(
     })
 }
 
-fn scoped(tree: &Tree, sites: Vec<Site>) -> Vec<Scoped> {
-    let around = |site: &Site| tree.titles_around(site.node).take(32).map(str::to_owned).collect();
-    sites
-        .into_iter()
-        .map(|site| (around(&site), site))
-        .map(|(around, site)| Scoped(site, around))
-        .collect()
-}
-
-fn finding(
-    path: &str,
-    dialect: Dialect,
-    lines: &Lines,
-    scoped: Scoped,
-    context: Context,
-) -> Finding {
-    let (identity, Scoped(site, _)) = (scoped.identity(path), scoped);
+fn finding(path: &str, dialect: Dialect, lines: &Lines, site: Site, context: Context) -> Finding {
+    let identity = identity(path, &site);
     let far_in_string = || {
         let path = site
             .what

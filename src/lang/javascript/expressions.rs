@@ -189,6 +189,7 @@ impl<'a> Lower<'a> {
         parts.extend(arguments.iter().skip(1).map(|&argument| self.lower(argument)));
         self.builder.end_title(outer);
         let call = self.builder.node(Kind::Call, whole, parts);
+        self.builder.node_mut(call).constructs |= node.kind() == "new_expression";
         prefix.map_or(call, |kind| self.builder.node(kind, span(node), vec![call]))
     }
 

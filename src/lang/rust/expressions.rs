@@ -39,6 +39,9 @@ impl Lower {
     fn value(&mut self, expression: &Expr) -> Option<NodeId> {
         Some(match expression {
             Expr::Lit(literal) => self.literal(&literal.lit),
+            Expr::Path(path) if path.path.is_ident("None") => {
+                self.builder.leaf(Kind::Null, span(path.path.segments[0].ident.span()), "")
+            }
             Expr::Path(path) => self.qualified_path(path),
             Expr::Macro(call) => self.macro_call(&call.mac),
             Expr::Paren(inner) => self.expression(&inner.expr),
@@ -151,7 +154,12 @@ impl Lower {
                 .collect();
             return self.around(Kind::Object, parentheses, parts);
         }
-        self.over(Kind::Call, parentheses, [&*call.func].into_iter().chain(&call.args))
+        let lowered =
+            self.over(Kind::Call, parentheses, [&*call.func].into_iter().chain(&call.args));
+        let is_constructor =
+            |last: &syn::PathSegment| last.ident == "new" || last.ident == "with_capacity";
+        self.builder.node_mut(lowered).constructs |= matches!(&*call.func, Expr::Path(it) if it.path.segments.last().is_some_and(is_constructor));
+        lowered
     }
 
     /// An array that is joined, concatenated or collected into one path.

@@ -1,0 +1,39 @@
+//! The word lists in `queries/words.toml`, which says what each is for.
+
+use serde::Deserialize;
+use std::sync::LazyLock;
+
+/// Lists that do not load are empty, which the positive controls then report.
+pub static WORDS: LazyLock<Vocabulary> =
+    LazyLock::new(|| toml::from_str(include_str!("../../queries/words.toml")).unwrap_or_default());
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case")]
+pub struct Vocabulary {
+    pub module_noise: WordList,
+    pub relative_heads: WordList,
+    pub label_suffixes: WordList,
+    pub formatters: WordList,
+    pub adopters: WordList,
+    pub unset_types: WordList,
+    pub create_flags: WordList,
+    pub shell_removers: WordList,
+    pub cleanups: WordList,
+    pub conversions: WordList,
+    pub fillers: WordList,
+    pub questions: WordList,
+    pub identity_calls: WordList,
+}
+
+#[derive(Debug, Clone, Default, Deserialize)]
+pub struct WordList(Vec<String>);
+
+impl WordList {
+    pub fn iter(&self) -> impl Iterator<Item = &str> {
+        self.0.iter().map(String::as_str)
+    }
+
+    pub fn has(&self, word: &str) -> bool {
+        self.iter().any(|own| own == word)
+    }
+}

@@ -1,0 +1,168 @@
+//! Follows a value forward: through expressions, variables, collections and functions.
+//!
+//! `step` says what happens to a value next, and a `Worklist` holds the values still to follow.
+//! What those events mean is for the layers above to say.
+
+mod calls;
+pub mod diversions;
+mod expressions;
+mod stores;
+mod subclasses;
+mod worklist;
+
+pub use worklist::Worklist;
+
+use crate::ir::{Call, Function, Node};
+use crate::semantic::{Model, Step, limits};
+
+/// A value at one expression.
+#[derive(Clone)]
+pub struct Flow<'t> {
+    pub node: Node<'t>,
+    /// The steps from the expression's value to the followed one, last first.
+    pub shape: Vec<Step<'t>>,
+    /// How many names were joined onto the path.
+    pub depth: i32,
+    /// Text was added to the path's last name, so it is another path.
+    pub sibling: bool,
+    /// It was made by a joiner, so its `name` is its last part, not the path that a handle holds.
+    pub joined: bool,
+    /// The value is not the path, but a function that removes it.
+    pub removal: Option<Removal<'t>>,
+    /// The functions that it went into, innermost last.
+    pub frames: Vec<Frame<'t>>,
+    /// The variables and fields that held it.
+    pub holders: Vec<Node<'t>>,
+    /// An assignment whose variable was read in another function. A later one may replace it first.
+    pub shared_by: Option<Node<'t>>,
+    /// A branch or an assignment because of which another value may be here instead.
+    pub diverted_by: Option<Node<'t>>,
+    pub purpose: Purpose,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Purpose {
+    Any,
+    /// Only to see whether the path is created. Most literals are test data, and following those
+    /// into every object and function would cost much and find little.
+    Creation,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Frame<'t> {
+    pub function: Function<'t>,
+    /// The call or, where the function was handed to one, that argument.
+    pub site: Node<'t>,
+    pub handed_over: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Removal<'t> {
+    pub at: Node<'t>,
+    pub asynchronous: bool,
+    pub conditional: bool,
+    /// It is unknown code, which may or may not remove anything.
+    pub doubtful: bool,
+}
+
+impl<'t> Removal<'t> {
+    pub fn at(at: impl Into<Node<'t>>) -> Self {
+        Self { at: at.into(), asynchronous: false, conditional: false, doubtful: false }
+    }
+}
+
+pub enum Event<'t> {
+    Next(Flow<'t>),
+    /// It is an argument, or else the receiver, of a call that does more than pass it on.
+    Call {
+        call: Call<'t>,
+        argument: Option<Node<'t>>,
+    },
+    /// It is called.
+    Invoked(Call<'t>),
+    /// This function returns it, to callers other than the one that it came from.
+    Return(Function<'t>),
+    /// Code that is out of sight can reach it from here.
+    Escape(Node<'t>),
+    /// It is stored in an environment variable.
+    Environment(Option<&'t str>),
+    Tested(Node<'t>),
+    Other(Node<'t>),
+}
+
+impl<'t> Flow<'t> {
+    pub fn at(node: impl Into<Node<'t>>) -> Self {
+        Self {
+            node: node.into(),
+            shape: Vec::new(),
+            depth: 0,
+            sibling: false,
+            joined: false,
+            removal: None,
+            frames: Vec::new(),
+            holders: Vec::new(),
+            shared_by: None,
+            diverted_by: None,
+            purpose: Purpose::Any,
+        }
+    }
+
+    pub fn to(&self, node: impl Into<Node<'t>>) -> Self {
+        Self { node: node.into(), ..self.clone() }
+    }
+
+    /// The same flow as a function that removes the path.
+    pub fn removed_by(&self, removal: Removal<'t>) -> Self {
+        Self { removal: Some(removal), shape: Vec::new(), ..self.clone() }
+    }
+
+    fn perhaps(self, diverted_by: Option<Node<'t>>) -> Self {
+        Self { diverted_by: self.diverted_by.or(diverted_by), ..self }
+    }
+
+    /// The path so many levels further down, or up.
+    fn deeper(self, levels: i32) -> Self {
+        Self { depth: (self.depth + levels).clamp(-limits::LEVELS, limits::LEVELS), ..self }
+    }
+
+    pub fn inside(mut self, step: Step<'t>) -> Self {
+        self.shape.push(step);
+        self
+    }
+
+    /// The flow after a step into the value, if that step leads to what is followed.
+    fn through(&self, step: Step<'t>) -> Option<Self> {
+        let (&outer, inner) = self.shape.split_last()?;
+        let fits = outer == step
+            || step == Step::Item
+            || (outer == Step::Item && matches!(step, Step::Position(_)));
+        fits.then(|| Self { shape: inner.to_vec(), ..self.clone() })
+    }
+
+    pub fn is_path(&self) -> bool {
+        self.shape.is_empty() && self.removal.is_none()
+    }
+}
+
+/// What happens to a value next.
+pub fn step<'t>(model: &Model<'t>, from: &Flow<'t>) -> Vec<Event<'t>> {
+    let mut step = Stepper { model, events: Vec::new() };
+    step.leave(from);
+    step.events
+}
+
+/// Collects the events of one step. `expressions` calls `calls`, and both call `stores`.
+struct Stepper<'m, 't> {
+    model: &'m Model<'t>,
+    events: Vec<Event<'t>>,
+}
+
+impl<'t> Stepper<'_, 't> {
+    fn emit(&mut self, event: Event<'t>) {
+        self.events.push(event);
+    }
+
+    fn next(&mut self, flow: impl Into<Option<Flow<'t>>>) {
+        self.events.extend(flow.into().map(Event::Next));
+    }
+}

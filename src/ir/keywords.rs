@@ -1,0 +1,19 @@
+//! Where a file's text names an API that creates, removes or takes a parent. Following a path is only worth it toward
+//! one of them.
+
+use crate::source::Span;
+
+/// Offsets, in order.
+#[derive(Clone, Default)]
+pub struct Keywords {
+    pub creators: Vec<usize>,
+    pub removers: Vec<usize>,
+    pub parents: Vec<usize>,
+}
+
+impl Keywords {
+    pub fn creates_in(&self, span: Span) -> bool {
+        let next = self.creators.get(self.creators.partition_point(|&at| at < span.start));
+        next.is_some_and(|&at| span.holds(at))
+    }
+}

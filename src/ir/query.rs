@@ -1,0 +1,399 @@
+//! The only way from a node to its neighbours: other statements, and the other uses of a name.
+//!
+//! A tree may be parsed from part of a file. Each query here records what its answer depends on, so that the partial
+//! parser can supply what was missing. The analysis holds only views, and so cannot look without recording.
+
+use super::{Binding, BindingId, Class, ELIDED, Function, Kind, Node, NodeId, Nodes, Tree};
+use super::{Branch, Keywords, Question};
+use crate::source::Span;
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+use std::hash::{BuildHasher, Hash, Hasher};
+use std::sync::{Mutex, OnceLock, PoisonError};
+
+/// A lowered file, as the analysis sees it.
+pub struct File {
+    pub(super) tree: Tree,
+    pub path: String,
+    /// Of the whole text, even when the tree is of a part.
+    pub keywords: Keywords,
+    /// `None` when the tree is of the whole file.
+    log: Option<Mutex<Log>>,
+    /// Every node that has a text, sorted by its hash.
+    by_text: OnceLock<Vec<(u64, NodeId)>>,
+    /// For each block, its branches that hold a jump, in order.
+    exits: OnceLock<FxHashMap<(NodeId, Jump), Vec<NodeId>>>,
+}
+
+impl PartialEq for File {
+    fn eq(&self, other: &Self) -> bool {
+        std::ptr::eq(self, other)
+    }
+}
+
+/// Whether a result can do without the rest of an answer.
+#[derive(Clone, Copy)]
+pub enum Need {
+    Always,
+    /// More uses of a path can only reveal a removal, so a search that has found a sure one needs no more.
+    UntilSettled,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Jump {
+    Return,
+    Continue,
+}
+
+#[derive(PartialEq, Eq, Hash)]
+enum Entry {
+    Name(NodeId),
+    Writes(BindingId),
+    Reads(BindingId),
+    Mentions(Box<str>, Span),
+    Members(Box<str>),
+    Everything,
+}
+
+#[derive(Default)]
+struct Log {
+    always: FxHashSet<Entry>,
+    until_settled: Vec<Entry>,
+}
+
+impl File {
+    pub fn whole(path: &str, tree: Tree, keywords: Keywords) -> Self {
+        let (by_text, exits) = Default::default();
+        Self { tree, path: path.to_owned(), keywords, log: None, by_text, exits }
+    }
+
+    pub fn partial(path: &str, tree: Tree, keywords: Keywords) -> Self {
+        Self { log: Some(Mutex::default()), ..Self::whole(path, tree, keywords) }
+    }
+
+    pub fn into_tree(self) -> Tree {
+        self.tree
+    }
+
+    pub fn node(&self, id: NodeId) -> Node<'_> {
+        Node { file: self, id }
+    }
+
+    pub(super) fn nodes<'t>(&'t self, ids: &'t [NodeId]) -> impl Nodes<'t> {
+        ids.iter().map(|&id| self.node(id))
+    }
+
+    fn with_log<T>(&self, work: impl FnOnce(&mut Log) -> T) -> Option<T> {
+        Some(work(&mut self.log.as_ref()?.lock().unwrap_or_else(PoisonError::into_inner)))
+    }
+
+    fn record(&self, need: Need, entry: impl FnOnce() -> Entry) {
+        self.with_log(|log| match need {
+            Need::Always => _ = log.always.insert(entry()),
+            Need::UntilSettled => log.until_settled.push(entry()),
+        });
+    }
+
+    /// Runs a search, and forgets what it needed `UntilSettled` if its result is settled.
+    pub fn settle<T>(&self, search: impl FnOnce() -> T, is_settled: impl Fn(&T) -> bool) -> T {
+        let before = self.with_log(|log| log.until_settled.len()).unwrap_or(0);
+        let result = search();
+        if is_settled(&result) {
+            self.with_log(|log| log.until_settled.truncate(before));
+        }
+        result
+    }
+
+    /// What the answers so far depend on.
+    pub fn questions(&mut self) -> FxHashSet<Question<'_>> {
+        let Some(Ok(log)) = self.log.as_mut().map(Mutex::get_mut) else {
+            return FxHashSet::default();
+        };
+        let entries = log.always.iter().chain(&log.until_settled);
+        entries.map(|entry| entry.question(&self.tree)).collect()
+    }
+
+    pub fn all_nodes(&self) -> impl Iterator<Item = Node<'_>> {
+        self.record(Need::Always, || Entry::Everything);
+        self.tree.ids().map(|id| self.node(id))
+    }
+
+    /// The nodes whose own token holds one of the sorted offsets. Partial parsing starts from those.
+    pub fn nodes_at<'t>(&'t self, offsets: &[usize]) -> impl Iterator<Item = Node<'t>> {
+        self.tree.ids().map(|id| self.node(id)).filter(|node| {
+            let (Span { start, end }, length) = (node.span(), node.text().len() + 1);
+            let token = match node.kind() {
+                Kind::Name | Kind::Text | Kind::Module => node.span(),
+                Kind::Member => Span::new(end.saturating_sub(length), end),
+                Kind::Keyed if node.is_written() => Span::new(start, start + length),
+                Kind::Assign if node.static_declared().is_some() => Span::new(start, start + 1),
+                _ => return false,
+            };
+            let next = offsets.get(offsets.partition_point(|&offset| offset < token.start));
+            next.is_some_and(|&offset| token.holds(offset))
+        })
+    }
+
+    fn with_text<'t>(&'t self, text: &'t str) -> impl Iterator<Item = Node<'t>> {
+        let index = self.by_text.get_or_init(|| {
+            let named = self.tree.ids().filter(|&id| !self.tree[id].text.is_empty());
+            let mut index: Vec<_> =
+                named.map(|id| (FxBuildHasher.hash_one(&*self.tree[id].text), id)).collect();
+            index.sort_unstable();
+            index
+        });
+        let wanted = FxBuildHasher.hash_one(text);
+        let from = index[index.partition_point(|&(hash, _)| hash < wanted)..].iter();
+        let alike = from.take_while(move |&&(hash, _)| hash == wanted);
+        alike.map(|&(_, id)| self.node(id)).filter(move |node| node.text() == text)
+    }
+
+    /// Every node whose text is exactly this.
+    pub fn spelled<'t>(&'t self, text: &'t str) -> impl Iterator<Item = Node<'t>> {
+        self.record(Need::Always, || Entry::Mentions(text.into(), Span::EVERYTHING));
+        self.with_text(text)
+    }
+
+    /// Every member of this name, and every string that may name it.
+    pub fn members<'t>(&'t self, name: &'t str, need: Need) -> impl Iterator<Item = Node<'t>> {
+        self.record(need, || Entry::Members(name.into()));
+        self.with_text(name).filter(|node| matches!(node.kind(), Kind::Member | Kind::Text))
+    }
+
+    fn exits(&self) -> &FxHashMap<(NodeId, Jump), Vec<NodeId>> {
+        self.exits.get_or_init(|| {
+            let mut exits: FxHashMap<_, Vec<_>> = FxHashMap::default();
+            let mut seen = FxHashSet::default();
+            for node in self.tree.ids().map(|id| self.node(id)) {
+                // A `continue` counts only right in an arm: deeper down it may be an inner loop's.
+                let (jump, reach) = match node.kind() {
+                    Kind::Return => (Jump::Return, usize::MAX),
+                    Kind::Continue => (Jump::Continue, 3),
+                    _ => continue,
+                };
+                for (branch, block) in node.climb_in_function().take(reach) {
+                    if branch.is(Kind::If) && seen.insert((branch.id, jump)) {
+                        exits.entry((block.id, jump)).or_default().push(branch.id);
+                    }
+                }
+            }
+            exits.values_mut().for_each(|ids| ids.sort_by_key(|&id| self.tree[id].span.start));
+            exits
+        })
+    }
+}
+
+impl Entry {
+    fn question<'t>(&'t self, tree: &'t Tree) -> Question<'t> {
+        let writes = |binding: &'t Binding| Question::Writes(&binding.name, binding.scope);
+        match *self {
+            Self::Name(name) => match (&tree[name], tree[name].binding.map(|id| &tree[id])) {
+                (_, Some(binding)) if binding.mutable => writes(binding),
+                (name, Some(_)) => Question::Declarations(&name.text, name.span.start),
+                (name, None) if *name.text == *ELIDED => Question::Elided(name.span.end - 1),
+                (name, None) => Question::Undeclared(&name.text, name.span.start),
+            },
+            // A tuple struct is built without naming its fields.
+            Self::Writes(id) if tree[id].name.starts_with(|c: char| c.is_ascii_digit()) => {
+                Question::Everything
+            }
+            Self::Writes(id) => writes(&tree[id]),
+            Self::Reads(id) if tree[id].is_field => Question::Members(&tree[id].name),
+            Self::Reads(id) => Question::Mentions(&tree[id].name, tree[id].scope),
+            Self::Mentions(ref word, span) => Question::Mentions(word, span),
+            Self::Members(ref name) => Question::Members(name),
+            Self::Everything => Question::Everything,
+        }
+    }
+}
+
+impl<'t> Node<'t> {
+    /// The variable or field that it names.
+    pub fn variable(self) -> Option<Variable<'t>> {
+        if self.is(Kind::Name) {
+            self.file.record(Need::Always, || Entry::Name(self.id));
+        }
+        self.data().binding.map(|id| Variable { file: self.file, id })
+    }
+
+    pub fn is_same_variable(self, other: Self) -> bool {
+        self.text() == other.text()
+            && self.variable().is_some_and(|own| other.variable() == Some(own))
+    }
+
+    /// The name that this assignment declares, if its value is never dropped.
+    pub fn static_declared(self) -> Option<Self> {
+        let name = self.as_assignment()?.target();
+        let is_static = self.file.tree[name.data().binding?].is_static;
+        (is_static && self.span().start < name.span().start).then_some(name)
+    }
+
+    /// The modules whose every name is imported where it stands.
+    pub fn globs(self) -> impl Iterator<Item = Self> {
+        let around =
+            self.file.tree.globs.iter().filter(move |(scope, _)| scope.covers(self.span()));
+        around.map(move |&(_, module)| self.file.node(module))
+    }
+
+    fn walk(self, mut enters: impl FnMut(Self) -> bool) -> impl Iterator<Item = Self> {
+        let mut pending = vec![self];
+        std::iter::from_fn(move || {
+            let node = pending.pop()?;
+            if (node == self || !node.is(Kind::Function)) && enters(node) {
+                pending.extend(node.children().rev());
+            }
+            Some(node)
+        })
+    }
+
+    fn holds_statements(self) -> bool {
+        matches!(self.kind(), Kind::Block | Kind::Sequence | Kind::Class)
+    }
+
+    /// It and the expressions in it, outside functions and blocks of statements.
+    pub fn subexpressions(self) -> impl Iterator<Item = Self> {
+        self.walk(|node| !matches!(node.kind(), Kind::Block | Kind::Class))
+    }
+
+    /// The nodes in it, outside nested functions. Only statements that mention `word` are sure to be among them.
+    pub fn search(self, word: &str) -> impl Iterator<Item = Self> {
+        let mut recorded = false;
+        self.walk(move |node| {
+            if node.holds_statements() && !std::mem::replace(&mut recorded, true) {
+                self.file.record(Need::Always, || Entry::Mentions(word.into(), self.span()));
+            }
+            true
+        })
+    }
+
+    /// Its direct parts. Only statements that mention `word` are sure to be among them.
+    pub fn children_with(self, word: &str) -> impl Nodes<'t> {
+        if self.holds_statements() {
+            self.file.record(Need::Always, || Entry::Mentions(word.into(), self.span()));
+        }
+        self.children()
+    }
+
+    /// The branches before this statement, in its block, that can jump past it.
+    pub fn earlier_exits(self, jump: Jump) -> impl ExactSizeIterator<Item = Branch<'t>> {
+        let block =
+            self.parent().filter(|block| matches!(block.kind(), Kind::Block | Kind::Sequence));
+        let branches = block.and_then(|block| {
+            let keyword = if jump == Jump::Return { "return" } else { "continue" };
+            let before = Span::new(block.span().start, self.span().start);
+            self.file.record(Need::Always, || Entry::Mentions(keyword.into(), before));
+            self.file.exits().get(&(block.id, jump))
+        });
+        let branches = branches.map_or(&[][..], Vec::as_slice);
+        let count =
+            branches.partition_point(|&id| self.file.tree[id].span.start < self.span().start);
+        self.file.nodes(&branches[..count]).map(Branch)
+    }
+}
+
+impl<'t> Function<'t> {
+    /// The values that it returns.
+    pub fn results(self) -> impl Iterator<Item = Node<'t>> {
+        self.search("return").filter(|node| node.is(Kind::Return)).filter_map(Node::value)
+    }
+
+    pub fn awaits(self) -> impl Iterator<Item = Node<'t>> {
+        self.search("await").filter(|node| node.is(Kind::Await))
+    }
+
+    pub fn yields(self) -> impl Iterator<Item = Node<'t>> {
+        self.search("yield").filter(|node| node.is(Kind::Yield))
+    }
+}
+
+impl<'t> Class<'t> {
+    pub fn method(self, name: &str) -> Option<Function<'t>> {
+        self.search(name).filter_map(Node::as_function).find(|method| method.text() == name)
+    }
+
+    pub fn methods(self) -> impl Iterator<Item = Function<'t>> {
+        self.file.record(Need::Always, || Entry::Everything);
+        self.walk(|_| true).filter_map(Node::as_function)
+    }
+}
+
+/// A variable, or a field of a class.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Variable<'t> {
+    file: &'t File,
+    id: BindingId,
+}
+
+impl Eq for Variable<'_> {}
+
+impl Hash for Variable<'_> {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        (std::ptr::from_ref(self.file), self.id).hash(state);
+    }
+}
+
+impl<'t> Variable<'t> {
+    fn data(self) -> &'t Binding {
+        &self.file.tree[self.id]
+    }
+
+    pub fn scope(self) -> Span {
+        self.data().scope
+    }
+
+    pub fn is_exported(self) -> bool {
+        self.data().exported
+    }
+
+    pub fn is_static(self) -> bool {
+        self.data().is_static
+    }
+
+    pub fn is_field(self) -> bool {
+        self.data().is_field
+    }
+
+    /// It, and the same field of each base class in its file.
+    pub fn with_inherited(self) -> impl Iterator<Item = Self> {
+        std::iter::successors(Some(self), |field| {
+            Some(Self { id: field.data().inherited?, ..*field })
+        })
+    }
+
+    fn write_ids(self) -> &'t [NodeId] {
+        if self.data().mutable {
+            self.file.record(Need::Always, || Entry::Writes(self.id));
+        }
+        &self.data().writes
+    }
+
+    fn split(self, uses: &'t [NodeId], at: usize) -> (&'t [NodeId], &'t [NodeId]) {
+        uses.split_at(uses.partition_point(|&id| self.file.tree[id].span.start < at))
+    }
+
+    /// In source order, as are the lists below.
+    pub fn writes(self) -> impl Nodes<'t> {
+        self.file.nodes(self.write_ids())
+    }
+
+    pub fn writes_before(self, node: Node) -> impl Nodes<'t> + use<'t> {
+        self.file.nodes(self.split(self.write_ids(), node.span().start).0)
+    }
+
+    pub fn writes_after(self, node: Node) -> impl Nodes<'t> + use<'t> {
+        self.file.nodes(self.split(self.write_ids(), node.span().start + 1).1)
+    }
+
+    pub fn reads(self, need: Need) -> impl Nodes<'t> {
+        self.file.record(need, || Entry::Reads(self.id));
+        self.file.nodes(&self.data().reads)
+    }
+
+    /// The reads, and then the writes, that start in the span.
+    pub fn uses_in(self, span: Span) -> impl Iterator<Item = Node<'t>> {
+        self.file.record(Need::Always, || Entry::Mentions(self.data().name.clone(), span));
+        let within = move |uses| self.split(self.split(uses, span.start).1, span.end).0;
+        [&self.data().reads[..], &self.data().writes]
+            .into_iter()
+            .flat_map(move |uses| self.file.nodes(within(uses)))
+    }
+}

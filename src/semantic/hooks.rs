@@ -1,0 +1,93 @@
+//! What a function is to a test runner: a test, a suite, a fixture or a hook.
+
+use super::{Model, guesses};
+use crate::catalog::{Period, Role, has};
+use crate::ir::{Call, Function, Kind, Node};
+
+/// What a function is by its own name, or by the call that it is given to.
+pub fn roles<'t>(model: &Model<'t>, function: Function<'t>) -> Vec<&'t Role> {
+    let by_call = function.parent().map(|call| model.roles(call)).unwrap_or_default();
+    model.catalog.roles(function.text()).chain(by_call.iter().copied()).collect()
+}
+
+pub fn decorator_roles<'t>(model: &Model<'t>, function: Function<'t>) -> Vec<&'t Role> {
+    let named = function.decorators().map(|at| at.as_call().map_or(at, |call| model.callee(call)));
+    named.flat_map(|decorator| model.roles_of(decorator).to_vec()).collect()
+}
+
+pub fn is_setup_of_each_test<'t>(model: &Model<'t>, function: Function<'t>) -> bool {
+    has!(roles(model, function), Role::Setup(Period::Test))
+}
+
+/// A test that its runner finds by its name or an attribute.
+pub fn is_named_test<'t>(model: &Model<'t>, function: Function<'t>) -> bool {
+    let prefix = model.catalog.data.test_prefix.as_ref();
+    prefix.is_some_and(|prefix| function.text().starts_with(prefix))
+        || has!(decorator_roles(model, function), Role::Test(_))
+}
+
+pub fn is_test<'t>(model: &Model<'t>, function: Function<'t>) -> bool {
+    is_named_test(model, function) || runs_as(model, function) == Some(Period::Test)
+}
+
+fn runs_as<'t>(model: &Model<'t>, function: Function<'t>) -> Option<Period> {
+    test_period(model, function.passed_to()?)
+}
+
+/// Whether a call runs a test or a suite, as `it(…)` and `describe.each(…)(…)` do.
+pub fn test_period<'t>(model: &Model<'t>, call: Call<'t>) -> Option<Period> {
+    let mut links = std::iter::successors(Some(call.callee()), |link| match link.kind() {
+        Kind::Member => Some(link.as_access()?.object()),
+        _ => Some(link.as_call()?.callee()),
+    });
+    links.find_map(|link| {
+        let written = model.catalog.roles(link.text());
+        written.chain(model.roles_of(link).iter().copied()).find_map(|role| match role {
+            Role::Test(period) => Some(Some(*period)),
+            Role::Setup(_) | Role::Teardown { .. } => Some(None),
+            _ => None,
+        })
+    })?
+}
+
+pub fn suite_around<'t>(model: &Model<'t>, node: Node<'t>) -> Option<Function<'t>> {
+    let mut functions = std::iter::successors(node.function(), |function| function.function());
+    functions.find(|&function| runs_as(model, function) == Some(Period::Suite))
+}
+
+/// The `finally`, after-hook or teardown method that a node is written in.
+pub fn teardown_around<'t>(model: &Model<'t>, node: Node<'t>) -> Option<Node<'t>> {
+    let around = node.ancestors().find(|at| matches!(at.kind(), Kind::Finally | Kind::Function))?;
+    let is_hook =
+        |function| has!(roles(model, function), Role::Teardown { .. } | Role::TeardownMethod(_));
+    around.as_function().is_none_or(is_hook).then_some(around)
+}
+
+/// Whether a field is set by a test class, or through the `this` that a runner gives to its callbacks.
+pub fn is_in_test_class<'t>(model: &Model<'t>, field: Node<'t>) -> bool {
+    field.ancestors().any(|around| match around.as_function() {
+        Some(function) => {
+            is_named_test(model, function)
+                || model.catalog.roles(function.text()).any(|role| matches!(role, Role::Setup(_)))
+        }
+        None if around.is(Kind::Class) => guesses::names_test_class(model.catalog, around.text()),
+        None => {
+            field.class().is_none() && has!(model.roles(around), Role::Setup(_) | Role::Test(_))
+        }
+    })
+}
+
+/// Whether a node comes after the point at which its fixture hands over to the test, and so always runs.
+pub fn is_fixture_teardown<'t>(model: &Model<'t>, node: Node<'t>, function: Function<'t>) -> bool {
+    if has!(decorator_roles(model, function), Role::Fixture) {
+        return function.yields().any(|hand_over| hand_over.precedes(node));
+    }
+    // In `test.extend({ dir: async ({}, use) => … })`, calling `use` is the fixture's `yield`.
+    let call = function
+        .ancestors()
+        .find(|at| !matches!(at.kind(), Kind::Keyed | Kind::List | Kind::Object));
+    call.is_some_and(|call| has!(model.roles(call), Role::Fixture))
+        && function.parameters().nth(1).is_some_and(|hand_over| {
+            model.all_reads(hand_over).filter_map(Node::called).any(|call| call.precedes(node))
+        })
+}

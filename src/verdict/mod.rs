@@ -1,0 +1,101 @@
+//! Follows a path to a verdict: who removes it, when, and who else can reach it.
+
+mod conditions;
+pub mod creation;
+mod drop;
+mod removals;
+mod search;
+mod teardown;
+
+pub use search::judge;
+
+use crate::diagnostic::Verdict;
+use crate::flow::{self, Event, Flow};
+use crate::ir::{Node, Nodes};
+use crate::semantic::{Model, guesses};
+
+#[derive(Clone, Copy)]
+pub struct Outcome<'t> {
+    pub verdict: Verdict,
+    pub evidence: Option<(Node<'t>, &'static str)>,
+}
+
+impl<'t> Outcome<'t> {
+    pub const LEAKS: Self = Self::plain(Verdict::Leaks);
+    pub const NOT_CREATED: Self = Self::plain(Verdict::NotCreated);
+    const UNKNOWN: Self = Self::plain(Verdict::Unknown);
+
+    const fn plain(verdict: Verdict) -> Self {
+        Self { verdict, evidence: None }
+    }
+
+    pub fn new(verdict: Verdict, at: impl Into<Node<'t>>, label: &'static str) -> Self {
+        Self { verdict, evidence: Some((at.into(), label)) }
+    }
+
+    pub fn unknown(at: impl Into<Node<'t>>, label: &'static str) -> Self {
+        Self::new(Verdict::Unknown, at, label)
+    }
+
+    fn is_cleaned(&self) -> bool {
+        self.verdict == Verdict::Cleaned
+    }
+
+    /// Of the things that happen to one path, the one that says most about its removal wins.
+    pub fn improve(&mut self, other: Self) {
+        use Verdict::{Cleaned, Leaks, LeaksOnFailure, Unknown};
+        let rank = |it: &Self| {
+            let order = [Leaks, Unknown, LeaksOnFailure, Cleaned];
+            (order.iter().position(|&verdict| verdict == it.verdict), it.evidence.is_some())
+        };
+        if rank(&other) > rank(self) {
+            *self = other;
+        }
+    }
+}
+
+/// What is judged: where the path came to exist, as seen from one function.
+#[derive(Clone, Copy)]
+pub struct Subject<'a, 't> {
+    /// The mint, or the call that returned it.
+    pub anchor: Node<'t>,
+    /// For a path that is made by hand, the calls that create it.
+    pub creations: &'a [Node<'t>],
+    /// The depth of the value that the API returns.
+    pub own_depth: i32,
+}
+
+impl<'t> Subject<'_, 't> {
+    pub fn at(anchor: impl Into<Node<'t>>) -> Self {
+        Self { anchor: anchor.into(), creations: &[], own_depth: 0 }
+    }
+
+    fn is_in(&self, node: impl Into<Node<'t>>) -> bool {
+        let node = node.into();
+        node.covers(self.anchor) || self.creations.iter().any(|&made| node.covers(made))
+    }
+}
+
+/// What one event means for the verdict.
+enum Effect<'t> {
+    Settled(Outcome<'t>),
+    /// The path's owner is never dropped, which settles what would otherwise be unknown.
+    Defeated(Outcome<'t>),
+    /// It depends on what becomes of this value.
+    Follow(Flow<'t>),
+    None,
+}
+
+/// The events of one step, where a function such as `getRealPath` is taken to give its path back.
+fn step<'t>(model: &Model<'t>, from: &Flow<'t>) -> impl Iterator<Item = Event<'t>> {
+    flow::step(model, from).into_iter().map(|event| match event {
+        Event::Call { call, .. }
+            if from.is_path()
+                && call.arguments().only() == Some(from.node)
+                && guesses::names_conversion(model.callee_name(call)) =>
+        {
+            Event::Next(from.to(call))
+        }
+        event => event,
+    })
+}
