@@ -51,6 +51,8 @@ enum Command {
     Run(run::Arguments),
     /// Remove the folders of dead runs; with --leftovers, list older leaks
     Sweep(sweep::Arguments),
+    /// Run a language server over stdio, for editors
+    Server,
     /// Print completions for a shell
     Completions { shell: clap_complete::Shell },
     /// Print the JSON Schema of tmplint.toml
@@ -83,6 +85,7 @@ impl Cli {
             Command::Helper(arguments) => helper::run(arguments, terminal),
             Command::Run(arguments) => run::run(arguments, terminal),
             Command::Sweep(arguments) => sweep::run(arguments, terminal),
+            Command::Server => crate::server::run(),
             Command::Completions { shell } => {
                 let mut script = Vec::new();
                 clap_complete::generate(*shell, &mut Self::command(), "tmplint", &mut script);

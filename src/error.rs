@@ -16,6 +16,11 @@ impl Error {
         Self { cause: cause.into(), remedy: remedy.into() }
     }
 
+    /// A panic, with what it said.
+    pub fn bug(said: &str) -> Self {
+        Self::new(format!("tmplint failed: {said}"), "this is a bug in tmplint: please report it")
+    }
+
     /// A failed file operation; `action` completes "cannot …".
     pub fn io(action: &str, path: &Path, error: &io::Error) -> Self {
         let remedy = match error.kind() {

@@ -23,6 +23,7 @@ mod rules;
 mod runtime;
 mod scan;
 mod semantic;
+mod server;
 mod source;
 mod verdict;
 mod words;
@@ -45,12 +46,7 @@ pub unsafe fn main() -> ExitCode {
     std::panic::set_hook(Box::new(|_| {}));
     let dispatch = || error::catch_panic(|| cli.dispatch(&terminal));
     let outcome = parallel::install(dispatch).unwrap_or_else(|error| Err(error.to_string()));
-    let bug = |said| {
-        Err(error::Error::new(
-            format!("tmplint failed: {said}"),
-            "this is a bug in tmplint: please report it",
-        ))
-    };
+    let bug = |said: String| Err(error::Error::bug(&said));
     ExitCode::from(outcome.unwrap_or_else(bug).unwrap_or_else(|error| {
         terminal.error(&error);
         2

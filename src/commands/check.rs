@@ -4,7 +4,7 @@ use super::Terminal;
 use crate::diagnostic::{NoteKind, Rule};
 use crate::error::{Error, Result, suggest};
 use crate::output::{Format, Results, statistics};
-use crate::ratchet::{Audit, Base, load_baseline};
+use crate::ratchet::{Audit, Base, load_resolved_baseline};
 use crate::scan::Scanner;
 use crate::workspace::project::Project;
 use crate::workspace::walk::Selection;
@@ -88,14 +88,8 @@ pub fn run(arguments: &Arguments, terminal: &Terminal) -> Result<u8> {
         Ok(Base { git, name, commit: git.resolve(name)?, allow_growth: arguments.allow_growth })
     });
     let base: Option<Base> = base.transpose()?;
-    let baseline = (!arguments.no_baseline).then(|| load_baseline(&project)).transpose()?;
-    if let Some(line) = baseline.as_ref().and_then(|baseline| baseline.conflict) {
-        let cause = format!(
-            "{}:{line}: the baseline has merge conflict markers",
-            project.shown(&project.config.baseline)
-        );
-        return Err(Error::new(cause, "run `tmplint ratchet --update`, which resolves them"));
-    }
+    let baseline =
+        (!arguments.no_baseline).then(|| load_resolved_baseline(&project)).transpose()?;
     // `--base` judges the configuration as it is written, so the selected rules go into a copy.
     let (selected, mut widened) = (arguments.select.concat(), project.clone());
     selected.iter().for_each(|&rule| widened.config.turn_on(rule));

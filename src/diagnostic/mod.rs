@@ -67,7 +67,6 @@ pub struct Finding {
     pub context: Context,
     pub family: Family,
     /// Bytes of the decoded text, which has no byte order mark.
-    #[allow(dead_code)]
     pub span: Span,
     pub start: Position,
     pub end: Position,
@@ -83,9 +82,7 @@ pub struct Evidence {
     pub label: &'static str,
     /// From the project root. It need not be the finding's file.
     pub path: String,
-    #[allow(dead_code)]
     pub start: Position,
-    #[allow(dead_code)]
     pub end: Position,
     /// The place within `excerpt` or, if there is none, within the finding's own.
     pub marked: Span,

@@ -68,6 +68,11 @@ pub trait Frontend: Sync {
         Vec::new()
     }
 
+    /// What starts a comment that runs to the end of its line.
+    fn line_comment(&self) -> &'static str {
+        "//"
+    }
+
     /// A sample with a marked line for every rule, and then their clean twins.
     fn control(&self) -> &'static str;
 }

@@ -38,7 +38,7 @@ pub fn render(results: &Results) -> String {
             text,
             "::error {place},title=tmplint {}::{}",
             identity.rule.name(),
-            located(&identity.path, Some(start.line), &results.sentence(finding))
+            located(&identity.path, Some(start.line), &results.context.sentence(finding))
         );
     }
     for note in &results.notes {

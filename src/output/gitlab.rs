@@ -22,7 +22,7 @@ pub fn render(results: &Results) -> String {
     let findings = results.fingerprinted().map(|(finding, fingerprint)| {
         let severity = if finding.verdict <= Verdict::Unknown { "major" } else { "minor" };
         item(
-            results.sentence(finding),
+            results.context.sentence(finding),
             finding.identity.rule.name(),
             fingerprint,
             severity,

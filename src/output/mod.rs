@@ -51,6 +51,17 @@ pub trait Context {
     fn in_repository(&self, path: &str) -> String;
     /// What to write instead of a finding.
     fn advice(&self, finding: &Finding) -> String;
+
+    /// One line that says what is wrong, how bad it is and what to do.
+    fn sentence(&self, finding: &Finding) -> String {
+        format!(
+            "{} ({}: {}); {}",
+            finding.message,
+            finding.verdict.name(),
+            finding.verdict.meaning(),
+            self.advice(finding)
+        )
+    }
 }
 
 pub struct Results<'a> {
@@ -107,17 +118,6 @@ impl Results<'_> {
     /// `path:line`, from the top of the checkout.
     fn place(&self, path: &str, line: Option<usize>) -> String {
         self.context.in_repository(path) + &line.map(|line| format!(":{line}")).unwrap_or_default()
-    }
-
-    /// One line that says what is wrong, how bad it is and what to do.
-    fn sentence(&self, finding: &Finding) -> String {
-        format!(
-            "{} ({}: {}); {}",
-            finding.message,
-            finding.verdict.name(),
-            finding.verdict.meaning(),
-            self.context.advice(finding)
-        )
     }
 
     pub fn status(&self) -> u8 {

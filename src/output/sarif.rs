@@ -37,7 +37,7 @@ pub fn render(results: &Results) -> String {
         let mut result = result(
             rule,
             "error",
-            results.sentence(finding),
+            results.context.sentence(finding),
             path,
             (finding.start, finding.end),
             fingerprint,

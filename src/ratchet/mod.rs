@@ -66,6 +66,15 @@ pub fn load_baseline(project: &Project) -> Result<Baseline> {
         .map_or_else(|| Ok(Baseline::new()), |bytes| Baseline::parse(&bytes, &project.shown(path)))
 }
 
+/// As `load_baseline`, but merge conflict markers are an error.
+pub fn load_resolved_baseline(project: &Project) -> Result<Baseline> {
+    let baseline = load_baseline(project)?;
+    let Some(line) = baseline.conflict else { return Ok(baseline) };
+    let name = project.shown(&project.config.baseline);
+    let cause = format!("{name}:{line}: the baseline has merge conflict markers");
+    Err(Error::new(cause, "run `tmplint ratchet --update`, which resolves them"))
+}
+
 /// The scopes that each file has today, read only when a move depends on it.
 struct Scopes<'a> {
     project: &'a Project,

@@ -62,6 +62,10 @@ impl Frontend for Python {
         context::TEST_FILES
     }
 
+    fn line_comment(&self) -> &'static str {
+        "#"
+    }
+
     fn control(&self) -> &'static str {
         include_str!("../../../fixtures/controls/control.py")
     }

@@ -1,0 +1,30 @@
+import pytest
+
+from support import LEAK, Editor, brief
+
+
+@pytest.mark.parametrize(
+    ("name", "line", "before", "after"),
+    [
+        ("a.py", 2, 'def f():\r\n\tg("/tmp/a")\r\n', 'def f():\r\n\t# @\r\n\tg("/tmp/a")\r\n'),
+        ("a.rs", 1, 'const A: &str = "/tmp/a";', '// @\nconst A: &str = "/tmp/a";'),
+        ("a.js", 2, 'f(`😀\n😀`, "/tmp/a");\n', 'f(`😀\n😀`, "/tmp/a");  // @\n'),
+        ("a.py", 2, 'a = \\\n  "/tmp/a"\n', 'a = \\\n  "/tmp/a"  # @\n'),
+    ],
+)
+async def test_a_suppression_goes_where_it_is_a_comment(
+    editor: Editor, name: str, line: int, before: str, after: str
+) -> None:
+    await editor.open(name, before)
+    waiting = await editor.apply(name, (await editor.actions(name, line))[-1])
+    assert editor.texts[name] == after.replace("@", "tmplint: allow(tmp-literal) -- ")
+    assert any("gives no reason" in shown.message for shown in waiting)
+    assert brief(await editor.edit(name, editor.texts[name].replace("-- ", "-- a fixed socket"))) == []
+
+
+async def test_only_what_was_asked_for_is_offered(editor: Editor) -> None:
+    await editor.open("test_a.py", LEAK)
+    assert await editor.actions("test_a.py", 5, ["quickfix"])
+    assert await editor.actions("test_a.py", 5, ["refactor"]) == []
+    assert await editor.actions("test_a.py", 4) == []
+    assert await editor.actions("closed.py", 1) == []
