@@ -99,10 +99,12 @@ pub(super) fn place(
 ) -> Place {
     let last_import = imports.iter().map(Node::end_byte).filter(|&end| end <= first_use).max();
     let first_code = statements.iter().find(|&&statement| !is_prologue(statement));
-    last_import.map_or_else(
-        || Place::Before(first_code.map_or(0, |&code| start_with_comments(code))),
-        Place::After,
-    )
+    match (last_import, first_code, statements.last()) {
+        (Some(end), ..) => Place::After(end),
+        (_, Some(&code), _) => Place::Before(start_with_comments(code)),
+        (.., Some(prologue)) => Place::After(prologue.end_byte()),
+        _ => Place::Before(0),
+    }
 }
 
 /// The comments right above a statement are about it, unless they open the file.

@@ -1,4 +1,4 @@
-// Temp directories for `bun test`. Those of a file with a failing test are kept and named; the rest are removed.
+// Temp directories for `bun test`. Those of a file that fails are kept for three runs; the rest are removed.
 // Bun fires no exit handler, so this file must be in `[test] preload` of bunfig.toml, where hooks span the whole run.
 
 import * as bunTest from "bun:test";
@@ -16,11 +16,9 @@ export function scratchDir(prefix /*: string */ = "tmp") /*: string */ {
   if (lastFile !== undefined && lastFile !== Bun.main) {
     throw new Error(`scratchDir cannot clean up: run bun beside its bunfig.toml, or add --preload ${import.meta.path}`);
   }
-  const directory = mint(prefix);
   const made = madeByFile.get(Bun.main) ?? [];
-  made.push(directory);
   madeByFile.set(Bun.main, made);
-  return directory;
+  return mint(prefix, made);
 }
 
 // Only this hook sees a test's outcome. Bun has it from 1.5 on; before that, nothing is kept.
@@ -28,12 +26,15 @@ const aroundEach /*: AroundEach | undefined */ = Reflect.get(bunTest, "aroundEac
 aroundEach?.(async (run, { task }) => {
   await run();
   if (task.result.state !== "fail" || task.result.retryCount < task.retry) return;
+  // Settled now, because no later hook runs under `--bail`.
+  if (!failedFiles.has(Bun.main)) prune([Bun.main]);
   failedFiles.add(Bun.main);
-  // Named now, because no later hook runs under `--bail`.
-  madeByFile.get(Bun.main)?.splice(0).forEach(keep);
+  settle(madeByFile.get(Bun.main) ?? [], Bun.main, true);
 });
 
 bunTest.afterAll(() => {
   lastFile = Bun.main;
-  for (const [file, made] of madeByFile) made.splice(0).forEach(failedFiles.has(file) ? keep : remove);
+  prune([...madeByFile.keys()].filter((file) => !failedFiles.has(file)));
+  for (const [file, made] of madeByFile) settle(made, file, failedFiles.has(file));
+  madeByFile.clear();
 });

@@ -2,7 +2,9 @@
 
 import os
 import re
+import shutil
 import subprocess
+from collections.abc import Callable
 from pathlib import Path
 from textwrap import dedent
 
@@ -90,3 +92,18 @@ class Project:
         left = sorted(self.temp.iterdir())
         assert [path.name.partition("-")[0] for path in left] == sorted(prefixes), output
         assert sorted(map(Path, re.findall(r"so kept (\S+)", getattr(result, stream)))) == left, output
+
+    def assert_pruned_after_three_runs(self, run: Callable[..., Result], per_run: int) -> None:
+        """`run` passes, or with FAIL set keeps `per_run` directories."""
+        assert run(FAIL="1").returncode != 0
+        first = set(self.temp.iterdir())
+        assert len(first) == per_run
+        # A copy is the user's own, although it holds the helper's note.
+        copy = shutil.copytree(min(first), self.temp / "copy")
+        assert run(FAIL="1").returncode != 0
+        second = set(self.temp.iterdir()) - first
+        assert run().returncode == 0
+        assert set(self.temp.iterdir()) == first | second
+        assert run().returncode == 0
+        assert set(self.temp.iterdir()) == second
+        assert len(second - {copy}) == per_run

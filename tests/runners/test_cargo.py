@@ -59,6 +59,13 @@ def test_cargo(project: Project) -> None:
     project.assert_kept(project.run("cargo", "test", "--offline", FAIL="1"), {"first", "second"}, "stdout")
 
 
+def test_kept_directories_are_pruned(project: Project) -> None:
+    set_up(project, "2021")
+    project.assert_pruned_after_three_runs(
+        lambda **variables: project.run("cargo", "test", "--offline", "--test", "sample", "fresh", **variables), 2
+    )
+
+
 @pytest.mark.parametrize("edition", ["2021", "2024"])
 def test_the_helper_is_lint_free(project: Project, edition: str) -> None:
     set_up(project, edition)

@@ -41,7 +41,7 @@ def helpers(project: Project, config: str = "tmplint.toml") -> list[dict[str, ob
         ("node", "test\\scratch.mjs", "cannot be named"),
         ("node", "taken.mjs", "already exists"),
         ("node", "dangling.mjs", "already exists"),
-        ("node", "taken.mjs/scratch.mjs", "cannot create"),
+        ("node", "taken.mjs/scratch.mjs", "cannot write"),
         ("node", "./registered.mjs", "already registered"),
     ],
 )

@@ -1,4 +1,4 @@
-"""The helper for pytest, which also has to bear xdist and unittest."""
+"""The helper for pytest, with and without xdist."""
 
 import os
 
@@ -8,7 +8,7 @@ from project import Project
 
 CONFTEST = """
     import os, pytest
-    from scratch import scratch_dir
+    from scratch import pytest_addhooks, scratch_dir
 
     IMPORTED = scratch_dir("conftest-") if os.environ.get("EARLY") else None
 
@@ -58,24 +58,6 @@ AWKWARD = """
         replaced = scratch_dir("replaced-")
         os.rmdir(replaced)
         os.symlink(outsider, replaced)
-"""
-UNITTEST = """
-    import os, unittest
-    from scratch import scratch_dir
-
-    TOP = scratch_dir("top-")
-
-    class Tests(unittest.TestCase):
-        @classmethod
-        def setUpClass(cls):
-            cls.directory = scratch_dir("class-")
-
-        def test_has_them(self):
-            self.assertEqual(os.listdir(TOP) + os.listdir(self.directory), [])
-            self.assertNotIn("FAIL", os.environ)
-
-    if __name__ == "__main__":
-        unittest.main()
 """
 
 
@@ -146,38 +128,15 @@ def test_both_workers():
     project.assert_clean_pass(project.run("pytest", "-n2", "--dist=each", "--basetemp=base"), "2 passed")
 
 
-@pytest.mark.parametrize("command", ["python -m unittest", "python test_a.py", "pytest"])
-def test_unittest(project: Project, command: str) -> None:
-    project.write("tests/test_a.py", UNITTEST)
-    project.assert_clean_pass(
-        project.run(*command.split(), cwd="tests"), "1 passed" if command == "pytest" else "Ran 1 test"
-    )
-    project.assert_kept(project.run(*command.split(), cwd="tests", FAIL="1"), {"top", "class"})
-
-
-def test_a_script_and_its_forked_child(project: Project) -> None:
+@pytest.mark.parametrize("options", ["", "-n4 --dist=each --basetemp=base"])
+def test_kept_directories_are_pruned(project: Project, options: str) -> None:
     project.write(
-        "tests/script.py",
-        """
-        import os, sys
-        from scratch import scratch_dir
-
-        directory = scratch_dir("script-")
-        if os.fork() == 0:
-            sys.exit()
-        os.wait()
-        print("still there:", os.path.isdir(directory))
-        assert "FAIL" not in os.environ
-        """,
+        "tests/test_a.py",
+        'import os\nfrom scratch import scratch_dir\ndef test_it(): scratch_dir(); assert "FAIL" not in os.environ',
     )
-    project.assert_clean_pass(project.run("python", "tests/script.py"), "still there: True")
-    project.assert_kept(project.run("python", "tests/script.py", FAIL="1"), {"script"})
-
-
-def test_the_helper_is_lint_free(project: Project) -> None:
-    project.succeed("ruff", "check", "--isolated", "--extend-select", "E,W,I,B,UP,ANN,SIM", "tests/scratch.py")
-    project.succeed("ruff", "format", "--isolated", "--diff", "tests/scratch.py")
-    project.succeed("mypy", "--strict", "tests/scratch.py")
+    project.assert_pruned_after_three_runs(
+        lambda **variables: project.run("pytest", *options.split(), **variables), 4 if options else 1
+    )
 
 
 # The parameter replaces the fixture of its name, so that the tests are there before the helper.
@@ -190,3 +149,19 @@ def test_fixed_tests_in_nested_folders_find_the_helper(project: Project, helper:
     project.succeed(os.environ["TMPLINT"], "fix")
     for test in tests:
         project.assert_clean_pass(project.run("pytest", test), "1 passed")
+
+
+@pytest.mark.parametrize("helper", ["tests/scratch.py"])
+@pytest.mark.parametrize("is_package", [False, True])
+def test_an_existing_conftest_keeps_its_own_hooks(project: Project, helper: str, is_package: bool) -> None:
+    project.write("tests/conftest.py", "import os\n\ndef pytest_configure():\n    os.environ['OWN'] = ''\n")
+    project.write(
+        "tests/test_a.py", "import os, tempfile\ndef test_it(): tempfile.mkdtemp(prefix='a-'); assert os.environ['OWN']"
+    )
+    if is_package:
+        project.write("tests/__init__.py", "")
+    project.succeed(os.environ["TMPLINT"], "helper", helper)
+    project.succeed(os.environ["TMPLINT"], "fix")
+    result = project.run("pytest")
+    assert "AssertionError: assert ''" in result.stdout
+    project.assert_kept(result, {"a"})

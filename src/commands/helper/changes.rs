@@ -1,7 +1,7 @@
 //! Edits of the configuration files, and writing them together with the helper.
 
-use super::Runner;
 use super::place::Place;
+use super::runner::Runner;
 use crate::atomic;
 use crate::error::{Error, Result};
 use crate::workspace::config::edit;
@@ -14,8 +14,8 @@ const BUNFIG: &str = "bunfig.toml";
 pub struct Change {
     /// From the project root.
     pub path: String,
-    before: Option<Vec<u8>>,
-    after: Vec<u8>,
+    pub before: Option<Vec<u8>>,
+    pub after: Vec<u8>,
 }
 
 impl Change {

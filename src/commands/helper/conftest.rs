@@ -1,39 +1,60 @@
-//! A `conftest.py` that lets every test import a Python helper.
+//! The line in `conftest.py` that lets the pytest helper see failures.
 //!
-//! pytest puts only two kinds of folder on `sys.path`: that of a test and that of a `conftest.py` above it, or, for one
-//! in a package, the folder around the package.
+//! That file also puts its folder on `sys.path`, so the tests in every folder below it can import
+//! the helper.
 
-use super::Runner;
 use super::changes::Change;
 use super::place::Place;
-use std::path::Path;
+use super::runner::Runner;
+use crate::error::Result;
+use crate::lang::edit::{Import, Wanted};
+use crate::source::Dialect;
+use crate::workspace::project::read_optional;
 
+pub const HOOK: &str = "pytest_addhooks";
 const CONFTEST: &str = "conftest.py";
+const SETTINGS: [&str; 5] = ["pytest.ini", "pytest.toml", "pyproject.toml", "tox.ini", "setup.cfg"];
 
-/// `None` when the tests can import the helper as they are.
-pub fn if_needed(place: &Place) -> Option<Change> {
+/// `None` when the import could break the suite, and so is left to the user.
+pub fn registration(place: &Place) -> Result<Option<Change>> {
     let (folder, _) = place.tests_around(Runner::Pytest);
-    let (root, helper) = (&place.project.root, place.file());
-    let has_conftest = |above: &str| root.join(above).join(CONFTEST).symlink_metadata().is_ok();
-    let mut above = place.folders().filter(|above| above.len() <= folder.len());
-    if place.file_name() == CONFTEST || above.any(has_conftest) {
-        return None;
+    let (files, path) = (&place.project.files, [folder, CONFTEST].concat());
+    let before = read_optional(&place.project.root.join(&path))?;
+    let Ok(text) = before.as_deref().map_or(Ok(""), str::from_utf8) else { return Ok(None) };
+
+    // In this mode pytest puts no folder on `sys.path`.
+    let uses_importlib = place.folders().any(|above| {
+        let mut texts = SETTINGS.iter().flat_map(|name| files.text([above, name].concat()));
+        texts.any(|text| text.contains("import-mode") && text.contains("importlib"))
+    });
+    let would_hide_another = before.is_none()
+        && place
+            .sources_around(Runner::Pytest)
+            .iter()
+            .any(|test| test.contains("from conftest import") || test.contains("import conftest"));
+    if place.path == path || text.contains(HOOK) || uses_importlib || would_hide_another {
+        return Ok(None);
     }
-    let is_out_of_reach = |test: &Path| {
-        let on_path = test.ancestors().skip(1).find(|folder| !folder.join("__init__.py").is_file());
-        on_path.is_some_and(|on_path| !helper.starts_with(on_path))
-    };
-    let mut files = ignore::Walk::new(root.join(folder)).flatten();
-    files.any(|file| is_test(file.path()) && is_out_of_reach(file.path())).then(|| {
-        let purpose =
-            "\"\"\"With this file here, pytest lets the tests in every folder below import the temp helper.\"\"\"\n";
-        Change::new_file(&[folder, CONFTEST].concat(), purpose.to_owned())
-    })
+    Ok(with_import(place, &path, text).map(|after| Change { path, before, after: after.into() }))
 }
 
-fn is_test(file: &Path) -> bool {
-    let stem = file.file_name().and_then(|name| name.to_str()?.strip_suffix(".py"));
-    stem.is_some_and(|stem| {
-        stem.starts_with("test_") || stem.ends_with("_test") || stem == "conftest"
-    })
+fn with_import(place: &Place, path: &str, text: &str) -> Option<String> {
+    let line_end = if text.contains("\r\n") { "\r\n" } else { "\n" };
+    let wanted = Wanted {
+        from_file: path,
+        helper_file: &place.path,
+        name: HOOK,
+        is_default_export: false,
+        is_module: true,
+        exists: &|file| file == path || file == place.path || place.project.files.is_file(file),
+    };
+    let edit =
+        Import::plan(Dialect::Python, text, &wanted, text.len()).ok()?.edit(text, HOOK, line_end);
+    let mut after = text.to_owned();
+    after.replace_range(edit.span.start..edit.span.end, &edit.text);
+    // Otherwise a linter's fix would drop the import as unused.
+    let name = after.find(HOOK)?;
+    let end = after[name..].find(['\r', '\n']).map_or(after.len(), |end| name + end);
+    after.insert_str(end, "  # noqa: F401");
+    Some(after)
 }

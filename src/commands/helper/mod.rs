@@ -2,7 +2,9 @@
 
 mod changes;
 mod conftest;
+mod detect;
 mod place;
+mod runner;
 mod template;
 
 use super::Terminal;
@@ -10,80 +12,28 @@ use crate::error::{Error, Result};
 use crate::output::escape;
 use changes::Change;
 use place::Place;
+use runner::Runner;
 use std::fmt::Write;
 use std::path::PathBuf;
 use template::Idiom;
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// The test runner that the helper works with
+    /// The test runner that the helper works with [default: the one that the project uses]
     #[arg(long)]
-    runner: Runner,
+    runner: Option<Runner>,
     /// The file to write; for JavaScript, its extension chooses ESM, CommonJS or TypeScript
     path: PathBuf,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
-enum Runner {
-    Node,
-    Vitest,
-    Bun,
-    Pytest,
-    Cargo,
-}
-
-impl Runner {
-    fn function(self) -> &'static str {
-        match self {
-            Self::Node | Self::Vitest | Self::Bun => "scratchDir",
-            Self::Pytest | Self::Cargo => "scratch_dir",
-        }
-    }
-
-    fn extensions(self) -> &'static [&'static str] {
-        match self {
-            Self::Node => &["js", "mjs", "cjs", "ts", "mts", "cts"],
-            Self::Vitest | Self::Bun => &["js", "mjs", "ts", "mts"],
-            Self::Pytest => &["py"],
-            Self::Cargo => &["rs"],
-        }
-    }
-
-    /// How its tests are told from the code around them.
-    fn test_files(self) -> &'static [&'static str] {
-        match self {
-            Self::Node | Self::Vitest | Self::Bun => {
-                &["**/*.test.*", "**/*.spec.*", "**/test/**", "**/tests/**", "**/__tests__/**"]
-            }
-            Self::Pytest => &["**/test_*.py", "**/*_test.py", "**/conftest.py", "**/tests/**"],
-            Self::Cargo => &["**/tests/**"],
-        }
-    }
-}
-
 pub fn run(arguments: &Arguments, terminal: &Terminal) -> Result<u8> {
-    let runner = arguments.runner;
     let place = Place::of(&arguments.path)?;
+    let runner = arguments.runner.map_or_else(|| detect::runner(&place), Ok)?;
     check_name(&place, runner)?;
     check_vacant(&place)?;
     let (idiom, callers) = (place.idiom(runner)?, place.callers(runner));
     let mut changes = vec![Change::new_file(&place.path, template::render(runner, idiom))];
-    let mut setup = String::new();
-    if runner == Runner::Bun {
-        let preload = Change::bun_preload(&place)?;
-        let bunfig = escape::line(&place.project.shown(&preload.path)).to_string();
-        setup = format!("It is preloaded by {bunfig}; run `bun test` in that file's folder.\n");
-        changes.push(preload);
-    }
-    if let Some(conftest) =
-        (runner == Runner::Pytest).then(|| conftest::if_needed(&place)).flatten()
-    {
-        let shown = escape::line(&place.project.shown(&conftest.path)).to_string();
-        setup = format!(
-            "Wrote {shown} too, so that pytest lets the tests in other folders import it.\n"
-        );
-        changes.push(conftest);
-    }
+    let setup = set_up(&place, runner, &mut changes)?;
     changes.push(Change::registration(&place, runner, &callers)?);
     changes::apply(&place, &changes)?;
 
@@ -91,10 +41,14 @@ pub fn run(arguments: &Arguments, terminal: &Terminal) -> Result<u8> {
         (place.project.shown(&place.path), place.project.shown(place.project.config_name));
     let wrote =
         format!("Wrote {helper}, and registered it in {config} for {}.", callers.join(", "));
-    let mut out = format!(
-        "{}\n{setup}\nCall it like this, with the import's path adjusted:\n\n",
-        escape::line(&wrote)
-    );
+    let mut out = String::new();
+    if arguments.runner.is_none() {
+        _ = writeln!(out, "The tests use {}; --runner chooses another.", runner.name());
+    } else {
+        warn_of_another_runner(&place, runner, terminal);
+    }
+    [wrote].iter().chain(&setup).for_each(|line| _ = writeln!(out, "{}", escape::line(line)));
+    out += "\nCall it like this, with the import's path adjusted:\n\n";
     usage(&place, runner, idiom)
         .iter()
         .for_each(|line| _ = writeln!(out, "    {}", escape::line(line)));
@@ -105,6 +59,60 @@ pub fn run(arguments: &Arguments, terminal: &Terminal) -> Result<u8> {
         _ => "\nNext, `tmplint fix --diff` previews moving the tests' temp directories to it.\n",
     };
     terminal.print(&out).map(|()| 0)
+}
+
+/// Adds the change that connects the helper to its runner, if one is needed, and says so.
+fn set_up(place: &Place, runner: Runner, changes: &mut Vec<Change>) -> Result<Option<String>> {
+    let shown = |change: &Change| place.project.shown(&change.path);
+    let (change, said) = match runner {
+        Runner::Bun => {
+            let change = Change::bun_preload(place)?;
+            let file = shown(&change);
+            (
+                Some(change),
+                format!("It is preloaded by {file}; run `bun test` in that file's folder."),
+            )
+        }
+        Runner::Pytest => match conftest::registration(place)? {
+            Some(change) => {
+                let file = shown(&change);
+                (Some(change), format!("{file} now imports its hook, so that it sees failures."))
+            }
+            None => {
+                let hook = conftest::HOOK;
+                (
+                    None,
+                    format!(
+                        "To keep a failing test's directories, import its `{hook}` in a conftest.py."
+                    ),
+                )
+            }
+        },
+        Runner::Mocha => (
+            None,
+            "With `mocha --parallel`, pass it to `--require`, so that it sees failures.".into(),
+        ),
+        _ => return Ok(None),
+    };
+    changes.extend(change);
+    Ok(Some(said))
+}
+
+/// A helper for one JavaScript runner may remove nothing under another.
+fn warn_of_another_runner(place: &Place, chosen: Runner, terminal: &Terminal) {
+    if !chosen.is_javascript() {
+        return;
+    }
+    let likely = detect::likely_runners(place);
+    if let (Some(other), false) = (likely.first(), likely.contains(&chosen)) {
+        let (chosen, other) = (chosen.name(), other.name());
+        terminal.warn(&format!(
+            "these tests seem to use {other}, under which the helper for {chosen} may remove nothing"
+        ));
+        terminal.help(&format!(
+            "if so, delete the file and its `[[helper]]`, and run this again with `--runner {other}`"
+        ));
+    }
 }
 
 fn check_name(place: &Place, runner: Runner) -> Result<()> {
@@ -119,7 +127,7 @@ fn check_name(place: &Place, runner: Runner) -> Result<()> {
     }
     let is_identifier = !stem.starts_with(char::is_numeric)
         && stem.chars().all(|c| c.is_alphanumeric() || c == '_');
-    if matches!(runner, Runner::Pytest | Runner::Cargo) && !is_identifier {
+    if !runner.is_javascript() && !is_identifier {
         return Err(Error::new(
             format!("{shown} could not be imported, because `{stem}` is not a module's name"),
             format!("use letters, digits and underscores, as in scratch.{extension}"),
@@ -155,7 +163,7 @@ fn usage(place: &Place, runner: Runner, idiom: Idiom) -> [String; 2] {
     let (module, file) = (folder.unwrap_or(stem), place.file_name());
     let call = "const dir = scratchDir(\"report-\");".to_owned();
     match (runner, idiom) {
-        (Runner::Pytest, _) => {
+        (Runner::Pytest | Runner::Unittest, _) => {
             let is_package =
                 place.file().with_file_name("__init__.py").is_file() && folder.is_none();
             let dot = if is_package { "." } else { "" };

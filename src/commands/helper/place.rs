@@ -1,6 +1,6 @@
 //! Where the helper goes, and what its surroundings say about it.
 
-use super::Runner;
+use super::runner::Runner;
 use super::template::Idiom;
 use crate::error::{Error, Result};
 use crate::source::{decode, normalize};
@@ -72,7 +72,9 @@ impl Place {
         Ok(match self.stem_and_extension().1 {
             "ts" | "mts" | "cts" => Idiom::TypeScript,
             "cjs" => Idiom::CommonJs,
-            "js" if runner == Runner::Node && !self.is_in_module_package()? => Idiom::CommonJs,
+            "js" if runner.extensions().contains(&"cjs") && !self.is_in_module_package()? => {
+                Idiom::CommonJs
+            }
             _ => Idiom::Module,
         })
     }
@@ -93,6 +95,32 @@ impl Place {
             )
         })?;
         Ok(package.get("type").is_some_and(|kind| kind == "module"))
+    }
+
+    /// The `package.json` in a folder, or null.
+    pub fn package_in(&self, folder: &str) -> serde_json::Value {
+        let text = self.project.files.text([folder, "package.json"].concat());
+        serde_json::from_str(&text.unwrap_or_default()).unwrap_or_default()
+    }
+
+    /// The text of each file in the runner's language that the helper would be for.
+    pub fn sources_around(&self, runner: Runner) -> Vec<String> {
+        let (folder, patterns) = self.tests_around(runner);
+        let folder = self.project.root.join(folder);
+        let mut tests = ignore::gitignore::GitignoreBuilder::new(&folder);
+        patterns.iter().for_each(|pattern| _ = tests.add_line(None, pattern));
+        let Ok(tests) = tests.build() else { return Vec::new() };
+        let is_installed = |entry: &ignore::DirEntry| {
+            entry.file_name() == "node_modules" || entry.file_name() == "site-packages"
+        };
+        let walk =
+            ignore::WalkBuilder::new(&folder).filter_entry(move |e| !is_installed(e)).build();
+        let paths = walk.flatten().map(ignore::DirEntry::into_path).filter(|path| {
+            let extension = path.extension().and_then(|extension| extension.to_str());
+            extension.is_some_and(|extension| runner.extensions().contains(&extension))
+                && tests.matched(path, false).is_ignore()
+        });
+        paths.flat_map(|path| self.project.files.text(path)).collect()
     }
 
     /// Patterns for the tests around the helper.

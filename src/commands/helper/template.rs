@@ -1,9 +1,10 @@
 //! The helper's source, in the idiom of its runner and its extension.
 //!
-//! A JavaScript template is an ES module. `/*: T */` marks a type annotation and `/*:: … */` a line for TypeScript
-//! alone. `// @imports` stands for the imports of `directories.js`, whose functions follow the template.
+//! A template holds what is particular to a runner, and `directories.js` or `directories.py`
+//! follows it. The imports of both go where the template has `@imports`. In JavaScript, `/*: T */`
+//! marks a type annotation, and `/*:: … */` other text for TypeScript alone.
 
-use super::Runner;
+use super::runner::Runner;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Idiom {
@@ -12,57 +13,88 @@ pub enum Idiom {
     TypeScript,
 }
 
+macro_rules! template {
+    ($name:literal) => {
+        include_str!(concat!("../../../templates/helpers/", $name))
+    };
+}
+
 /// `idiom` matters to the JavaScript runners alone.
 pub fn render(runner: Runner, idiom: Idiom) -> String {
-    let template = match runner {
-        Runner::Node => include_str!("../../../templates/helpers/node.js"),
-        Runner::Vitest => include_str!("../../../templates/helpers/vitest.js"),
-        Runner::Bun => include_str!("../../../templates/helpers/bun.js"),
-        Runner::Pytest => return include_str!("../../../templates/helpers/pytest.py").to_owned(),
-        Runner::Cargo => return include_str!("../../../templates/helpers/cargo.rs").to_owned(),
-    };
-    let (imports, functions): (Vec<_>, Vec<_>) =
-        include_str!("../../../templates/helpers/directories.js")
-            .lines()
-            .partition(|line| line.starts_with("import "));
-    let module = template.replace("// @imports", &imports.join("\n")) + &functions.join("\n");
-    let lines = module.lines().filter_map(|line| match idiom {
-        Idiom::Module => without_types(line),
-        Idiom::CommonJs => without_types(line).map(|line| as_commonjs(&line)),
-        Idiom::TypeScript => Some(with_types(line)),
-    });
-    let exports =
-        if idiom == Idiom::CommonJs { "\nmodule.exports = { scratchDir };\n" } else { "" };
-    lines.map(|line| line + "\n").collect::<String>() + exports
+    match runner {
+        Runner::Node => javascript(template!("node.js"), idiom),
+        Runner::Vitest => javascript(template!("vitest.js"), idiom),
+        Runner::Jest => javascript(template!("jest.js"), idiom),
+        Runner::Mocha => javascript(template!("mocha.js"), idiom),
+        Runner::Bun => javascript(template!("bun.js"), idiom),
+        Runner::Pytest => python(template!("pytest.py")),
+        Runner::Unittest => python(template!("unittest.py")),
+        Runner::Cargo => template!("cargo.rs").to_owned(),
+    }
 }
 
-fn typescript_only(line: &str) -> Option<&str> {
-    line.strip_prefix("/*:: ")?.strip_suffix(" */")
+/// The lines before the imports, the imports, and the lines after them.
+fn joined<'a>(template: &'a str, shared: &'a str) -> [Vec<&'a str>; 3] {
+    let mut own = template.lines();
+    let head = own.by_ref().take_while(|line| !line.ends_with(" @imports")).collect();
+    let is_import = |line: &&str| line.starts_with("import ") || line.starts_with("from ");
+    let (mut imports, shared): (Vec<_>, Vec<_>) = shared.lines().partition(is_import);
+    let (own_imports, own): (Vec<_>, Vec<_>) = own.partition(is_import);
+    imports.extend(own_imports);
+    [head, imports, [own, shared].concat()]
 }
 
-fn replace_annotations(line: &str, spell: impl Fn(&str) -> String) -> String {
-    let mut parts = line.split(" /*: ");
-    let start = parts.next().unwrap_or_default().to_owned();
-    parts
-        .filter_map(|part| part.split_once(" */"))
-        .fold(start, |line, (kind, rest)| line + &spell(kind) + rest)
+fn python(template: &str) -> String {
+    let [head, mut imports, rest] = joined(template, template!("directories.py"));
+    // As isort has them.
+    imports.sort_by_key(|line| (line.starts_with("from "), *line));
+    [head, imports, rest].concat().join("\n") + "\n"
 }
 
-fn with_types(line: &str) -> String {
-    typescript_only(line)
-        .map_or_else(|| replace_annotations(line, |kind| format!(": {kind}")), str::to_owned)
+fn javascript(template: &str, idiom: Idiom) -> String {
+    let lines = joined(template, template!("directories.js")).concat();
+    let mut exported = Vec::new();
+    let mut text = String::new();
+    for line in lines {
+        if idiom != Idiom::TypeScript && line.starts_with("/*:: ") {
+            continue;
+        }
+        let mut line = with_types(line, idiom == Idiom::TypeScript);
+        if idiom == Idiom::CommonJs {
+            line = as_commonjs(&line, &mut exported);
+        }
+        text += &(line + "\n");
+    }
+    if idiom == Idiom::CommonJs {
+        text += &format!("\nmodule.exports = {{ {} }};\n", exported.join(", "));
+    }
+    text
 }
 
-fn without_types(line: &str) -> Option<String> {
-    typescript_only(line).is_none().then(|| replace_annotations(line, |_| String::new()))
+/// Turns the marked comments of a line into TypeScript, or drops them.
+fn with_types(line: &str, wanted: bool) -> String {
+    let mut parts = line.split("/*:");
+    let mut text = parts.next().unwrap_or_default().to_owned();
+    for (marked, rest) in parts.filter_map(|part| part.split_once(" */")) {
+        text.truncate(text.trim_end().len());
+        match marked.strip_prefix(": ") {
+            _ if !wanted => {}
+            Some(verbatim) => text += verbatim,
+            None => text += &format!(":{marked}"),
+        }
+        text += rest;
+    }
+    text
 }
 
-fn as_commonjs(line: &str) -> String {
-    match line
-        .strip_prefix("import ")
-        .and_then(|import| import.strip_suffix(';')?.split_once(" from "))
-    {
+fn as_commonjs(line: &str, exported: &mut Vec<String>) -> String {
+    if let Some(declaration) = line.strip_prefix("export ") {
+        exported.extend(declaration.split([' ', '(']).nth(1).map(str::to_owned));
+        return declaration.to_owned();
+    }
+    let import = line.strip_prefix("import ").and_then(|import| import.strip_suffix(';'));
+    match import.and_then(|import| import.split_once(" from ")) {
         Some((names, module)) => format!("const {names} = require({module});"),
-        None => line.strip_prefix("export ").unwrap_or(line).to_owned(),
+        None => line.to_owned(),
     }
 }

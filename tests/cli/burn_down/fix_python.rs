@@ -101,6 +101,7 @@ fn in_a_package_the_import_is_relative_if_the_files_own_are() {
 #[test]
 fn a_helper_that_pytest_would_not_find_comes_with_a_warning() {
     let project = project().with("tests/unit/test_a.py", MINT);
+    std::fs::remove_file(project.path("tests/conftest.py")).unwrap();
     project
         .run("fix --diff")
         .exits(0)
@@ -113,6 +114,7 @@ fn a_helper_that_pytest_would_not_find_comes_with_a_warning() {
 #[test]
 fn the_import_starts_at_a_folder_that_pytest_puts_on_the_path() {
     let project = with_helper("pytest", "tests/support/scratch.py").with("conftest.py", "");
+    std::fs::remove_file(project.path("tests/conftest.py")).unwrap();
     let fixed =
         |module: &str| format!("from {module} import scratch_dir\nwork = scratch_dir('a-')\n");
     assert_fixes(&project, "tests/test_a.py", MINT, &fixed("support.scratch"));
