@@ -33,12 +33,13 @@ pub fn baseline(bytes: &[u8]) {
 pub fn suppressions(bytes: &[u8]) {
     let text = source(bytes);
     let lines = Lines::new(&text);
-    let commented = DIALECTS.map(|dialect| lex(dialect, &text).comments);
-    for comments in commented.into_iter().chain([vec![Span::new(0, text.len())]]) {
+    let commented = DIALECTS.map(|dialect| (dialect, lex(dialect, &text).comments));
+    let all_comment = (DIALECTS[0], vec![Span::new(0, text.len())]);
+    for (dialect, comments) in commented.into_iter().chain([all_comment]) {
         let mut found = Suppressions::parse(&lines, &comments);
         let count = found.valid.len() + found.bad.len();
         assert!(found.valid.iter().all(|suppression| !suppression.reason.trim().is_empty()));
-        found.apply(&[]);
+        found.apply(dialect, &lines, &[]);
         assert_eq!(found.bad.len(), count);
         assert!(found.bad.iter().all(|bad| lines.span_of(bad.line).of(&text).contains(MARKER)));
     }

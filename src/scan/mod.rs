@@ -1,5 +1,6 @@
 //! Reads, gates, lowers and analyses files in parallel, and gives sorted results.
 
+mod attachment;
 mod context;
 mod gate;
 mod outline;

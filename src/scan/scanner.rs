@@ -151,18 +151,8 @@ impl<'c> Scanner<'c> {
         unfiltered: bool,
     ) -> Reported {
         let mut suppressions = Suppressions::parse(lines, &analysed.comments);
-        let places: Vec<_> = analysed
-            .sites
-            .iter()
-            .map(|site| {
-                (
-                    site.rule,
-                    lines.line_of(site.span.start),
-                    lines.line_of(site.span.end.saturating_sub(1)),
-                )
-            })
-            .collect();
-        let suppressed = suppressions.apply(&places);
+        let places: Vec<_> = analysed.sites.iter().map(|site| (site.rule, site.span)).collect();
+        let suppressed = suppressions.apply(dialect, lines, &places);
         let mut reported = Reported { sites: Vec::new(), muted: Vec::new(), suppressions };
         let tests =
             std::cell::LazyCell::new(|| self.contexts.test_code(self.config, path, dialect, text));

@@ -1,8 +1,9 @@
 //! Suppression comments: `tmplint: allow(rule) -- reason`.
 
+use super::attachment::Layout;
 use crate::diagnostic::{Excerpt, Note, NoteKind, Rule};
 use crate::error::suggest;
-use crate::source::{Lines, Span};
+use crate::source::{Dialect, Lines, Span};
 use rustc_hash::FxHashMap;
 
 /// The word that makes a comment a needle.
@@ -14,7 +15,7 @@ pub struct Suppression {
     pub whole_file: bool,
     pub reason: String,
     pub line: usize,
-    /// Nothing else is on its line, so it is about the next one.
+    /// Nothing else is on its line, so it is about the code below.
     alone: bool,
     excerpt: Excerpt,
 }
@@ -137,29 +138,58 @@ impl Suppressions {
         }));
     }
 
-    /// Says for each site (its rule, first and last line) whether it is suppressed, and reports what suppressed nothing.
-    pub fn apply(&mut self, sites: &[(Rule, usize, usize)]) -> Vec<bool> {
-        let mut used = vec![false; self.valid.len()];
-        let mut of_file: FxHashMap<Rule, Vec<usize>> = FxHashMap::default();
-        for (index, suppression) in
-            self.valid.iter().enumerate().filter(|(_, suppression)| suppression.whole_file)
-        {
-            of_file.entry(suppression.rule).or_default().push(index);
+    /// Says for each site whether it is suppressed, and reports what suppressed nothing.
+    pub fn apply(&mut self, dialect: Dialect, lines: &Lines, sites: &[(Rule, Span)]) -> Vec<bool> {
+        let mut suppressed = vec![false; sites.len()];
+        if self.valid.is_empty() {
+            return suppressed;
         }
-        let suppresses = |&(rule, first, last): &(Rule, usize, usize)| {
-            let near = self.valid.partition_point(|suppression| suppression.line + 1 < first)
-                ..self.valid.partition_point(|suppression| suppression.line <= last);
-            let fits = |&index: &usize| {
-                let suppression = &self.valid[index];
-                suppression.rule == rule
-                    && !suppression.whole_file
-                    && (suppression.line >= first || suppression.alone)
-            };
-            let fitting =
-                near.filter(fits).chain(of_file.get(&rule).into_iter().flatten().copied().take(8));
-            fitting.map(|index| used[index] = true).count() > 0
+        let layout = Layout::new(dialect, lines);
+        let mut in_order: Vec<usize> = (0..sites.len()).collect();
+        in_order.sort_by_key(|&index| sites[index]);
+        let starting_in = |rule: Rule, span: Span| {
+            let [from, to] = [span.start, span.end].map(|offset| {
+                in_order.partition_point(|&index| {
+                    (sites[index].0, sites[index].1.start) < (rule, offset)
+                })
+            });
+            in_order[from..to].iter().copied()
         };
-        let suppressed = sites.iter().map(suppresses).collect();
+
+        // Any line of a finding will do.
+        let mut used = vec![false; self.valid.len()];
+        for (&(rule, span), suppressed) in sites.iter().zip(&mut suppressed) {
+            let [first, last] =
+                [span.start, span.end.saturating_sub(1)].map(|at| lines.line_of(at));
+            let from = self.valid.partition_point(|each| each.line < first);
+            let within = self.valid[from..].iter().take_while(|each| each.line <= last);
+            for (suppression, used) in within.zip(&mut used[from..]) {
+                if suppression.rule == rule {
+                    (*used, *suppressed) = (true, true);
+                }
+            }
+        }
+
+        // Stacked comments share a target, which is worked out once.
+        let mut targets = FxHashMap::default();
+        let mut below = 0;
+        for (suppression, used) in self.valid.iter().zip(&mut used) {
+            let &Suppression { rule, whole_file, line, alone, .. } = suppression;
+            if alone && line >= below {
+                below = layout.line_below(line);
+            }
+            let target = (!whole_file).then_some(if alone { below } else { line });
+            *used |= *targets.entry((rule, target, alone)).or_insert_with(|| {
+                let attached = target.map(|line| layout.attached(line, !alone));
+                let span = attached.as_ref().map_or(Span::EVERYTHING, |attached| attached.wrapped);
+                let is_covered = |&index: &usize| {
+                    attached.as_ref().is_none_or(|it| layout.covers(it, sites[index].1.start))
+                };
+                let covered = starting_in(rule, span).filter(is_covered);
+                covered.map(|index| suppressed[index] = true).count() > 0
+            });
+        }
+
         for (suppression, _) in self.valid.iter().zip(used).filter(|(_, used)| !used) {
             let cause = format!(
                 "this suppression has no `{}` finding to suppress",
@@ -167,7 +197,9 @@ impl Suppressions {
             );
             let remedy = match suppression.whole_file {
                 true => "remove it",
-                false => "remove it, or put it on a line of the finding or alone on the line above",
+                false => {
+                    "remove it, or put it on a line of the finding or alone above its statement"
+                }
             };
             let Suppression { line, excerpt, .. } = suppression;
             self.bad.push(BadSuppression {

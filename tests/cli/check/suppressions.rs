@@ -64,6 +64,91 @@ fn a_suppression_that_is_not_alone_or_not_right_above_covers_nothing() {
     assert_eq!(lines("a.js", &format!("f('/tmp/x');\n{comment}\n")), [[1], [2]]);
 }
 
+/// `ALLOW` stands for a suppression, and each line that must still be reported has `/tmp/left`.
+#[track_caller]
+fn assert_covers(name: &str, source: &str) {
+    let source = source.replace("ALLOW", "tmplint: allow(tmp-literal) -- data");
+    let left = source.lines().zip(1..).filter(|(line, _)| line.contains("/tmp/left"));
+    let expected = [left.map(|(_, number)| number).collect(), vec![]];
+    assert_eq!(lines(name, &source), expected, "{source}");
+    assert_eq!(lines(name, &source.replace('\n', "\r\n")), expected, "{source}");
+}
+
+#[test]
+fn it_holds_when_a_formatter_wraps_its_statement() {
+    for wrapped in [
+        "// ALLOW\nf(\n  a,\n  '/tmp/x',\n);",
+        "f(\n  '/tmp/x',\n  { to: '/tmp/y' },\n) // ALLOW",
+        "// ALLOW\nconst a =\n  '/tmp/x'",
+        "const a = // ALLOW\n  '/tmp/x';",
+        "// ALLOW\nconst a = {\n  b: 1,\n  c: '/tmp/x',\n};",
+        "// ALLOW\nawait f('/tmp/x')\n  .g('/tmp/y')\n  .h();",
+        "a = b\n  ? '/tmp/x'\n  : c; // ALLOW",
+        "// ALLOW\nif (a)\n  f('/tmp/x');",
+        "a = <b>\n{/* ALLOW */}\n<c\n  d='/tmp/x'\n/>\n<c d='/tmp/left' />\n</b>;",
+    ] {
+        assert_covers("a.jsx", &format!("f('/tmp/left')\n{wrapped}\nf('/tmp/left')\n"));
+    }
+    for wrapped in [
+        "a = f(\n    '/tmp/x', b\n)  # ALLOW",
+        "a = f(  # ALLOW\n    '/tmp/x',\n)",
+        "# ALLOW\nassert (\n    a\n    == '/tmp/x'\n)",
+        "# ALLOW\na = \\\n    '/tmp/x'",
+        "with f(\n    '/tmp/x'\n) as a:  # ALLOW\n    f('/tmp/left')",
+        "# ALLOW\n@cases(\n    '/tmp/x',\n)\ndef g():\n    f('/tmp/left')",
+    ] {
+        assert_covers("a.py", &format!("f('/tmp/left')\n{wrapped}\nf('/tmp/left')\n"));
+    }
+    for wrapped in [
+        "// ALLOW\nlet a = b\n    .c('/tmp/x')\n    .d();",
+        "let a = b\n    .c('/tmp/x')\n    .d(); // ALLOW",
+        "// ALLOW\nassert_eq!(\n    a,\n    '/tmp/x'\n);",
+        "// ALLOW\nlet a = if b {\n    c\n} else {\n    '/tmp/x'\n};",
+        "match a {\n// ALLOW\n1 => {\n    f('/tmp/x')\n}\n_ => f('/tmp/left'),\n}",
+    ] {
+        let source = format!("fn g() {{\nf('/tmp/left');\n{wrapped}\nf('/tmp/left');\n}}\n");
+        assert_covers("a.rs", &source.replace('\'', "\""));
+    }
+}
+
+#[test]
+fn other_pragmas_may_stand_between() {
+    for (name, source) in [
+        ("a.js", "// ALLOW\n// eslint-disable-next-line a\nf('/tmp/x');\nf('/tmp/left');"),
+        ("a.ts", "/* ALLOW */\n/*\n\n * why\n */\n// @ts-ignore\nf(\n'/tmp/x');\nf('/tmp/left');"),
+        ("a.ts", "/**\n * ALLOW\n */\nf('/tmp/x');\nf('/tmp/left');"),
+        (
+            "a.jsx",
+            "<a>\n{/* ALLOW */}\n{/* ignore */}\n<b c='/tmp/x' />\n<b c='/tmp/left' />\n</a>",
+        ),
+        ("a.py", "# ALLOW\n# pylint: disable-next=a\nf('/tmp/x')\nf('/tmp/left')"),
+        (
+            "a.rs",
+            "// ALLOW\n#[cfg(unix)]\nconst A: &str = \"/tmp/x\";\nconst B: &str = \"/tmp/left\";",
+        ),
+    ] {
+        assert_covers(name, source);
+    }
+    let stacked = "// tmplint: allow(tmp-literal) -- a\n// tmplint: allow(temp-root) -- b\n";
+    assert_eq!(lines("a.js", &format!("{stacked}f('/tmp/x', require('os').tmpdir());")), NOTHING);
+}
+
+#[test]
+fn it_reaches_neither_into_a_block_nor_to_the_next_item() {
+    for (name, source) in [
+        ("a.js", "// ALLOW\ntest('/tmp/x', () => {\n  f('/tmp/left');\n});"),
+        ("a.js", "test(() => {\n  f('/tmp/left')\n}, '/tmp/x') // ALLOW"),
+        ("a.js", "a = [\n'/tmp/left',\n// ALLOW\nf(\n'/tmp/x'),\n'/tmp/left',\n];"),
+        ("a.js", "a\n.b('/tmp/left')\n.b('/tmp/x') // ALLOW\n.b('/tmp/left');"),
+        ("a.js", "a\n.b('/tmp/left')\n// ALLOW\n.b('/tmp/x')\n.b('/tmp/left');"),
+        ("a.py", "f(\n    '/tmp/left',\n    '/tmp/x',  # ALLOW\n    '/tmp/left',\n)"),
+        ("a.py", "# ALLOW\nif f('/tmp/x'):\n    f('/tmp/left')\nelif f('/tmp/left'):\n    pass"),
+        ("a.rs", "// ALLOW\nfn g() { f(\"/tmp/x\");\n    f(\"/tmp/left\");\n}"),
+    ] {
+        assert_covers(name, source);
+    }
+}
+
 #[test]
 fn it_covers_only_the_rules_that_it_names() {
     let source = |rules: &str| {
