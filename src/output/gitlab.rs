@@ -2,22 +2,33 @@
 
 use super::{Results, to_json};
 use crate::diagnostic::Verdict;
-use serde_json::json;
+use serde::Serialize;
+
+#[derive(Serialize)]
+struct Item {
+    check_name: &'static str,
+    description: String,
+    fingerprint: String,
+    location: Location,
+    severity: &'static str,
+}
+
+#[derive(Serialize)]
+struct Location {
+    lines: Begin,
+    path: String,
+}
+
+#[derive(Serialize)]
+struct Begin {
+    begin: usize,
+}
 
 pub fn render(results: &Results) -> String {
-    let item = |description: String,
-                check: &str,
-                fingerprint: String,
-                severity: &str,
-                path: &str,
-                line: usize| {
-        json!({
-            "description": description,
-            "check_name": check,
-            "fingerprint": fingerprint,
-            "severity": severity,
-            "location": { "path": results.context.in_repository(path), "lines": { "begin": line } },
-        })
+    let item = |description, check_name, fingerprint, severity, path: &str, begin| {
+        let location =
+            Location { lines: Begin { begin }, path: results.context.in_repository(path) };
+        Item { check_name, description, fingerprint, location, severity }
     };
     let findings = results.fingerprinted().map(|(finding, fingerprint)| {
         let severity = if finding.verdict <= Verdict::Unknown { "major" } else { "minor" };

@@ -9,8 +9,10 @@ use std::fmt::Write;
 
 /// Pretty JSON in which no string can issue a runner's command or steer a terminal.
 pub fn to_json(value: &impl Serialize) -> String {
-    let json =
-        serde_json::to_string_pretty(value).unwrap_or_default().replace("##[", "#\\u0023[") + "\n";
+    let mut json = serde_json::to_string_pretty(value).unwrap_or_default() + "\n";
+    if json.contains("##[") {
+        json = json.replace("##[", "#\\u0023[");
+    }
     if json.bytes().all(|byte| byte < 0x7F) {
         return json;
     }

@@ -148,6 +148,23 @@ fn sarif_has_what_code_scanning_requires() {
 }
 
 #[test]
+fn sarif_doubles_braces_and_escapes_brackets() {
+    let project = Project::new()
+        .with("a.js", "f('/tmp/{0}/[a');")
+        .with("b.py", "# tmplint: allow({rule}) -- why");
+    let sarif = project.run("check --format sarif").exits(1).json();
+    let run = &sarif["runs"][0];
+    let messages: Vec<_> =
+        list(&run["results"]).iter().map(|it| text(&it["message"]["text"])).collect();
+    assert!(messages[0].contains(r"/tmp/{{0}}/\[a"), "{messages:?}");
+    assert!(messages[1].contains("`{{rule}}`"), "{messages:?}");
+    for rule in list(&run["tool"]["driver"]["rules"]) {
+        let help = text(&rule["help"]["text"]).replace("{{", "").replace("}}", "");
+        assert!(!help.contains(['{', '}']), "{help}");
+    }
+}
+
+#[test]
 fn gitlab_has_an_item_for_each() {
     let project = troubled();
     let report = project.run("check --format gitlab").exits(3).json();
