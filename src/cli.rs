@@ -75,6 +75,7 @@ impl Cli {
 
     /// Returns the exit status.
     pub fn dispatch(&self, terminal: &Terminal) -> Result<u8> {
+        crate::limits::read_environment()?;
         match &self.command {
             Command::Check(arguments) => check::run(arguments, terminal),
             Command::Init(arguments) => init::run(arguments, terminal),

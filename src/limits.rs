@@ -1,5 +1,8 @@
 //! What one file may cost. Past a limit the file is unchecked; docs/performance.md states them for users.
 
+use crate::error::{Error, Result};
+use std::num::NonZeroU32;
+use std::sync::OnceLock;
 use std::time::Duration;
 
 /// The largest file that is analysed.
@@ -14,6 +17,27 @@ pub const TOKENS: usize = 1_500_000;
 pub const TOKENS_IN_PARALLEL: usize = 100_000;
 /// Levels of syntax, and links in a chain of aliases.
 pub const DEPTH: usize = 2_000;
-pub const PARSE_TIME: Duration = Duration::from_secs(5);
 /// Room for `DEPTH` levels of syn's recursion in a debug build. Untouched pages cost nothing.
 pub const STACK_BYTES: usize = 64 << 20;
+
+/// Lets a slow machine, or a test, set the only limit that depends on the clock.
+const PARSE_SECONDS: &str = "TMPLINT_PARSE_SECONDS";
+static PARSE_TIME: OnceLock<Duration> = OnceLock::new();
+
+pub fn parse_time() -> Duration {
+    *PARSE_TIME.get_or_init(|| Duration::from_secs(5))
+}
+
+pub fn read_environment() -> Result<()> {
+    let Some(text) = std::env::var_os(PARSE_SECONDS).filter(|text| !text.is_empty()) else {
+        return Ok(());
+    };
+    let seconds: NonZeroU32 = text.to_string_lossy().trim().parse().map_err(|_| {
+        Error::new(
+            format!("{PARSE_SECONDS} is `{}`, which is no whole number above 0", text.display()),
+            "set it to the seconds that parsing one file may take, such as 30",
+        )
+    })?;
+    PARSE_TIME.get_or_init(|| Duration::from_secs(seconds.get().into()));
+    Ok(())
+}

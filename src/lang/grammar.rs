@@ -87,7 +87,7 @@ fn parse_edited(
         // This also forgets a cancelled parse, which would otherwise be resumed.
         parser.reset();
         parser.set_language(&grammar_of(dialect)?.language).map_err(|_| Failure::Broken)?;
-        let deadline = Instant::now() + limits::PARSE_TIME;
+        let deadline = Instant::now() + limits::parse_time();
         let late = || Instant::now() > deadline;
         let mut progress =
             |_: &_| if late() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) };

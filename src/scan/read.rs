@@ -105,8 +105,11 @@ pub fn explain(path: &str, text: &str, failure: Failure) -> Unchecked {
         ),
         Failure::TooSlow => unchecked(
             path,
-            format!("parsing it took longer than the limit of {} s", limits::PARSE_TIME.as_secs()),
-            EXCLUDE,
+            format!(
+                "parsing it took longer than the limit of {} s",
+                limits::parse_time().as_secs()
+            ),
+            "split it or add it to `exclude`; on a slow machine, raise TMPLINT_PARSE_SECONDS",
         ),
         Failure::Broken => {
             unchecked(path, "tmplint's grammar or query for it does not load".to_owned(), BUG)

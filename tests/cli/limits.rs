@@ -7,8 +7,6 @@ const LONG: usize = 100_000;
 const SCRIPT: &str = "import os from 'os'; import fs from 'fs'; import path from 'path';\n";
 const PYTHON: &str = "import os, tempfile\n";
 const RUST_ROOT: &str = "std::env::temp_dir()";
-/// On a slow machine, a huge input can meet this limit before any other.
-const TOO_SLOW: &str = "longer than the limit of 5 s";
 const NEIGHBOUR: &str = "z.py:2 raw-mint";
 
 fn beside_an_offender() -> Project {
@@ -21,16 +19,20 @@ fn check(project: &Project) -> Outcome {
     let outcome = project.run("check --format json");
     assert!(outcome.findings("new").contains(&NEIGHBOUR.to_owned()), "{outcome}");
     #[cfg(target_os = "linux")]
-    {
-        // SAFETY: a `rusage` is plain numbers, and the call only fills it in.
-        let peak_kib = unsafe {
-            let mut usage: libc::rusage = std::mem::zeroed();
-            assert_eq!(libc::getrusage(libc::RUSAGE_CHILDREN, &mut usage), 0);
-            usage.ru_maxrss
-        };
-        assert!(peak_kib < 1 << 20, "a child of the tests has taken {peak_kib} KiB");
-    }
+    assert_within_a_gibibyte();
     outcome
+}
+
+#[cfg(target_os = "linux")]
+#[track_caller]
+fn assert_within_a_gibibyte() {
+    // SAFETY: a `rusage` is plain numbers, and the call only fills it in.
+    let peak_kib = unsafe {
+        let mut usage: libc::rusage = std::mem::zeroed();
+        assert_eq!(libc::getrusage(libc::RUSAGE_CHILDREN, &mut usage), 0);
+        usage.ru_maxrss
+    };
+    assert!(peak_kib < 1 << 20, "a child of the tests has taken {peak_kib} KiB");
 }
 
 /// Why the file is unchecked.
@@ -49,11 +51,7 @@ fn is_unchecked(name: &str, content: impl AsRef<[u8]>, cause: &str) {
 
 #[track_caller]
 fn is_too_deep(name: &str, content: String) {
-    let reason = reason(check(&beside_an_offender().with(name, content)), name);
-    assert!(
-        reason.contains("nests deeper than the limit of 2000 levels") || reason.contains(TOO_SLOW),
-        "{reason}"
-    );
+    is_unchecked(name, content, "nests deeper than the limit of 2000 levels");
 }
 
 /// These are the file's findings, as `line rule`.
@@ -67,16 +65,6 @@ fn assert_findings(outcome: Outcome, name: &str, expected: &[&str]) {
 #[track_caller]
 fn has_findings(name: &str, content: impl AsRef<[u8]>, expected: &[&str]) {
     assert_findings(check(&beside_an_offender().with(name, content)), name, expected);
-}
-
-#[track_caller]
-fn has_findings_given_time(name: &str, content: String, expected: &[&str]) {
-    let outcome = check(&beside_an_offender().with(name, content));
-    if outcome.status == 2 {
-        assert!(reason(outcome, name).contains(TOO_SLOW));
-    } else {
-        assert_findings(outcome, name, expected);
-    }
 }
 
 fn nest(open: &str, inside: &str, close: &str, levels: usize) -> String {
@@ -95,7 +83,7 @@ fn nested_brackets_are_too_deep() {
 
 #[test]
 fn bare_parentheses_are_no_nesting_in_javascript() {
-    has_findings_given_time(
+    has_findings(
         "a.js",
         format!("{SCRIPT}x = {};", nest("(", "os.tmpdir()", ")", DEEP)),
         &["2 temp-root"],
@@ -135,12 +123,12 @@ fn nesting_within_the_limit_is_checked() {
 
 #[test]
 fn nested_generics_are_skipped_or_too_deep() {
-    has_findings_given_time(
+    has_findings(
         "a.ts",
         format!("{SCRIPT}let x: {} = os.tmpdir();", nest("A<", "B", ">", DEEP)),
         &["2 temp-root"],
     );
-    has_findings_given_time(
+    has_findings(
         "a.py",
         format!("{PYTHON}x: {} = tempfile.mkdtemp()", nest("A[", "B", "]", DEEP)),
         &["2 raw-mint"],
@@ -168,12 +156,8 @@ fn nesting_without_brackets_is_too_deep() {
 #[test]
 fn a_long_chain_is_checked_or_too_deep() {
     let terms = "+a".repeat(LONG);
-    has_findings_given_time("a.js", format!("{SCRIPT}x = os.tmpdir(){terms};"), &["2 temp-root"]);
-    has_findings_given_time(
-        "a.py",
-        format!("{PYTHON}x = tempfile.gettempdir(){terms}"),
-        &["2 temp-root"],
-    );
+    has_findings("a.js", format!("{SCRIPT}x = os.tmpdir(){terms};"), &["2 temp-root"]);
+    has_findings("a.py", format!("{PYTHON}x = tempfile.gettempdir(){terms}"), &["2 temp-root"]);
     is_too_deep("a.rs", format!("fn f() {{ {RUST_ROOT}{terms} }}"));
     let calls = ".b()".repeat(LONG);
     is_too_deep("a.js", format!("{SCRIPT}os.tmpdir(){calls};"));
@@ -242,7 +226,36 @@ fn a_long_run_of_comment_lines_is_checked() {
 #[test]
 fn a_parse_that_does_not_end_is_given_up() {
     // Each unclosed comment is scanned to the end of the file, which would take hours.
-    is_unchecked("a.js", format!("{SCRIPT}os.tmpdir();{}", "/* ".repeat(500_000)), TOO_SLOW);
+    let endless = format!("{SCRIPT}os.tmpdir();{}", "/* ".repeat(500_000));
+    for (name, setting, seconds) in [("a.js", "", 5), ("a.ts", "3", 3)] {
+        let project = Project::new().with(name, &endless);
+        let mut command = project.command("check --format json");
+        let reason = reason(Outcome::of(command.env("TMPLINT_PARSE_SECONDS", setting)), name);
+        assert!(reason.contains(&format!("longer than the limit of {seconds} s")), "{reason}");
+        assert!(reason.contains("raise TMPLINT_PARSE_SECONDS"), "{reason}");
+    }
+}
+
+#[test]
+fn a_deadline_that_is_no_number_is_refused() {
+    let project = Project::new();
+    let outcome = Outcome::of(project.command("check").env("TMPLINT_PARSE_SECONDS", "1m"));
+    outcome.exits(2).says("TMPLINT_PARSE_SECONDS is `1m`");
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn reports_of_very_many_findings_stay_within_the_memory_limit() {
+    const COUNT: usize = 100_000;
+    for (format, name, line, each) in [
+        ("sarif", "a.js", "f('/tmp/x');\n", "\"ruleId\": \"tmp-literal\""),
+        ("gitlab", "a.py", "f('/tmp/x')\n", "\"check_name\": \"tmp-literal\""),
+    ] {
+        let project = Project::new().with(name, line.repeat(COUNT));
+        let outcome = project.run(&format!("check --format {format}"));
+        assert_eq!((outcome.status, outcome.stdout.matches(each).count()), (1, COUNT));
+        assert_within_a_gibibyte();
+    }
 }
 
 #[test]

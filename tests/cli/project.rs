@@ -99,6 +99,8 @@ impl Project {
         }
         command.current_dir(&self.root).stdin(Stdio::null());
         command.envs(["TMPDIR", "TMP", "TEMP"].map(|name| (name, &self.temp_root)));
+        // No result may depend on how busy the machine is.
+        command.env("TMPLINT_PARSE_SECONDS", "3600");
         command.envs([("GIT_CONFIG_GLOBAL", "/dev/null"), ("GIT_CONFIG_NOSYSTEM", "1")]);
         command.envs(["GIT_AUTHOR_NAME", "GIT_COMMITTER_NAME"].map(|name| (name, "test")));
         command.envs(

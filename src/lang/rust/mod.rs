@@ -111,7 +111,7 @@ fn lower(code: &str) -> Result<(crate::ir::Tree, bool), Failure> {
         types: FxHashMap::default(),
         modules: Vec::new(),
         statics_are_dropped: false,
-        deadline: Instant::now() + limits::PARSE_TIME,
+        deadline: Instant::now() + limits::parse_time(),
     };
     // A module's private items count too, since the modules inside it see them.
     lower.builder.export_scope(String::new());
