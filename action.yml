@@ -33,7 +33,7 @@ runs:
     - name: Restore an earlier build
       id: cache
       if: steps.find.outputs.key != ''
-      uses: actions/cache/restore@v4
+      uses: actions/cache/restore@v5
       with:
         path: ${{ steps.find.outputs.root }}
         key: ${{ steps.find.outputs.key }}
@@ -48,7 +48,7 @@ runs:
     # Saved here because actions/cache saves only after a job that passed.
     - name: Save the build
       if: steps.find.outputs.key != '' && steps.cache.outputs.cache-hit != 'true'
-      uses: actions/cache/save@v4
+      uses: actions/cache/save@v5
       with:
         path: ${{ steps.find.outputs.root }}
         key: ${{ steps.find.outputs.key }}

@@ -2,7 +2,7 @@
 # Sourced by check.sh. `choose_base` sets `base` to a commit that is in the clone, or to nothing if there is
 # none to compare with. It calls `fail` if there should be one and it cannot be read.
 
-: "${directory:?}"
+: "${directory:?}" "${scratch:?}"
 base=
 git_said=
 
@@ -31,6 +31,12 @@ obtain() {
         fetch -- origin "$name" || return
     fi
     base=$(commit_of FETCH_HEAD)
+}
+
+# A partial clone lacks the base's files, and tmplint never fetches. Counting the changed lines makes git do so.
+fetch_changed_files() {
+    [[ $(repo config --bool remote.origin.promisor) == true ]] || return 0
+    git_said=$(GIT_TERMINAL_PROMPT=0 repo diff --shortstat --no-renames "$base" HEAD -- 2>&1) || unreadable "$base"
 }
 
 # Whether history is cut off between two tips and their common ancestor, which could hide a nearer one.
@@ -80,8 +86,28 @@ push_base() {
     fi
 }
 
+# In a `container:` job the checkout belongs to another user, and actions/checkout's trust in it has ended with
+# that step. This trusts it for one more step, on top of the user's own settings.
+trust_checkout() {
+    local top workspace file config=$scratch/gitconfig
+    top=$(cd -- "$directory" && pwd -P)
+    workspace=$(cd -- "$GITHUB_WORKSPACE" && pwd -P)
+    while [[ $top/ == "$workspace"/* && ! -e $top/.git ]]; do top=${top%/*}; done
+    [[ $top/ == "$workspace"/* ]] || return 0
+    local own=("${XDG_CONFIG_HOME:-${HOME:-}/.config}/git/config" "${HOME:-}/.gitconfig")
+    if [[ -n ${GIT_CONFIG_GLOBAL:-} ]]; then own=("$GIT_CONFIG_GLOBAL"); fi
+    for file in "${own[@]}"; do git config --file "$config" --add include.path "$file"; done
+    git config --file "$config" safe.directory "$top"
+    export GIT_CONFIG_GLOBAL=$config
+}
+
 choose_base() {
-    commit_of HEAD >/dev/null || fail "git finds no commit in $directory. Run actions/checkout first, with git installed."
+    command -v git >/dev/null || fail "git is not on PATH. Install it before actions/checkout, which otherwise makes no clone."
+    commit_of HEAD >/dev/null || trust_checkout
+    if ! git_said=$(repo rev-parse --verify HEAD 2>&1); then
+        [[ $git_said != *safe.directory* ]] || fail "git does not trust $directory, which belongs to another user. $git_said"
+        fail "git finds no commit in $directory. Run actions/checkout first."
+    fi
     if [[ $INPUT_BASE == none ]]; then
         return
     elif [[ -n $INPUT_BASE ]]; then

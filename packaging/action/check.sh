@@ -32,13 +32,17 @@ if [[ -n $sarif ]]; then
     { rm -f -- "$sarif" && mkdir -p -- "$(dirname -- "$sarif")"; } 2>/dev/null || fail "cannot write sarif-file $sarif"
 fi
 [[ -d $directory ]] || fail "working-directory $directory is not a folder"
-[[ $INPUT_ALLOW_GROWTH =~ ^(true|false|)$ ]] || fail "allow-growth must be true or false, not $INPUT_ALLOW_GROWTH"
+case $INPUT_ALLOW_GROWTH in
+true | false | "") ;;
+*) fail "allow-growth must be true or false, not $INPUT_ALLOW_GROWTH" ;;
+esac
 
 choose_base
 # What earlier steps generated is not part of the change.
 arguments=(check --tracked)
 if [[ -n $base ]]; then
     echo "Comparing with $base."
+    fetch_changed_files
     arguments+=(--base "$base")
     if [[ $INPUT_ALLOW_GROWTH == true ]]; then arguments+=(--allow-growth); fi
 else

@@ -7,12 +7,19 @@ if command -v tmplint >/dev/null; then
     exit
 fi
 
+if ! command -v git >/dev/null; then
+    echo "::error title=tmplint::git is not on PATH. Install it before actions/checkout, which otherwise makes no clone."
+    exit 2
+fi
+
 # The key comes from the sources: a ref such as `main` moves, and hashFiles() sees only the workspace.
 cd "$GITHUB_ACTION_PATH"
 sources=$(find Cargo.toml Cargo.lock src queries templates fixtures/controls -type f | LC_ALL=C sort)
 digest=$({
     echo "$sources"
     tr '\n' '\0' <<<"$sources" | xargs -0 cat
+    # A container has its own C library, and no ImageOS.
+    if [[ -f /etc/os-release ]]; then cat /etc/os-release; fi
 } | git hash-object --stdin)
 
 root=$RUNNER_TEMP/tmplint-$digest

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 from dataclasses import dataclass
 from pathlib import Path
@@ -222,6 +223,81 @@ def test_a_full_clone_stays_full(hub: Hub) -> None:
     outcome = hub.runner.run(hub.workspace, "schedule", {}, {"base": "main"})
     assert (outcome.status, f"Comparing with {main}" in outcome.log) == (0, True), outcome.log
     assert clone.git("rev-parse", "--is-shallow-repository") == "false"
+
+
+@pytest.mark.parametrize("depth", [["--depth=1"], []], ids=["shallow", "full"])
+def test_a_partial_clone_gets_the_files_of_the_base(hub: Hub, depth: list[str]) -> None:
+    hub.origin.git("config", "uploadpack.allowFilter", "true")
+    hub.offend(grandfather=True)
+    _, event, payload = hub.prepare("push")
+    run("git", "clone", "--filter=blob:none", *depth, hub.origin.path.as_uri(), hub.workspace, cwd=hub.origin.path)
+    outcome = hub.runner.run(hub.workspace, event, payload)
+    assert (outcome.status, outcome.annotations) == (1, [GROWTH]), outcome.log
+
+
+def as_another_user(hub: Hub, checkout: Path) -> None:
+    """As in a `container:` job. Only root can give a folder away; for others, git has a switch to pretend."""
+    if os.geteuid() == 0:
+        run("chown", "-R", "1234", checkout, cwd=checkout)
+    else:
+        hub.runner.env = {**hub.runner.env, "GIT_TEST_ASSUME_DIFFERENT_OWNER": "1"}
+
+
+@pytest.mark.parametrize(("kind", "checkout", "folder"), [("pull_request", ".", "."), ("created", "code", "api")])
+def test_a_checkout_that_another_user_owns(tmp_path: Path, binary: Path, kind: str, checkout: str, folder: str) -> None:
+    hub = make_hub(tmp_path, binary, folder)
+    hub.offend(folder, grandfather=True)
+    commit, event, payload = hub.prepare(kind)
+    clone = hub.checkout(commit, path=checkout)
+    # The fetch works only if the user's own settings still count.
+    clone.git("remote", "set-url", "origin", "hosted:")
+    settings = tmp_path / "gitconfig"
+    text = f'[url "{hub.origin.path.as_uri()}"]\ninsteadOf = hosted:\n[safe]\ndirectory = {hub.origin.path}/.git\n'
+    settings.write_text(text)
+    hub.runner.env = {**hub.runner.env, "GIT_CONFIG_GLOBAL": str(settings)}
+    as_another_user(hub, clone.path)
+    outcome = hub.runner.run(hub.workspace, event, payload, {"working-directory": f"{checkout}/{folder}"})
+    assert (outcome.status, [title for _, title, _ in outcome.annotations]) == (1, ["tmplint growth"]), outcome.log
+    assert settings.read_text() == text
+
+
+def test_another_user_s_checkout_outside_the_workspace_is_not_trusted(hub: Hub) -> None:
+    hub.workspace.mkdir()
+    as_another_user(hub, hub.origin.path)
+    outcome = hub.runner.run(hub.workspace, "schedule", {}, {"working-directory": str(hub.origin.path)})
+    assert_could_not_check(outcome, "git config --global --add safe.directory")
+
+
+def test_a_workspace_without_a_clone_or_without_git(hub: Hub, tmp_path: Path, binary: Path) -> None:
+    hub.workspace.mkdir()
+    assert_could_not_check(hub.runner.run(hub.workspace, "schedule", {}), "Run actions/checkout first")
+    tools = link_tools(tmp_path / "tools", "bash", "mktemp", "rm")
+    hub.runner.env = {"PATH": f"{tools}:{binary.parent}"}
+    assert_could_not_check(hub.runner.run(hub.workspace, "schedule", {}), "git is not on PATH")
+
+
+def test_the_scripts_keep_to_what_macos_has() -> None:
+    """Apple's regex rejects an empty alternative, and its bash is 3.2."""
+    unsupported = re.compile(r"=~.*(\(\||\|\)|[^ ]\|\|[^ ])|mapfile|readarray|(declare|local) -[An]|,,}|\^\^}|&>>|\|&")
+    assert all(map(unsupported.search, ["[[ $a =~ ^(b|c|)$ ]]", "[[ $a =~ (|b) ]]", "${a,,}"]))
+    lines = [line for script in ROOT.glob("packaging/action/*.sh") for line in script.read_text().splitlines()]
+    assert lines
+    assert list(filter(unsupported.search, lines)) == []
+
+
+def test_no_action_that_is_used_or_shown_runs_on_node_20() -> None:
+    first_on_node_24 = {"cache": 5, "checkout": 5, "upload-artifact": 6, "download-artifact": 7}
+    first_on_node_24 |= {"setup-node": 5, "setup-python": 6}
+    files = [ROOT / "action.yml", ROOT / "README.md", *ROOT.glob("docs/*.md"), *ROOT.glob(".github/workflows/*")]
+    used = [each for file in files for each in re.findall(r"uses: actions/([\w-]+)\S*@v(\d+)", file.read_text())]
+    assert used
+    assert [(name, major) for name, major in used if int(major) < first_on_node_24[name]] == []
+
+
+def test_a_windows_checkout_keeps_its_line_ends(source: Repo, tmp_path: Path) -> None:
+    run("git", "clone", "--config", "core.autocrlf=true", source.path, "clone", cwd=tmp_path)
+    for name in ["packaging/action/check.sh", "templates/helpers/node.js", "fixtures/controls/control.py"]:
+        assert b"\r" not in (tmp_path / "clone" / name).read_bytes()
 
 
 def test_generated_files_do_not_count(hub: Hub) -> None:
