@@ -1,9 +1,11 @@
 //! What must hold for any input. `fuzz/` drives these with libFuzzer; the tests below, with seeded mutations.
 
 mod parsers;
+#[cfg(test)]
+mod programs;
 mod shortcuts;
 
-pub use parsers::{baseline, lexer, strings, suppressions};
+pub use parsers::{baseline, imports, lexer, strings, suppressions};
 pub use shortcuts::shortcuts;
 
 use crate::source::{Dialect, decode, normalize};
@@ -72,6 +74,19 @@ mod tests {
     fn mutated_strings_decode() {
         let sample = r"\x2f\u{74}\u006d\160\U0001F600\N{DASH} {0!r:>{w}} {{}} %(name)-3s %% é";
         mutations(vec![sample.into()], 5_000).for_each(|bytes| super::strings(&bytes));
+    }
+
+    #[test]
+    fn mutated_manifests_lead_to_the_project_or_nowhere() {
+        let samples = [
+            r#"{"name": "a", "workspaces": ["*"], "exports": {".": "./dist/a.js"}, "extends": "a",
+                "compilerOptions": {"paths": {"*": ["../*"]}}}"#,
+            "packages:\n  - '**'\n  - '!{a,b}'",
+            "[lib]\npath = 'a.rs'\n[dependencies]\na.path = 'a'\n[tool.pytest]\npythonpath = 'a'",
+            "from .a import (a)\npytest_plugins = ['a']\nsys.path.append('a')\npythonpath = a",
+            "#[path = \"../a.rs\"] mod a; mod b { mod r#a; }",
+        ];
+        mutations(samples.map(Vec::from).into(), 300).for_each(|bytes| super::imports(&bytes));
     }
 
     #[test]

@@ -4,10 +4,11 @@ use super::{DIALECTS, source};
 use crate::diagnostic::{Identity, Rule};
 use crate::lang::interpolation::{Piece, brace_pieces, percent_pieces};
 use crate::lang::lexer::{TokenKind, lex};
-use crate::lang::{unescape, words};
+use crate::lang::{Resolver, unescape, words};
 use crate::ratchet::baseline::Baseline;
 use crate::scan::suppressions::{MARKER, Suppressions};
 use crate::source::{Family, Lines, Span, decode, normalize};
+use crate::workspace::files::Files;
 
 /// A file that opens keeps its entries when it is written again, and any text survives as an entry.
 pub fn baseline(bytes: &[u8]) {
@@ -84,5 +85,29 @@ pub fn lexer(bytes: &[u8]) {
             !lexed.balanced || (0..lexed.tokens.len()).filter(is_bracket).all(has_mate),
             "{dialect:?}"
         );
+    }
+}
+
+/// With any text as every manifest and source, an import leads to a file of the project or nowhere.
+pub fn imports(bytes: &[u8]) {
+    const NAMES: &str = "package.json tsconfig.json pnpm-workspace.yaml a.ts pyproject.toml \
+        pytest.ini conftest.py __init__.py a.py Cargo.toml src/lib.rs a.rs";
+    let paths = NAMES.split(' ').flat_map(|name| [name.to_owned(), format!("a/{name}")]);
+    let paths: Vec<_> = paths.collect();
+    let empty = Files::disk(&std::path::absolute("no-such-project").expect("there is a folder"));
+    let resolver =
+        Resolver::new(paths.iter().fold(empty, |all, path| all.with_overlay(path, bytes)));
+    let text = source(bytes);
+    for from in ["a/a.ts", "a/a.py", "a/src/lib.rs"] {
+        let specifiers = ["a", "#a", "..", "crate", "super", "self::b::a"].into_iter();
+        let located = specifiers.chain(text.lines().next()).filter_map(|specifier| {
+            let (path, used) = resolver.locate(from, specifier, &["a", "a"])?;
+            assert!(used <= 2);
+            Some(path)
+        });
+        for path in located.chain(resolver.implicit(from)) {
+            assert!(paths.iter().any(|known| **known == *path), "{path}");
+        }
+        resolver.runners(from);
     }
 }

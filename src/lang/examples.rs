@@ -1,8 +1,118 @@
 //! Small sources, and what the front ends make of them.
 
-use super::parse;
+use super::{Failure, parse};
 use crate::ir::exports::Export;
+use crate::ir::{NodeId, Tree};
 use crate::source::Dialect::{self, JavaScript, Python, Rust, TypeScript};
+
+/// `Kind:text(children…)`, with a `!` after a name that nothing declares.
+fn dump(tree: &Tree, id: NodeId) -> String {
+    let node = &tree[id];
+    let mut shown = format!("{:?}", node.kind);
+    if !node.text.is_empty() {
+        shown = format!("{shown}:{}", node.text).replace("Name:", "");
+    }
+    if node.kind == crate::ir::Kind::Name && node.binding.is_none() {
+        shown.push('!');
+    }
+    let children: Vec<_> = node.children.iter().map(|&child| dump(tree, child)).collect();
+    if children.is_empty() { shown } else { format!("{shown}({})", children.join(" ")) }
+}
+
+/// Each example is a source and the dump of its last statement.
+fn assert_lowers(dialect: Dialect, examples: &[(&str, &str)]) {
+    let lowered = examples.iter().map(|&(source, _)| {
+        let tree = parse(dialect, source, &[]).ok().unwrap().tree;
+        let file = tree.ids().last().unwrap();
+        (source, dump(&tree, *tree[file].children.last().unwrap()))
+    });
+    let wrong: Vec<_> = lowered.zip(examples).filter(|(got, want)| got.1 != want.1).collect();
+    assert!(wrong.is_empty(), "{wrong:#?}");
+}
+
+#[test]
+fn scripts_are_lowered() {
+    assert_lowers(
+        TypeScript,
+        &[
+            ("import { a as b } from 'm'", "Assign(b Member:a(Module:m))"),
+            ("const { a: [b = 1] } = c!", "Assign(Object(Keyed:a(List(Assign(b Number:1)))) c!)"),
+            ("let a; `/\\x74mp/${a}` + b", "Concat(Concat(Text:/tmp/ a) b!)"),
+            ("a ?? b ?? undefined", "Fallback(a! b! Null)"),
+            ("await f<T>(a as B)", "Await(Call(f! a!))"),
+            ("using a = f()", "Using(a Call(f!))"),
+            ("(a: A) => a", "Function(List(a) Return(a))"),
+            ("for (const a of b) a", "Each(a b! Block(a))"),
+            ("{ var a = 1; let b } [a, b]", "List(a b!)"),
+        ],
+    );
+}
+
+#[test]
+fn python_is_lowered() {
+    assert_lowers(
+        Python,
+        &[
+            ("import a.b", "Assign(a Module:a)"),
+            ("from ..a import b as c", "Assign(c Member:b(Module:..a))"),
+            ("a / 'b' 'c'", "PathJoin(a! Text:bc)"),
+            ("'/tmp/%s' % a", "Concat(Text:/tmp/ a!)"),
+            ("f(a=None, *b)", "Call(f! Keyed:a(Null) Spread(b!))"),
+            ("with f() as a: pass\na", "a"),
+            ("[a for a in a]", "Each(a a! a)"),
+            ("a if b else c", "If(b! a! c!)"),
+        ],
+    );
+}
+
+#[test]
+fn rust_is_lowered() {
+    assert_lowers(
+        Rust,
+        &[
+            ("use a::b as c;", "Assign(c Member:b(a!))"),
+            ("mod a { mod b; }", "Block(Assign(b Module:self::a::b))"),
+            ("let a = &a.b()?;", "Assign(a Call(Member:b(a!)))"),
+            ("let a = 1; format!(\"/tmp/{a}{}\", b)", "Concat(Text:/tmp/ a b!)"),
+            ("fn f(a: u8) -> u8 { a }", "Assign(f Function:f(List(a) Block(Return(a))))"),
+            ("Guard(a)", "Object(Keyed:0(a!))"),
+            ("json!({ \"a\": f(b) })", "Call(json!! Block(Text:a Call(f! b!)))"),
+        ],
+    );
+}
+
+/// Parses a source with a needle at its `mint`.
+fn account(dialect: Dialect, source: &str) -> Result<(usize, usize), Failure> {
+    let parsed = parse(dialect, source, &[source.find("mint").unwrap()])?;
+    Ok((parsed.needles.len(), parsed.comments.len()))
+}
+
+#[test]
+fn a_needle_is_code_a_comment_prose_or_a_failure() {
+    assert_eq!(account(JavaScript, "f('a mint')"), Ok((1, 0)));
+    assert_eq!(account(Python, "f() # mint"), Ok((0, 1)));
+    assert_eq!(account(Rust, "/* /* */ mint */ fn f() {}"), Ok((0, 1)));
+    assert_eq!(account(JavaScript, "<p>mint</p>"), Ok((0, 0)));
+    assert_eq!(account(TypeScript, "let a: mint"), Ok((0, 0)));
+    assert_eq!(account(Python, "a = = 1\n\n\nmint()\n"), Ok((1, 0)));
+    assert_eq!(account(JavaScript, "if ( {{ mint("), Err(Failure::Syntax(8)));
+}
+
+#[test]
+fn valid_code_that_the_grammars_misread_is_accepted() {
+    for (dialect, source) in [
+        (TypeScript, "abstract class B { abstract override x: string; m() { return mint(); } }"),
+        (TypeScript, "class B { static override accessor x = mint() }"),
+        (TypeScript, "using(a, () => mint());"),
+        (TypeScript, "for (await using a of b) mint();"),
+        (TypeScript, "f<typeof import('fs')>(mint())"),
+        (JavaScript, "function f(a: ?string) { return (mint(): string); }"),
+        (Python, "def f[T = int](): mint()"),
+        (Python, "def f():\n    x = (a.\nb(mint()))\n"),
+    ] {
+        assert_eq!(account(dialect, source), Ok((1, 0)), "{source}");
+    }
+}
 
 /// Each line is `MEMBER… -> EXPORT LEFTOVER…, …`.
 fn assert_exports(dialect: Dialect, source: &str, lines: &str) {

@@ -63,6 +63,8 @@ pub struct Lexed<'a> {
     pub balanced: bool,
     /// The most brackets that were open at once.
     pub depth: usize,
+    /// How many tokens of code lie inside `Text` tokens, as in the fields of an f-string.
+    pub(super) embedded: usize,
     pub(super) at: usize,
     pub(super) open: Vec<u32>,
     pub(super) at_line_start: bool,
@@ -75,6 +77,7 @@ pub fn lex(dialect: Dialect, text: &str) -> Lexed<'_> {
         comments: Vec::new(),
         balanced: false,
         depth: 0,
+        embedded: 0,
         at: 0,
         open: Vec::new(),
         at_line_start: true,
@@ -114,6 +117,18 @@ impl<'a> Lexed<'a> {
         }
         comments.dedup();
         (in_code, comments)
+    }
+
+    /// About how many tokens a parser would make, which is what its memory grows with. A string is
+    /// one, and one more for each escape. Where lexing failed, all the rest is taken for code.
+    pub fn parser_tokens(&self) -> usize {
+        let (lexed, rest) = self.bytes.split_at(self.at.min(self.bytes.len()));
+        let runs = rest.chunk_by(|&a, &b| is_word_byte(a) && is_word_byte(b));
+        self.tokens.len()
+            + self.embedded
+            + self.comments.len()
+            + memchr::memchr_iter(b'\\', lexed).count()
+            + runs.filter(|run| !run[0].is_ascii_whitespace()).count()
     }
 
     /// Every word, with its offset.

@@ -123,20 +123,14 @@ pub fn parse_after(
     needles: &[usize],
 ) -> Result<Parsed, Failure> {
     static LARGE_FILE: Mutex<()> = Mutex::new(());
-    let tokens = if text.len() > limits::TOKENS_IN_PARALLEL { rough_token_count(text) } else { 0 };
+    let is_large = text.len() > limits::TOKENS_IN_PARALLEL;
+    let tokens = if is_large { lexer::lex(dialect, text).parser_tokens() } else { 0 };
     if tokens > limits::TOKENS {
         return Err(Failure::TooManyTokens);
     }
     let turn = (tokens > limits::TOKENS_IN_PARALLEL)
         .then(|| LARGE_FILE.lock().unwrap_or_else(PoisonError::into_inner));
     Ok(Parsed { _turn: turn, ..frontend(dialect).lower(text, needles, last)? })
-}
-
-fn rough_token_count(text: &str) -> usize {
-    let starts_token = |pair: &&[u8]| {
-        !(pair[1].is_ascii_whitespace() || (is_word_byte(pair[0]) && is_word_byte(pair[1])))
-    };
-    text.as_bytes().windows(2).filter(starts_token).count()
 }
 
 /// The names in a file's code, with their offsets. If it does not lex, those in its strings and comments too.

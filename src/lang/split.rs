@@ -9,7 +9,7 @@ use std::ops::Range;
 /// Deeper files are rare, and are parsed whole so that splitting them needs no limit of its own.
 pub const DEEPEST: usize = 200;
 /// A pattern of more tokens than this is taken to be assigned to.
-const LONGEST_TARGET: usize = 1000;
+pub(super) const LONGEST_TARGET: usize = 1000;
 
 #[derive(Default)]
 pub struct Statement {
@@ -107,6 +107,8 @@ impl Lexed<'_> {
             }
             let next = self.tokens[index];
             match next.kind {
+                // A pattern can stand in parentheses with its value: `({ a: name } = b)`.
+                TokenKind::Close if index < last && self.is_assignment(index + 1) => return true,
                 TokenKind::Close => seen = false,
                 TokenKind::Punctuation if self.is_assignment(index) => {
                     if adjacent && binds_at_once(index) {

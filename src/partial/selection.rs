@@ -3,7 +3,7 @@
 use crate::lang::Frontend;
 use crate::lang::lexer::Lexed;
 use crate::lang::split::{DEEPEST, Statement};
-use crate::source::find_word;
+use crate::source::{Span, find_word};
 use rustc_hash::FxHashMap;
 use std::rc::Rc;
 
@@ -57,6 +57,13 @@ impl<'a> Selection<'a> {
         };
         for &needle in needles.iter().filter(|&&needle| lexed.comment_at(needle).is_none()) {
             selection.keep(selection.mention_at(needle)?.statement);
+        }
+        // No question leads to a glob import, as it does not spell its names.
+        for index in 0..selection.statements.len() {
+            let Statement { pinned, is_import, reach, .. } = selection.statements[index];
+            if pinned && is_import && reach == Span::EVERYTHING {
+                selection.keep(index);
+            }
         }
         Some(selection)
     }

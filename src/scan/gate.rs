@@ -236,3 +236,45 @@ fn word_around(bytes: &[u8], at: usize) -> (usize, &[u8]) {
     let end = at + bytes[at..].iter().take(LONGEST_WORD).take_while(in_word).count();
     (start, &bytes[start..end])
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::source::Family;
+
+    /// A `^` stands before each needle.
+    #[track_caller]
+    fn assert_needles(family: Family, marked: &str) {
+        let gate = Gate::new(Catalog::of(family), &Roots::new(&[]), &["scratch"], false);
+        let mut text = marked.replace('^', "");
+        let needles = gate.needles(text.as_bytes());
+        assert_eq!(gate.lets_through(text.as_bytes()), !needles.is_empty());
+        needles.into_iter().rev().for_each(|at| text.insert(at, '^'));
+        assert_eq!(text, marked);
+    }
+
+    #[test]
+    fn a_needle_is_a_whole_name() {
+        assert_needles(
+            Family::JavaScript,
+            "fs.^mkdtempSync(os.^tmpdir()); env.^TMPDIR; ^scratch()",
+        );
+        assert_needles(Family::JavaScript, "template(attempt, tmpdirs, mytmpdir, scratchy)");
+    }
+
+    #[test]
+    fn a_root_counts_after_a_slash_and_a_package_in_quotes() {
+        assert_needles(Family::Python, r"'/^tmp/a', '/dev/^shm', 'C:\^Temp', '\x2f^tmp'");
+        assert_needles(Family::Python, "tmp = '/tmpl', '/tmp.txt', 'a tmp'");
+        assert_needles(Family::JavaScript, "const tempy = require('^tempy')");
+    }
+
+    #[test]
+    fn what_cleans_up_counts_only_beside_what_stops_it() {
+        assert_needles(Family::Python, "TemporaryDirectory()");
+        assert_needles(Family::Python, "^TemporaryDirectory(delete=False)");
+        assert_needles(Family::Rust, "tempfile::tempdir()");
+        assert_needles(Family::Rust, "a.keep()");
+        assert_needles(Family::Rust, "tempfile::tempdir()?.^keep()");
+    }
+}

@@ -195,6 +195,16 @@ fn one_statement_with_too_many_tokens_is_unchecked() {
 }
 
 #[test]
+fn a_long_string_is_one_token_but_the_code_in_a_template_is_not() {
+    let code = "a(b,c);".repeat(300_000);
+    has_findings("a.js", format!("x = \"{code} /tmp/up\";"), &["1 tmp-literal"]);
+    has_findings("a.py", format!("x = '''{code} /tmp/up'''"), &["1 tmp-literal"]);
+    has_findings("a.rs", format!("const X: &str = r#\"{code} /tmp/up\"#;"), &["1 tmp-literal"]);
+    let fields = format!("x = f'/tmp/{{[{}]}}'", "1,".repeat(800_000));
+    is_unchecked("a.py", fields, "1500000 tokens");
+}
+
+#[test]
 fn a_two_megabyte_source_file_is_checked() {
     let filler: String = (0..40_000)
         .map(|n| format!("export function f{n}(a: number) {{ return a + {n}; }}\n"))

@@ -31,6 +31,12 @@ pub fn type_imports(text: &str) -> Cow<'_, str> {
 pub fn grammar_gaps(dialect: Dialect, text: &str) -> String {
     let lexed = lexer::lex(dialect, text);
     let mut bytes = text.as_bytes().to_vec();
+    let is_modifier = |index| {
+        matches!(
+            lexed.word(index),
+            b"abstract" | b"declare" | b"static" | b"readonly" | b"override" | b"accessor"
+        )
+    };
     for (index, token) in lexed.tokens.iter().enumerate() {
         let span = token.span();
         match lexed.word(index) {
@@ -39,6 +45,15 @@ pub fn grammar_gaps(dialect: Dialect, text: &str) -> String {
                 if lexed.word(index.wrapping_sub(1)) == b"await" {
                     bytes[lexed.tokens[index - 1].span().start..span.start].fill(b' ');
                 }
+            }
+            // A function or a variable of that name, as Bluebird has.
+            b"using" if lexed.word(index + 1).is_empty() => bytes[span.start] = b'_',
+            // The grammar knows a member's modifiers in only some of their orders.
+            b"override" | b"accessor"
+                if (is_modifier(index.wrapping_sub(1)) || is_modifier(index + 1))
+                    && !lexed.word(index + 1).is_empty() =>
+            {
+                bytes[span.start..span.end].fill(b' ')
             }
             b"defer" if lexed.word(index.wrapping_sub(1)) == b"import" => {
                 bytes[span.start..span.end].fill(b' ')

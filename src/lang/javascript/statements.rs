@@ -52,6 +52,7 @@ impl Lower<'_> {
                 let Some(name) = field(node, "name") else {
                     return out.push(self.all(Kind::Opaque, node));
                 };
+                let how = Declare { mutable: true, ..how };
                 let target =
                     self.builder.declare(self.builder.scope(), span(name), self.source(name), how);
                 let value = match node.kind() {

@@ -10,7 +10,10 @@ pub fn lex(lexed: &mut Lexed) -> Option<()> {
                 lexed.at += lexed.escape_len(lexed.at)
             }
             _ => match string_start(lexed, lexed.at) {
-                Some(quote) => lexed.push(TokenKind::Text, string_end(lexed, lexed.at, quote, 0)?),
+                Some(quote) => {
+                    let end = string_end(lexed, lexed.at, quote, 0)?;
+                    lexed.push(TokenKind::Text, end)
+                }
                 None => lexed.plain(byte)?,
             },
         }
@@ -26,7 +29,7 @@ fn string_start(lexed: &Lexed, at: usize) -> Option<usize> {
     matches!(lexed.bytes.get(quote), Some(b'"' | b'\'')).then_some(quote)
 }
 
-fn string_end(lexed: &Lexed, start: usize, opening: usize, nesting: usize) -> Option<usize> {
+fn string_end(lexed: &mut Lexed, start: usize, opening: usize, nesting: usize) -> Option<usize> {
     let bytes = lexed.bytes;
     let quote = bytes[opening];
     let closer = &[quote; 3][..if bytes[opening..].starts_with(&[quote; 3]) { 3 } else { 1 }];
@@ -50,7 +53,7 @@ fn string_end(lexed: &Lexed, start: usize, opening: usize, nesting: usize) -> Op
 }
 
 /// The end of a replacement field, which may hold strings of its own.
-fn field_end(lexed: &Lexed, mut at: usize, nesting: usize) -> Option<usize> {
+fn field_end(lexed: &mut Lexed, mut at: usize, nesting: usize) -> Option<usize> {
     const MOST_NESTED: usize = 50;
     if nesting > MOST_NESTED {
         return None;
@@ -59,6 +62,7 @@ fn field_end(lexed: &Lexed, mut at: usize, nesting: usize) -> Option<usize> {
     let mut in_format = false;
     loop {
         let byte = *lexed.bytes.get(at)?;
+        lexed.embedded += 1;
         at = match (byte, string_start(lexed, at).filter(|_| !in_format)) {
             (_, Some(quote)) => string_end(lexed, at, quote, nesting)?,
             (b'{', _) => field_end(lexed, at + 1, nesting + 1)?,

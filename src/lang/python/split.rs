@@ -2,7 +2,7 @@
 //! continue it.
 
 use crate::lang::lexer::Lexed;
-use crate::lang::split::{DEEPEST, Placeholder, Statement};
+use crate::lang::split::{DEEPEST, LONGEST_TARGET, Placeholder, Statement};
 use crate::source::Span;
 
 /// A statement whose last line has not been seen yet.
@@ -57,8 +57,10 @@ pub fn file(lexed: &Lexed) -> Option<Vec<Statement>> {
         after_decorator = lexed.is(first, b'@');
     }
     for (index, owner) in owners.into_iter().enumerate() {
+        // No question leads to a glob import, so it counts everywhere.
+        let is_glob = statements[index].pinned && statements[index].is_import;
         if let Some(&Statement { first, last, pinned: is_class, .. }) =
-            owner.map(|owner| &statements[owner])
+            owner.filter(|_| !is_glob).map(|owner| &statements[owner])
         {
             statements[index].reach = lexed.span(first, last);
             statements[index].in_class = is_class;
@@ -73,7 +75,13 @@ pub fn may_bind(lexed: &Lexed, name: usize, statement: &Statement) -> bool {
     let ends_header = |index: usize| {
         lexed.is(index, b':') && lexed.tokens.get(index + 1).is_some_and(|body| body.starts_line)
     };
+    // `case [name]:` and `with a as (name, b):`
+    let is_captured = || {
+        let mut outer = lexed.top_level(statement.first..name);
+        lexed.word(statement.first) == b"case" || outer.any(|index| lexed.word(index) == b"as")
+    };
     statement.shares_names
+        || (name - statement.first < LONGEST_TARGET && !lexed.is_operand(name) && is_captured())
         || matches!(lexed.word(name.wrapping_sub(1)), b"def" | b"class" | b"as")
         || lexed.is_target(name, statement.last, is_walrus, ends_header)
 }

@@ -2,7 +2,7 @@
 
 use super::items::type_key;
 use super::{Lower, name, span};
-use crate::ir::{Builder, Declare, Kind, NodeId, ScopeKind};
+use crate::ir::{BindingId, Builder, Declare, Kind, NodeId, ScopeKind};
 use crate::source::Span;
 use syn::{Ident, Pat};
 
@@ -79,6 +79,11 @@ impl Lower {
             _ => self.builder.nothing(near),
         };
         self.builder.written(lowered)
+    }
+
+    pub(super) fn bindings_in(&self, pattern: NodeId) -> Vec<BindingId> {
+        let tree = self.builder.tree();
+        tree.descend(pattern).filter_map(|part| tree[part].binding).collect()
     }
 
     /// `<TempDir>::new` is `TempDir::new`.

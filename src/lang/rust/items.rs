@@ -55,6 +55,11 @@ impl Lower {
                         out.push(self.builder.node(Kind::Catch, self.span_of(block), vec![block]));
                     }
                     let target = self.pattern(&local.pat, end.start, end);
+                    // `let dir;` is assigned later, perhaps in a branch.
+                    let declared = local.init.is_none().then(|| self.bindings_in(target));
+                    for binding in declared.into_iter().flatten() {
+                        self.builder.binding_mut(binding).mutable = true;
+                    }
                     out.push(self.builder.assign(
                         span(local.let_token.span).to(end),
                         target,
