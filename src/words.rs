@@ -10,6 +10,14 @@ pub fn count_of(count: usize, noun: &str) -> String {
     format!("{} {plural}", grouped(count))
 }
 
+/// `a, b, c and 2 more`.
+pub fn first_few(names: &[&str], most: usize) -> String {
+    match names.split_at_checked(most) {
+        Some((first, rest @ [_, ..])) => format!("{} and {} more", first.join(", "), rest.len()),
+        _ => names.join(", "),
+    }
+}
+
 pub fn grouped(number: usize) -> String {
     thousands::Separable::separate_with_commas(&number)
 }

@@ -4,14 +4,16 @@ use super::Terminal;
 use crate::diagnostic::{NoteKind, Rule};
 use crate::error::{Error, Result, suggest};
 use crate::output::{Format, Results, statistics};
-use crate::ratchet::{Audit, Base, load_resolved_baseline};
+use crate::ratchet::{Audit, Base, State, load_resolved_baseline};
 use crate::scan::Scanner;
+use crate::workspace::files::Files;
 use crate::workspace::project::Project;
 use crate::workspace::walk::Selection;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
 #[derive(clap::Args)]
+#[command(group(clap::ArgGroup::new("compares").args(["base", "tracked", "staged"]).multiple(true)))]
 pub struct Arguments {
     /// Files or folders to check; the default is the whole project
     #[arg(value_name = "PATH")]
@@ -19,17 +21,20 @@ pub struct Arguments {
     /// How to print the results
     #[arg(long, value_enum, default_value = "text")]
     format: Format,
-    /// Leave out the files that are not in git's index, as a commit hook needs
+    /// Leave out the files that are not in git's index, and fail on what got worse since HEAD
     #[arg(long)]
     tracked: bool,
+    /// As --tracked, but read sources, configuration and baseline from git's index
+    #[arg(long)]
+    staged: bool,
     /// Report every finding as new
     #[arg(long)]
     no_baseline: bool,
-    /// Also fail if the baseline grew or the configuration got weaker since this commit
+    /// Also fail if a verdict got worse, the baseline grew or the configuration got weaker since this commit
     #[arg(long, value_name = "REF")]
     base: Option<String>,
-    /// Make growth against --base a notice, not a failure
-    #[arg(long, requires = "base")]
+    /// Make growth and worse verdicts a notice, not a failure
+    #[arg(long, requires = "compares")]
     allow_growth: bool,
     /// Report only these rules, separated by commas, even if they are off; ALL names all
     #[arg(long, value_name = "RULES", value_delimiter = ',', value_parser = rules_named)]
@@ -38,7 +43,7 @@ pub struct Arguments {
     #[arg(long)]
     statistics: bool,
     /// Check standard input as if it were this file
-    #[arg(long, value_name = "PATH", conflicts_with = "tracked")]
+    #[arg(long, value_name = "PATH", conflicts_with_all = ["tracked", "staged"])]
     stdin_filename: Option<PathBuf>,
 }
 
@@ -78,16 +83,12 @@ fn render(results: &Results, arguments: &Arguments, terminal: &Terminal) -> Resu
 pub fn run(arguments: &Arguments, terminal: &Terminal) -> Result<u8> {
     let (project, paths) = match &arguments.stdin_filename {
         Some(path) => project_of_stdin(path, &arguments.paths)?,
+        None if arguments.staged => Project::staged_around(&arguments.paths)?,
         None => Project::around(&arguments.paths)?,
     };
     super::warn_of_unused_config(&project, terminal);
-    let base = arguments.base.as_deref().map(|name| {
-        let git = project.git.as_ref().ok_or_else(|| {
-            Error::new("`--base` needs a git checkout", "run it inside one, or leave the flag out")
-        })?;
-        Ok(Base { git, name, commit: git.resolve(name)?, allow_growth: arguments.allow_growth })
-    });
-    let base: Option<Base> = base.transpose()?;
+    let open = |name: &str| Base::open(&project, name, arguments.allow_growth);
+    let base = arguments.base.as_deref().map(open).transpose()?;
     let baseline =
         (!arguments.no_baseline).then(|| load_resolved_baseline(&project)).transpose()?;
     // `--base` judges the configuration as it is written, so the selected rules go into a copy.
@@ -95,24 +96,24 @@ pub fn run(arguments: &Arguments, terminal: &Terminal) -> Result<u8> {
     selected.iter().for_each(|&rule| widened.config.turn_on(rule));
     let scanner = Scanner::new(&widened)?;
     let selection = Selection { paths, only_tracked: arguments.tracked };
-    let mut audit = Audit::run(
-        &widened,
-        &scanner,
-        &selection,
-        baseline,
-        base.as_ref().map(|base| base.commit.as_str()),
-    )?;
-    let growth = base
-        .as_ref()
-        .map(|base| base.compare(&project, &scanner, &audit))
-        .transpose()?
-        .unwrap_or_default();
+    let commit = base.as_ref().map(|base| base.revision.commit.as_str());
+    let mut audit = Audit::run(&widened, &scanner, &selection, baseline, commit)?;
     if !selected.is_empty() {
         audit.keep_rules(&selected);
     }
-    let notes = [audit.notes(&project), growth.notes].concat();
-    let results =
-        Results { entries_at_base: growth.entries_then, ..super::results(&project, &audit, notes) };
+    let growth = base.as_ref().map(|base| base.compare(&project, &scanner, &audit)).transpose()?;
+    let mut notes = [audit.notes(&project), growth.unwrap_or_default()].concat();
+    notes.extend(audit.mark_worse(&widened, base.as_slice())?);
+    if (arguments.tracked || arguments.staged) && audit.grandfathered_leaks().next().is_some() {
+        // The first commit has no parent, and one that repairs the configuration a broken one.
+        let parents = Vec::from_iter(["HEAD", "MERGE_HEAD"].into_iter().flat_map(open));
+        if parents.iter().all(|parent| Some(&*parent.revision.commit) != commit) {
+            notes.extend(audit.mark_worse(&widened, &parents)?);
+        }
+    }
+    let entries_at_base =
+        base.as_ref().and_then(|base| Some(base.baseline.as_ref()?.entries.len()));
+    let results = Results { entries_at_base, ..super::results(&project, &audit, notes) };
 
     super::warn_of_git_failure(&audit, terminal);
     super::warn_of_unscanned_paths(&project, &selection, &audit.scan, terminal);
@@ -120,27 +121,55 @@ pub fn run(arguments: &Arguments, terminal: &Terminal) -> Result<u8> {
     if arguments.format == Format::Concise {
         terminal.tell(&(results.summary() + "\n"));
     }
-    let is_unadopted = !project.has_config
-        && !arguments.no_baseline
-        && !project.files.exists(&*project.config.baseline);
+    suggest_next_steps(arguments, &project, base.as_ref(), &audit, &results, terminal);
+    let status = results.status();
+    // The process is about to end, and freeing every finding would only delay that.
+    drop(results);
+    std::mem::forget(audit);
+    Ok(status)
+}
+
+fn suggest_next_steps(
+    arguments: &Arguments,
+    project: &Project,
+    base: Option<&Base>,
+    audit: &Audit,
+    results: &Results,
+    terminal: &Terminal,
+) {
+    let baseline = &*project.config.baseline;
+    let is_unadopted =
+        !project.has_config && !arguments.no_baseline && !project.files.exists(baseline);
     if is_unadopted
         && !results.findings.is_empty()
         && matches!(arguments.format, Format::Text | Format::Concise)
     {
         terminal.help("`tmplint init` grandfathers today's findings, so that only new ones fail");
     }
-    let has_grown = results.notes.iter().any(|note| note.kind == NoteKind::Growth);
-    if let Some(Base { name, .. }) =
-        base.filter(|base| has_grown && base.git.is_behind(&base.commit))
+    if arguments.staged && results.status() > 0 {
+        let disk = Files::disk(&project.root);
+        let differs = |path: &&str| {
+            let [saved, staged] = [&disk, &project.files].map(|files| files.text(path).ok());
+            saved.iter().flat_map(|it| it.lines()).ne(staged.iter().flat_map(|it| it.lines()))
+        };
+        for path in [project.config_name, baseline].into_iter().filter(differs) {
+            terminal.help(&format!("{} has changes that are not staged", project.shown(path)));
+        }
+    }
+    let got_worse = audit.states.iter().any(|state| matches!(state, State::Worse { .. }));
+    if got_worse {
+        terminal.help(
+            "a grandfathered finding may not become a likely leak; restore its cleanup or, if the team agrees to it, pass `--allow-growth`",
+        );
+    }
+    let has_grown = got_worse || results.notes.iter().any(|note| note.kind == NoteKind::Growth);
+    if let Some(Base { name, revision, .. }) = base
+        && has_grown
+        && revision.git.is_behind(&revision.commit)
     {
         terminal.help(&format!(
             "{name} has commits that this branch lacks, and what they fixed looks like growth here; merge them, or \
              pass `--base \"$(git merge-base {name} HEAD)\"`"
         ));
     }
-    let status = results.status();
-    // The process is about to end, and freeing every finding would only delay that.
-    drop(results);
-    std::mem::forget(audit);
-    Ok(status)
 }

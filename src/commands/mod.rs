@@ -1,5 +1,6 @@
 //! One file for each subcommand: it wires the modules together and chooses the exit status.
 
+mod advice;
 pub mod check;
 pub mod explain;
 pub mod fix;
@@ -13,8 +14,7 @@ mod terminal;
 
 pub use terminal::Terminal;
 
-use crate::catalog::Catalog;
-use crate::diagnostic::{Finding, Identity, Note, Rule, Verdict};
+use crate::diagnostic::{Finding, Identity, Note};
 use crate::output::{self, Context, Results, Shown};
 use crate::ratchet::{Audit, Fate, State};
 use crate::scan::Scan;
@@ -44,31 +44,8 @@ impl Context for Project {
     }
 
     fn advice(&self, finding: &Finding) -> String {
-        let instead = match self.config.helper_for(&finding.identity.path, finding.family) {
-            Some(helper) => match &helper.name {
-                Some(name) => format!("`{}` from {}", &**name, &*helper.path),
-                None => format!("the helper in {}", &*helper.path),
-            },
-            None => self_cleaning_form(finding),
-        };
-        match (finding.identity.rule, finding.verdict) {
-            (Rule::TmpLiteral, Verdict::NotCreated) => {
-                format!("for test data, use a path such as /fake/project; else use {instead}")
-            }
-            _ => format!("use {instead}"),
-        }
+        advice::advice(self, finding)
     }
-}
-
-/// The twin of the mint's own API where the catalogue has one, else the language's usual form.
-fn self_cleaning_form(finding: &Finding) -> String {
-    let method = format!("*.{}", finding.identity.what.split(' ').next().unwrap_or_default());
-    let twin =
-        Catalog::of(finding.family).roles(&method).find_map(|role| role.mint()?.scoped.as_ref());
-    twin.map_or_else(
-        || Rule::self_cleaning_form(finding.family).to_owned(),
-        |twin| format!("`{twin}` inside a scope"),
-    )
 }
 
 fn results<'a>(project: &'a Project, audit: &'a Audit, mut notes: Vec<Note>) -> Results<'a> {
@@ -80,9 +57,17 @@ fn results<'a>(project: &'a Project, audit: &'a Audit, mut notes: Vec<Note>) -> 
             - audit.scan.unchecked.iter().filter(|file| audit.scan.has(&file.path)).count(),
         findings: audit
             .findings()
-            .map(|(finding, state)| Shown { finding, is_new: state == State::New })
+            .map(|(finding, state)| Shown {
+                finding,
+                is_new: state.entry().is_none(),
+                was: if let State::Worse { was } = state { was } else { None },
+            })
             .collect(),
-        stale: audit.entries_that_are(Fate::Fixed).map(|(entry, _)| entry).collect(),
+        stale: Fate::STALE
+            .into_iter()
+            .flat_map(|it| audit.entries_that_are(it))
+            .map(|it| &it.0)
+            .collect(),
         notes,
         entries: audit.baseline.entries.len(),
         entries_at_base: None,

@@ -31,6 +31,9 @@ pub struct Arguments {
     /// Remove the entries whose file is no longer scanned or whose rule is off
     #[arg(long, requires = "update")]
     forget_unscanned: bool,
+    /// Leave out the files that are not in git's index, as a commit hook needs
+    #[arg(long)]
+    tracked: bool,
 }
 
 pub fn run(arguments: &Arguments, terminal: &Terminal) -> Result<u8> {
@@ -48,7 +51,7 @@ pub fn run(arguments: &Arguments, terminal: &Terminal) -> Result<u8> {
     let audit = Audit::run(
         &project,
         &scanner,
-        &Selection::default(),
+        &Selection { paths: Vec::new(), only_tracked: arguments.tracked },
         Some(load_baseline(&project)?),
         None,
     )?;
@@ -65,7 +68,12 @@ pub fn run(arguments: &Arguments, terminal: &Terminal) -> Result<u8> {
     blind.extend(
         audit.unscanned_entries(&project).into_iter().filter(|_| !arguments.forget_unscanned),
     );
-    blind.extend(below.iter().filter(|_| !arguments.lower_floor).map(|(.., note)| note.clone()));
+    if !arguments.lower_floor {
+        // Entries that are allowed or merged were seen, so their going is no sign of blindness.
+        let seen = audit.fates.iter().filter(|it| matches!(it, Fate::Allowed | Fate::Merged));
+        let unexplained = floors_above(&project, &audit, entries.len() + seen.count());
+        blind.extend(unexplained.into_iter().map(|(.., note)| note));
+    }
     if !blind.is_empty() {
         terminal
             .print(&(text::notes(&project, &blind, terminal.color()) + "Nothing was changed.\n"))?;
@@ -140,47 +148,73 @@ fn lower_floors(project: &Project, below: &[(FloorKey, usize, Note)]) -> Result<
         .collect())
 }
 
-enum Change<'a> {
-    Fixed(&'a Identity),
-    Forgotten(&'a Identity),
-    Moved { from: &'a Identity, to: &'a Identity },
-    Added(&'a Identity),
+/// In the order in which they are listed: what needs a reviewer first, as the list may be cut short.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Kind {
+    Added,
+    Forgotten,
+    Fixed,
+    Allowed,
+    Merged,
+    Moved,
+}
+
+impl Kind {
+    /// For a line of the list, and for the totals.
+    fn words(self) -> [&'static str; 2] {
+        match self {
+            Self::Added => ["added"; 2],
+            Self::Forgotten => ["forgot", "forgotten"],
+            Self::Fixed => ["fixed"; 2],
+            Self::Allowed => ["allowed"; 2],
+            Self::Merged => ["merged"; 2],
+            Self::Moved => ["moved"; 2],
+        }
+    }
+}
+
+struct Change<'a> {
+    kind: Kind,
+    entry: &'a Identity,
+    moved_from: Option<&'a Identity>,
 }
 
 fn changes(audit: &Audit, accept_new: bool) -> Vec<Change<'_>> {
-    let fixed = audit.entries_that_are(Fate::Fixed).map(|(entry, _)| Change::Fixed(entry));
-    let forgotten = audit
-        .entries_that_are(Fate::Unscanned)
-        .chain(audit.entries_that_are(Fate::RuleOff))
-        .map(|(entry, _)| Change::Forgotten(entry));
-    let found = audit.findings().filter_map(|(finding, state)| match state {
-        State::Moved(index) => {
-            Some(Change::Moved { from: &audit.baseline.entries[index].0, to: &finding.identity })
-        }
-        State::New if accept_new => Some(Change::Added(&finding.identity)),
-        _ => None,
+    let dropped = audit.baseline.identities().zip(&audit.fates).filter_map(|(entry, fate)| {
+        let kind = match fate {
+            Fate::Found | Fate::NotJudged => return None,
+            Fate::Unscanned | Fate::RuleOff | Fate::Untracked => Kind::Forgotten,
+            Fate::Fixed => Kind::Fixed,
+            Fate::Allowed => Kind::Allowed,
+            Fate::Merged => Kind::Merged,
+        };
+        Some(Change { kind, entry, moved_from: None })
     });
-    let mut changes: Vec<_> = forgotten.chain(fixed).chain(found).collect();
-    // What needs a reviewer goes first, as the list may be cut short.
-    changes.sort_by_key(|change| !matches!(change, Change::Added(_)));
+    let written = audit.findings().filter_map(|(finding, state)| {
+        let (kind, moved_from) = match state {
+            State::Moved(index) => (Kind::Moved, Some(&audit.baseline.entries[index].0)),
+            State::New if accept_new => (Kind::Added, None),
+            _ => return None,
+        };
+        Some(Change { kind, entry: &finding.identity, moved_from })
+    });
+    let mut changes: Vec<_> = dropped.chain(written).collect();
+    changes.sort_by_key(|change| change.kind);
     changes
 }
 
 fn listing(project: &Project, changes: &[Change], most: usize) -> String {
-    let describe = |entry: &Identity| format!("{}: {entry}", project.shown(&entry.path));
     let mut text = String::new();
-    for change in changes.iter().take(most) {
-        let line = match change {
-            Change::Fixed(entry) => format!("fixed   {}", describe(entry)),
-            Change::Forgotten(entry) => format!("forgot  {}", describe(entry)),
-            Change::Added(entry) => format!("added   {}", describe(entry)),
-            Change::Moved { from, to } if from.path == to.path => {
-                format!("moved   {}, from `{}`", describe(to), from.scope)
-            }
-            Change::Moved { from, to } => {
-                format!("moved   {}, from {}", describe(to), project.shown(&from.path))
-            }
+    for Change { kind, entry, moved_from } in changes.iter().take(most) {
+        let origin = match moved_from {
+            None => String::new(),
+            Some(old) if old.path != entry.path => format!(", from {}", project.shown(&old.path)),
+            Some(old) if old.scope == entry.scope => format!(", from `{}`", old.what),
+            Some(old) if old.scope.is_empty() => ", from the top level".into(),
+            Some(old) => format!(", from `{}`", old.scope),
         };
+        let line =
+            format!("{:<7} {}: {entry}{origin}", kind.words()[0], project.shown(&entry.path));
         _ = writeln!(text, "{}", escape::line(&line));
     }
     if changes.len() > most {
@@ -190,15 +224,9 @@ fn listing(project: &Project, changes: &[Change], most: usize) -> String {
 }
 
 fn progress(audit: &Audit, changes: &[Change], left: usize, updated: bool) -> String {
-    let count = |is: fn(&Change) -> bool| changes.iter().filter(|change| is(change)).count();
-    let always = [
-        (count(|change| matches!(change, Change::Fixed(_))), "fixed"),
-        (count(|change| matches!(change, Change::Moved { .. })), "moved"),
-    ];
-    let if_any = [
-        (count(|change| matches!(change, Change::Added(_))), "added"),
-        (count(|change| matches!(change, Change::Forgotten(_))), "forgotten"),
-    ];
+    let count = |kind| (changes.iter().filter(|it| it.kind == kind).count(), kind.words()[1]);
+    let always = [Kind::Fixed, Kind::Moved].map(count);
+    let if_any = [Kind::Merged, Kind::Allowed, Kind::Added, Kind::Forgotten].map(count);
     let counts = always
         .into_iter()
         .chain(if_any.into_iter().filter(|(count, _)| *count > 0))

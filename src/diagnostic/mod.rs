@@ -45,7 +45,6 @@ impl Context {
 }
 
 /// A site that would be a finding, but for the configuration.
-#[allow(dead_code)]
 #[derive(Debug, Clone)]
 pub struct Muted {
     pub identity: Identity,

@@ -25,7 +25,6 @@ pub(super) struct Title {
 }
 
 /// A title, and the code that it covers.
-#[allow(dead_code)]
 #[derive(Debug, Clone)]
 pub struct Titled {
     pub name: String,

@@ -73,6 +73,12 @@ pub trait Frontend: Sync {
         "//"
     }
 
+    /// Whether the project says that a file must run where the language's usual self-cleaning form
+    /// does not exist yet.
+    fn lacks_self_cleaning_form(&self, _files: &Files, _path: &str) -> bool {
+        false
+    }
+
     /// A sample with a marked line for every rule, and then their clean twins.
     fn control(&self) -> &'static str;
 }

@@ -49,6 +49,8 @@ pub struct JsonFinding<'a> {
     rule: Rule,
     verdict: Verdict,
     state: &'static str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    was: Option<Verdict>,
     context: Context,
     scope: &'a str,
     what: &'a str,
@@ -67,6 +69,7 @@ impl<'a> From<&Shown<'a>> for JsonFinding<'a> {
             rule: identity.rule,
             verdict: *verdict,
             state: if shown.is_new { "new" } else { "grandfathered" },
+            was: shown.was,
             context: shown.finding.context,
             scope: &identity.scope,
             what: &identity.what,

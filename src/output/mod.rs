@@ -16,7 +16,7 @@ pub mod text;
 
 pub use json::to_json;
 
-use crate::diagnostic::{Finding, Identity, Note};
+use crate::diagnostic::{Finding, Identity, Note, Verdict};
 use crate::source::Language;
 use crate::words::{count_of, grouped};
 
@@ -41,6 +41,8 @@ pub enum Format {
 pub struct Shown<'a> {
     pub finding: &'a Finding,
     pub is_new: bool,
+    /// The earlier verdict of a finding that is new because it got worse.
+    pub was: Option<Verdict>,
 }
 
 /// How paths and advice depend on the project.
@@ -86,7 +88,7 @@ impl Results<'_> {
     /// Each new finding with a text that tells it from all others, and holds no line number.
     fn fingerprinted(&self) -> impl Iterator<Item = (&Finding, String)> {
         let mut seen = rustc_hash::FxHashMap::default();
-        self.findings.iter().filter_map(move |Shown { finding, is_new }| {
+        self.findings.iter().filter_map(move |Shown { finding, is_new, .. }| {
             let Identity { path, rule, scope, what } = &finding.identity;
             let occurrence =
                 *seen.entry(&finding.identity).and_modify(|count| *count += 1).or_insert(1);

@@ -19,11 +19,17 @@ enum Change {
     Added,
 }
 
-pub fn point_at_added_lines(audit: &mut Audit, project: &Project, git: &Git, base: Option<&str>) {
+pub fn point_at_added_lines(
+    audit: &mut Audit,
+    renamed: &FxHashSet<usize>,
+    project: &Project,
+    git: &Git,
+    base: Option<&str>,
+) {
     if !audit.states.contains(&State::New) {
         return;
     }
-    let mut rivals = rivals(audit);
+    let mut rivals = rivals(audit, renamed);
     rivals.sort_unstable();
     let Audit { scan, states, baseline, .. } = audit;
     let path_of = |group: &[usize]| scan.findings[group[0]].identity.path.as_str();
@@ -42,7 +48,7 @@ pub fn point_at_added_lines(audit: &mut Audit, project: &Project, git: &Git, bas
         let older = [path]
             .into_iter()
             .chain(renamed_from)
-            .flat_map(|path| git.history(path, MOST_COMMITS).into_iter().skip(1));
+            .flat_map(|path| git.history("HEAD", path, MOST_COMMITS).into_iter().skip(1));
         for commit in base.into_iter().chain(["HEAD"]).map(str::to_owned).chain(older) {
             let then = [path]
                 .into_iter()
@@ -79,16 +85,10 @@ pub fn point_at_added_lines(audit: &mut Audit, project: &Project, git: &Git, bas
 
 /// Groups of findings in one file that could trade entries, of which some but not all are new: those that are equal,
 /// and those that could each be a renamed test.
-fn rivals(audit: &Audit) -> Vec<Vec<usize>> {
-    let is_held_by_scope = |path: &str, state| match state {
-        State::New => false,
-        State::Grandfathered => true,
-        State::Moved(entry) => audit.baseline.entries[entry].0.path != path,
-    };
-    let held = audit
-        .findings()
-        .filter(|(finding, state)| is_held_by_scope(&finding.identity.path, *state));
-    let held: FxHashSet<_> = held.map(|(finding, _)| &finding.identity).collect();
+fn rivals(audit: &Audit, renamed: &FxHashSet<usize>) -> Vec<Vec<usize>> {
+    let held = audit.findings().enumerate();
+    let held = held.filter(|(index, (_, state))| *state != State::New && !renamed.contains(index));
+    let held: FxHashSet<_> = held.map(|(_, (finding, _))| &finding.identity).collect();
     let mut groups: FxHashMap<_, Vec<usize>> = FxHashMap::default();
     for (index, identity) in audit.scan.findings.iter().map(|finding| &finding.identity).enumerate()
     {

@@ -4,7 +4,7 @@ use super::{Audit, Fate, is_outside_sparse_checkout};
 use crate::diagnostic::{Context, Identity, Note, NoteKind, Verdict};
 use crate::scan::{Outline, Scan};
 use crate::source::{Dialect, Family};
-use crate::words::count_of;
+use crate::words::{count_of, first_few};
 use crate::workspace::config::{self, FloorKey};
 use crate::workspace::project::Project;
 use crate::workspace::walk::{self, SourceFile};
@@ -141,8 +141,7 @@ impl Audit {
         let notes = groups.into_iter().map(|(hidden, entries)| {
             let mut paths: Vec<_> = entries.iter().map(|(entry, _)| entry.path.as_str()).collect();
             paths.dedup();
-            let more = if paths.len() > 3 { format!(" and {} more", paths.len() - 3) } else { String::new() };
-            let (count, paths) = (count_of(entries.len(), "baseline entry"), paths[..paths.len().min(3)].join(", "));
+            let (count, paths) = (count_of(entries.len(), "baseline entry"), first_few(&paths, 3));
             let undo = "undo that or, if it was meant, run `tmplint ratchet --update --forget-unscanned`";
             let (message, remedy) = match hidden {
                 Hidden::LeftOut { because } => (
@@ -155,7 +154,7 @@ impl Audit {
                 ),
                 Hidden::RuleOff { rule } => (format!("`{rule}` is off for {count}"), undo.into()),
             };
-            let message = format!("{message}: {paths}{more}");
+            let message = format!("{message}: {paths}");
             Note::new(NoteKind::Vacuous, &project.config.baseline, message, remedy).at(entries[0].1)
         });
         notes.collect()
@@ -165,7 +164,7 @@ impl Audit {
     pub fn count(&self, key: FloorKey) -> Option<usize> {
         match key {
             FloorKey::Baseline => self.uses_baseline.then_some(self.baseline.entries.len()),
-            _ if self.first_path.is_some() => None,
+            _ if !self.selection.is_whole() => None,
             FloorKey::Files(language) => Some(self.scan.count(language)),
             FloorKey::HelperCalls => Some(self.scan.helper_calls),
         }

@@ -1,34 +1,56 @@
 //! A scan held against the baseline, with the proof that it could see.
 
 mod added;
+mod base;
 pub mod baseline;
 mod controls;
+mod fates;
 mod growth;
 mod guards;
+mod hiding;
+mod layout;
+mod matching;
+mod refactors;
+mod revision;
+mod worse;
 
-pub use growth::Base;
+pub use base::Base;
 pub use guards::floor;
 
-use crate::diagnostic::{Finding, Identity, Note, NoteKind, Rule};
+use crate::diagnostic::{Finding, Identity, Note, NoteKind, Rule, Verdict};
 use crate::error::{Error, Result};
-use crate::scan::{self, Outline, Scan, Scanner};
+use crate::scan::{self, Scan, Scanner};
 use crate::source::Dialect;
+use crate::words::count_of;
 use crate::workspace::config::{FloorKey, Stale};
 use crate::workspace::files::Kind;
 use crate::workspace::project::Project;
-use crate::workspace::walk::{self, Selection, with_folders};
+use crate::workspace::walk::{self, Selection};
 use baseline::Baseline;
-use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::BTreeSet;
 use std::path::Path;
 
-/// What became of a finding.
+/// What became of a finding. The numbers are indexes of entries.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum State {
     New,
-    Grandfathered,
-    /// It is grandfathered by the entry at this index, which names another file or scope.
+    Grandfathered(usize),
+    /// It is grandfathered by an entry that names another file, scope or prefix.
     Moved(usize),
+    /// It has an entry, but has become a likely leak, or has come back as one.
+    Worse {
+        was: Option<Verdict>,
+    },
+}
+
+impl State {
+    /// The entry that lets it pass.
+    pub fn entry(self) -> Option<usize> {
+        match self {
+            Self::Grandfathered(entry) | Self::Moved(entry) => Some(entry),
+            Self::New | Self::Worse { .. } => None,
+        }
+    }
 }
 
 /// What became of a baseline entry.
@@ -36,10 +58,20 @@ pub enum State {
 pub enum Fate {
     Found,
     Fixed,
+    /// Its site is as it was, and `allow` has gained its verdict.
+    Allowed,
+    /// Its finding and that of another entry are one now.
+    Merged,
+    /// Its file is on disk, but a commit would have only the entry.
+    Untracked,
     /// Its file is unchecked, or not part of this run.
     NotJudged,
     Unscanned,
     RuleOff,
+}
+
+impl Fate {
+    pub const STALE: [Self; 3] = [Self::Fixed, Self::Allowed, Self::Untracked];
 }
 
 pub struct Audit {
@@ -54,8 +86,7 @@ pub struct Audit {
     /// Sorted.
     pub untracked: Vec<String>,
     pub git_failure: Option<Error>,
-    /// Of a run on some paths.
-    first_path: Option<String>,
+    selection: Selection,
     uses_baseline: bool,
 }
 
@@ -73,31 +104,6 @@ pub fn load_resolved_baseline(project: &Project) -> Result<Baseline> {
     let name = project.shown(&project.config.baseline);
     let cause = format!("{name}:{line}: the baseline has merge conflict markers");
     Err(Error::new(cause, "run `tmplint ratchet --update`, which resolves them"))
-}
-
-/// The scopes that each file has today, read only when a move depends on it.
-struct Scopes<'a> {
-    project: &'a Project,
-    outlines: FxHashMap<String, Option<Outline>>,
-}
-
-impl<'a> Scopes<'a> {
-    fn new(project: &'a Project) -> Self {
-        Self { project, outlines: FxHashMap::default() }
-    }
-
-    fn is_gone(&mut self, entry: &Identity) -> bool {
-        !exists(self.project, &entry.path)
-            || (!entry.scope.is_empty() && {
-                let outline = self
-                    .outlines
-                    .entry(entry.path.clone())
-                    .or_insert_with(|| Outline::of(&self.project.files, &entry.path));
-                outline.as_ref().is_some_and(|outline| {
-                    outline.titles.iter().all(|title| title.name != entry.scope)
-                })
-            })
-    }
 }
 
 /// A file behind a folder that cannot be read may well be there.
@@ -121,29 +127,32 @@ impl Audit {
         baseline: Option<Baseline>,
         base: Option<&str>,
     ) -> Result<Self> {
-        let mut audit = Self::scan(project, scanner, selection, baseline)?;
-        let mut scopes = Scopes::new(project);
-        audit.match_entries(project, selection, &mut scopes);
-        // A test that left one of the given files may have moved to a file that was not given.
-        let may_have_moved = |(entry, fate): (&(Identity, usize), &Fate)| {
-            *fate == Fate::Fixed && scopes.is_gone(&entry.0)
-        };
-        if !selection.is_whole()
-            && audit.baseline.entries.iter().zip(&audit.fates).any(may_have_moved)
-        {
-            let whole = Selection { paths: Vec::new(), ..*selection };
-            let whole = Self::run(project, scanner, &whole, Some(audit.baseline.clone()), None)?;
-            let found_elsewhere = audit
-                .fates
-                .iter_mut()
-                .zip(whole.fates)
-                .filter(|(here, there)| (**here, *there) == (Fate::Fixed, Fate::Found));
-            found_elsewhere.for_each(|(fate, _)| *fate = Fate::Found);
-        }
+        Self::scan(project, scanner, selection, baseline)?.judged(project, scanner, base, true)
+    }
+
+    /// As `run`, for an editor. It is spared the search for findings that left the selection, so
+    /// their entries look stale.
+    pub fn of_findings(
+        project: &Project,
+        scanner: &Scanner,
+        selection: &Selection,
+        baseline: Option<Baseline>,
+    ) -> Result<Self> {
+        Self::scan(project, scanner, selection, baseline)?.judged(project, scanner, None, false)
+    }
+
+    fn judged(
+        mut self,
+        project: &Project,
+        scanner: &Scanner,
+        base: Option<&str>,
+        follows_departures: bool,
+    ) -> Result<Self> {
+        let renamed = self.match_entries(project, scanner, base, follows_departures)?;
         if let Some(git) = &project.git {
-            added::point_at_added_lines(&mut audit, project, git, base);
+            added::point_at_added_lines(&mut self, &renamed, project, git, base);
         }
-        Ok(audit)
+        Ok(self)
     }
 
     fn scan(
@@ -191,53 +200,9 @@ impl Audit {
             blind,
             untracked,
             git_failure,
-            first_path: selection.paths.first().cloned(),
+            selection: selection.clone(),
             uses_baseline,
         })
-    }
-
-    fn match_entries(&mut self, project: &Project, selection: &Selection, scopes: &mut Scopes) {
-        let unchecked: FxHashSet<_> =
-            self.scan.unchecked.iter().map(|file| file.path.as_str()).collect();
-        let unless_found = |entry: &Identity| {
-            let path = entry.path.as_str();
-            if !selection.covers(path)
-                || (!unchecked.is_empty()
-                    && with_folders(path).chain([""]).any(|part| unchecked.contains(part)))
-            {
-                Fate::NotJudged
-            } else if !project.config.may_report(path, entry.rule) {
-                Fate::RuleOff
-            } else if self.scan.has(path) {
-                Fate::Fixed
-            } else if self.untracked.binary_search(&entry.path).is_ok() && selection.only_tracked {
-                Fate::NotJudged
-            } else if exists(project, path) {
-                Fate::Unscanned
-            } else {
-                Fate::Fixed
-            }
-        };
-        let entries: Vec<_> = self.baseline.identities().collect();
-        let findings: Vec<_> = self.scan.findings.iter().map(|finding| &finding.identity).collect();
-        let may_have_moved = |entry: &Identity| {
-            matches!(unless_found(entry), Fate::Fixed | Fate::RuleOff)
-                || !selection.covers(&entry.path)
-        };
-        let matches = baseline::compare(&entries, &findings, |index| {
-            may_have_moved(entries[index]) && scopes.is_gone(entries[index])
-        });
-        let state = |(finding, entry): (&&Identity, Option<usize>)| match entry {
-            None => State::New,
-            Some(index) if entries[index] == *finding => State::Grandfathered,
-            Some(index) => State::Moved(index),
-        };
-        self.states = findings.iter().zip(matches.entry_of).map(state).collect();
-        self.fates = entries
-            .iter()
-            .zip(matches.is_taken)
-            .map(|(entry, taken)| if taken { Fate::Found } else { unless_found(entry) })
-            .collect();
     }
 
     /// Drops the findings of the other rules, and leaves their entries unjudged.
@@ -256,12 +221,8 @@ impl Audit {
     }
 
     pub fn entries_that_are(&self, wanted: Fate) -> impl Iterator<Item = &(Identity, usize)> {
-        self.baseline
-            .entries
-            .iter()
-            .zip(&self.fates)
-            .filter(move |(_, fate)| **fate == wanted)
-            .map(|(entry, _)| entry)
+        let entries = self.baseline.entries.iter().zip(&self.fates);
+        entries.filter(move |(_, fate)| **fate == wanted).map(|(entry, _)| entry)
     }
 
     /// Unchecked files and bad suppressions.
@@ -279,20 +240,32 @@ impl Audit {
         } else {
             NoteKind::StaleWarning
         };
-        let stale = self.entries_that_are(Fate::Fixed).map(|(entry, line)| {
-            let message = format!("{} no longer has {entry}", entry.path);
-            Note::new(
-                kind,
-                &project.config.baseline,
-                message,
-                "run `tmplint ratchet --update` to take it out of the baseline",
-            )
-            .at(*line)
+        let update = "run `tmplint ratchet --update` to take it out of the baseline";
+        let stale = Fate::STALE.into_iter().flat_map(|fate| {
+            self.entries_that_are(fate).map(move |(entry @ Identity { path, .. }, line)| {
+                let (message, remedy) = match fate {
+                    Fate::Allowed => (format!("`allow` now covers {entry} of {path}"), update),
+                    Fate::Untracked => (
+                        format!("git does not track {path}, so no other checkout has {entry}"),
+                        "`git add` the file, or run `tmplint ratchet --update --tracked`",
+                    ),
+                    _ => (format!("{path} no longer has {entry}"), update),
+                };
+                Note::new(kind, &project.config.baseline, message, remedy).at(*line)
+            })
+        });
+        let merged = Vec::from_iter(self.entries_that_are(Fate::Merged));
+        let merged = merged.first().map(|(_, line)| {
+            let spare = count_of(merged.len(), "spare entry");
+            let message = format!("findings were merged into one, which leaves {spare}");
+            let remedy = "run `tmplint ratchet --update` to shrink the baseline";
+            Note::new(NoteKind::Notice, &project.config.baseline, message, remedy).at(*line)
         });
         let floors = FloorKey::all().filter_map(|key| floor(project, key, self.count(key)?, false));
         self.notes_on_files()
             .into_iter()
             .chain(stale)
+            .chain(merged)
             .chain(self.blind.clone())
             .chain(self.unscanned_entries(project))
             .chain(floors)

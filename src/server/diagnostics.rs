@@ -43,7 +43,7 @@ pub fn failure(document: &Document, Error { cause, remedy }: &Error) -> Checked 
 pub fn check(documents: &Documents, project: &Project, path: &str, text: &str) -> Result<Checked> {
     let selection = Selection { paths: vec![path.to_owned()], ..Selection::default() };
     let baseline = Some(load_resolved_baseline(project)?);
-    let audit = Audit::run(project, &Scanner::new(project)?, &selection, baseline, None)?;
+    let audit = Audit::of_findings(project, &Scanner::new(project)?, &selection, baseline)?;
     let buffer = Buffer::new(text);
     let related = |Evidence { label, path: place, start, end, .. }: &Evidence| {
         let range = match place == path {

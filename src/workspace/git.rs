@@ -3,7 +3,6 @@
 use crate::error::{Error, Result};
 use rustc_hash::FxHashSet;
 use std::ffi::OsStr;
-use std::io::{BufRead, Read, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::sync::OnceLock;
@@ -30,6 +29,20 @@ pub struct Git {
     /// The process was started in this checkout, so git's variables from a hook are about it.
     is_current: bool,
     sparse: OnceLock<FxHashSet<String>>,
+}
+
+/// What a commit is compared with.
+pub enum Side {
+    Disk,
+    Index,
+    Commit(String),
+}
+
+/// A file that was added, changed, renamed or deleted. It has no name on a side where it is missing
+/// or outside the project.
+pub struct Change {
+    pub old: Option<String>,
+    pub new: Option<String>,
 }
 
 /// Found by looking for `.git`: in a hook of a linked worktree, git itself takes any folder for the top level.
@@ -160,77 +173,36 @@ impl Git {
             .is_ok_and(|fork| fork.trim_ascii() != commit.as_bytes())
     }
 
-    /// Sorted.
-    pub fn files_at(&self, commit: &str) -> Result<Vec<String>> {
-        let output = self.run(["ls-tree", "-r", "-z", "--name-only", commit])?;
-        let mut files: Vec<_> = self
-            .in_project(&output)
-            .map(|path| String::from_utf8_lossy(path).into_owned())
-            .collect();
-        files.sort_unstable();
-        Ok(files)
-    }
-
     pub fn file_at(&self, commit: &str, path: &str) -> Result<Vec<u8>> {
-        self.contents_at(commit, &[path])?.pop().ok_or_else(|| missing(commit, path))
+        self.run(["cat-file", "blob", &format!("{commit}:{}{path}", self.prefix)])
     }
 
-    /// The contents of files that a commit has. A symlink gives what it points to.
-    pub fn contents_at(&self, commit: &str, paths: &[&str]) -> Result<Vec<Vec<u8>>> {
-        // `-z` came with git 2.38, so only a name with a line break asks for it.
-        let needs_nul =
-            paths.iter().chain([&&*self.prefix]).any(|path| path.contains(['\n', '\r']));
-        let end = if needs_nul { '\0' } else { '\n' };
-        let requests: String =
-            paths.iter().map(|path| format!("{commit}:{}{path}{end}", self.prefix)).collect();
-        let mut command = self.command();
-        command
-            .args(["cat-file", "--batch", "--follow-symlinks"])
-            .args(needs_nul.then_some("-z"))
-            .stdin(Stdio::piped())
-            .stdout(Stdio::piped())
-            .stderr(Stdio::null());
-        let mut child = command.spawn().map_err(cannot_run)?;
-        let stdin = child.stdin.take();
-        let output = std::thread::scope(|scope| {
-            scope.spawn(|| stdin.map(|mut stdin| stdin.write_all(requests.as_bytes())));
-            child.wait_with_output()
-        });
-        let output = output.map_err(cannot_run)?.stdout;
-        let mut rest = output.as_slice();
-        let mut next = || {
-            let mut header = String::new();
-            rest.read_line(&mut header).ok()?;
-            let mut content =
-                vec![0; header.trim_end().split_once(" blob ")?.1.parse::<usize>().ok()? + 1];
-            rest.read_exact(&mut content).ok()?;
-            content.pop();
-            Some(content)
+    /// The files that differ between a commit and a later side, where the project is at `prefix`.
+    pub fn changes(&self, commit: &str, later: &Side, prefix: &str) -> Result<Vec<Change>> {
+        // Unlike `git diff`, these obey no user's settings and never write the index.
+        let (command, sides) = match later {
+            Side::Disk => ("diff-index", vec![commit]),
+            Side::Index => ("diff-index", vec!["--cached", commit]),
+            Side::Commit(later) => ("diff-tree", vec!["-r", commit, later]),
         };
-        paths.iter().map(|path| next().ok_or_else(|| missing(commit, path))).collect()
+        let options = [command, "-z", "--name-status", "-M", "--ignore-submodules"];
+        let output = self.run(options.into_iter().chain(sides).chain(["--"]))?;
+        let mut fields = records(&output).map(String::from_utf8_lossy);
+        let changes = std::iter::from_fn(|| {
+            let (status, old) = (fields.next()?, fields.next()?);
+            let new = if status.starts_with('R') { fields.next()? } else { old.clone() };
+            Some(Change {
+                old: old.strip_prefix(&self.prefix).filter(|_| status != "A").map(String::from),
+                new: new.strip_prefix(prefix).filter(|_| status != "D").map(String::from),
+            })
+        });
+        Ok(changes.filter(|change| change.old.is_some() || change.new.is_some()).collect())
     }
 
-    /// Pairs of an old and a new path, between a commit and the working tree. The old ones start at `old_prefix`.
-    pub fn renames_since(&self, commit: &str, old_prefix: &str) -> Result<Vec<(String, String)>> {
-        let output =
-            self.run(["diff", "-z", "--name-status", "-M", "--diff-filter=R", commit, "--"])?;
-        let fields: Vec<_> = records(&output).map(String::from_utf8_lossy).collect();
-        let relative = |path: &str, prefix: &str| path.strip_prefix(prefix).map(str::to_owned);
-        let pairs = fields.as_chunks().0.iter();
-        Ok(pairs
-            .filter_map(|[_, old, new]| relative(old, old_prefix).zip(relative(new, &self.prefix)))
-            .collect())
-    }
-
-    /// The latest commits that changed a file, newest first.
-    pub fn history(&self, path: &str, most: usize) -> Vec<String> {
-        let output = self.run([
-            "rev-list",
-            &format!("--max-count={most}"),
-            "HEAD",
-            "--",
-            &format!("{}{path}", self.prefix),
-        ]);
+    /// The latest of some commits, such as `HEAD` or `main..HEAD`, that changed a file. Newest first.
+    pub fn history(&self, commits: &str, path: &str, most: usize) -> Vec<String> {
+        let (most, path) = (format!("--max-count={most}"), format!("{}{path}", self.prefix));
+        let output = self.run(["rev-list", &most, commits, "--", &path]);
         String::from_utf8_lossy(&output.unwrap_or_default()).lines().map(str::to_owned).collect()
     }
 }
@@ -259,11 +231,4 @@ fn how_to_get(revision: &str, is_shallow: bool) -> String {
 
 fn cannot_run(error: std::io::Error) -> Error {
     Error::new(format!("cannot run git: {error}"), "install git, or put it on PATH")
-}
-
-fn missing(commit: &str, path: &str) -> Error {
-    Error::new(
-        format!("cannot read {path} at {commit}"),
-        "fetch that commit with its files, then run the command again",
-    )
 }

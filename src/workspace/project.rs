@@ -89,7 +89,6 @@ impl Project {
     }
 
     /// As `around`, but everything is read from git's index, the configuration and its place too.
-    #[allow(dead_code)]
     pub fn staged_around(paths: &[PathBuf]) -> Result<(Self, Vec<String>)> {
         Self::find(paths, |start, here| {
             let remedy = "run it inside one, or leave the flag out";

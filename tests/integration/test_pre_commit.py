@@ -70,8 +70,23 @@ def test_the_hook_that_builds_from_the_repository(tmp_path: Path, source: Repo) 
 
 
 def test_the_hooks_differ_only_in_how_they_get_the_binary() -> None:
-    built, system = yaml.safe_load((ROOT / ".pre-commit-hooks.yaml").read_text())
-    assert {key for key in built | system if built.get(key) != system.get(key)} == {"id", "description", "language"}
+    hooks = {hook["id"]: hook for hook in yaml.safe_load((ROOT / ".pre-commit-hooks.yaml").read_text())}
+    for name in ("tmplint", "tmplint-update"):
+        built, system = hooks[name], hooks[f"{name}-system"]
+        assert {key for key in built | system if built.get(key) != system.get(key)} == {"id", "description", "language"}
+
+
+def test_the_update_hook_shrinks_the_baseline_and_never_adds(tmp_path: Path, source: Repo, binary: Path) -> None:
+    hooked = install(tmp_path, source, {"id": "tmplint-update-system"}, [binary.parent])
+    hooked.repo.write("scratch.py", python_offender("scratch"))
+    hooked.repo.git("rm", "lib/old.py")
+    refused = run("git", "commit", "--message", "Change", cwd=hooked.repo.path, env=hooked.env, status=1)
+    assert "files were modified by this hook" in refused.stderr
+    assert "lib/old.py" not in (hooked.repo.path / "tmplint.baseline").read_text()
+    hooked.repo.git("add", "tmplint.baseline")
+    hooked.accepts()
+    hooked.repo.git("add", "scratch.py")
+    hooked.refuses(naming="scratch.py:3")
 
 
 @pytest.mark.parametrize("name", ["added.mts", "added.cts"])

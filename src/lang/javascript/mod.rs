@@ -2,6 +2,7 @@
 
 mod context;
 pub(super) mod edit;
+mod engines;
 mod exports;
 mod expressions;
 mod functions;
@@ -21,6 +22,7 @@ use super::split::Statement;
 use super::{Failure, Frontend, LastRound, Parsed};
 use crate::ir::{Builder, Kind, NodeId, ScopeId, ScopeKind};
 use crate::source::{Dialect, Span};
+use crate::workspace::files::Files;
 use std::sync::Arc;
 use tree_sitter::Node;
 
@@ -86,6 +88,10 @@ impl Frontend for Script {
 
     fn test_files(&self) -> &'static [&'static str] {
         context::TEST_FILES
+    }
+
+    fn lacks_self_cleaning_form(&self, files: &Files, path: &str) -> bool {
+        engines::admits_older_node(files, path)
     }
 
     fn control(&self) -> &'static str {

@@ -1,6 +1,7 @@
 //! Changes TOML files and keeps their comments.
 
 use super::FloorKey;
+use crate::diagnostic::Verdict;
 use crate::error::{Error, Result};
 use crate::source::{decode, normalize, with_saved_comments};
 use toml_edit::{Array, ArrayOfTables, DocumentMut, Item, Table, Value, value};
@@ -45,6 +46,12 @@ pub fn set_floor(document: &mut DocumentMut, key: FloorKey, floor: usize) -> Opt
     let decor = old.decor().clone();
     *old = Value::from(i64::try_from(floor).ok()?);
     *old.decor_mut() = decor;
+    Some(())
+}
+
+pub fn set_allow(document: &mut DocumentMut, verdicts: &[Verdict]) -> Option<()> {
+    let names: Array = verdicts.iter().map(|verdict| verdict.name()).collect();
+    settings(document).as_table_like_mut()?.insert("allow", value(names));
     Some(())
 }
 

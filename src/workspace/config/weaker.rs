@@ -3,6 +3,7 @@
 use super::{Config, FloorKey, Policy, Stale};
 use crate::diagnostic::{Context, Rule, Verdict};
 use crate::source::Dialect;
+use rustc_hash::FxHashMap;
 use std::collections::BTreeSet;
 
 #[derive(Default)]
@@ -15,6 +16,8 @@ pub struct Files<'a> {
     /// As of the old configuration, sorted.
     pub then: &'a [String],
     pub now: &'a [String],
+    /// By a renamed file's name today: its name then.
+    pub old_names: &'a FxHashMap<String, String>,
     /// Today's control files that expect something.
     pub marked_controls: &'a [&'a str],
     /// Those that expect nothing.
@@ -43,7 +46,8 @@ pub fn compare(old: &Config, new: &Config, files: &Files) -> Changes {
     weaker.extend(lost_mints.map(|mint| format!("the `[[mint]]` for `{}` is gone", &*mint.call)));
     for helper in &new.helper {
         let path = &*helper.path;
-        let before: Vec<_> = old.helper.iter().filter(|old| old.path == helper.path).collect();
+        let old_path = files.old_names.get(path).map_or(path, String::as_str);
+        let before: Vec<_> = old.helper.iter().filter(|old| &*old.path == old_path).collect();
         let was_approved = |function: Option<&String>| {
             before.iter().any(|old| {
                 old.only
@@ -55,11 +59,11 @@ pub fn compare(old: &Config, new: &Config, files: &Files) -> Changes {
             .only
             .as_ref()
             .map_or(!was_approved(None), |only| !only.iter().all(|name| was_approved(Some(name))));
-        if before.is_empty() && files.then.binary_search_by(|file| file.as_str().cmp(path)).is_err()
-        {
+        if before.is_empty() && !files.then.iter().any(|file| file == old_path) {
             notices.push(format!("`{path}` is a new helper"));
         } else if before.is_empty() {
-            weaker.push(format!("the existing file `{path}` became a `[[helper]]`"));
+            let renamed = if old_path == path { String::new() } else { format!(", as `{path}`") };
+            weaker.push(format!("the existing file `{old_path}` became a `[[helper]]`{renamed}"));
         } else if widened {
             weaker.push(format!("the `[[helper]]` `{path}` approves more than its `only` did"));
         } else if helper.name.is_none() && before.iter().all(|old| old.name.is_some()) {

@@ -143,7 +143,7 @@ fn a_duplicated_or_swapped_entry_is_growth() {
     project.run("ratchet --update --accept-new").exits(0);
     project.run("check --base HEAD").exits(1).says("mkdtemp build-*");
     project.run("check --base HEAD tools").exits(1);
-    project.write("test/b.test.js", tests(&[("builds", "other-")]));
+    project.write("test/b.test.js", tests(&[("compiles", "other-")]));
     project.run("ratchet --update --accept-new").exits(0);
     project.run("check --base HEAD").exits(1).says("mkdtemp other-*");
 }

@@ -5,16 +5,22 @@ mod controls;
 #[cfg(unix)]
 mod durability;
 mod file;
+mod gates;
 mod guards;
+mod hiding;
 mod identity;
 mod init;
 mod moves;
 mod properties;
+mod refactors;
 #[cfg(target_os = "linux")]
 mod sabotage;
 mod scenarios;
+mod sequences;
+mod staged;
 mod update;
 mod version_1;
+mod worse;
 
 use crate::project::{Outcome, Project};
 

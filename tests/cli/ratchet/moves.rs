@@ -48,19 +48,21 @@ fn a_copy_is_new_in_a_run_on_the_copy() {
 }
 
 #[test]
-fn a_mint_that_leaves_a_function_behind_is_new() {
+fn a_mint_in_a_function_that_its_old_test_does_not_call_is_new() {
     let project = adopted();
-    project.replace(A, &mint("report-"), "make()");
+    project.replace(A, &mint("report-"), "scratch()");
     project.append(A, &format!("function make() {{ return {}; }}\n", mint("report-")));
     assert_eq!(new_findings(&project, ""), ["test/a.test.js:10 raw-mint"]);
 }
 
 #[test]
-fn a_finding_with_another_file_and_another_scope_is_new() {
+fn another_file_and_another_scope_make_a_finding_new_unless_git_sees_a_rename() {
     let project = adopted();
     project.remove("test/b.test.js");
     project.write("test/c.test.js", tests(&[("compiles", "build-")]));
     assert_eq!(new_findings(&project, ""), ["test/c.test.js:5 raw-mint"]);
+    project.git(&["add", "--all"]);
+    project.run("check").exits(0);
 }
 
 #[test]

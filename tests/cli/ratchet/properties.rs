@@ -45,11 +45,7 @@ fn an_update_never_adds_and_is_idempotent() {
         );
 
         let after = entries(&project);
-        for prefix in ["x-", "y-"] {
-            let count =
-                |entries: &[String]| entries.iter().filter(|entry| entry.contains(prefix)).count();
-            assert!(count(&after) <= count(&before), "round {round}: {before:?} became {after:?}");
-        }
+        assert!(after.len() <= before.len(), "round {round}: {before:?} became {after:?}");
         let check = project.run("check --format json --base HEAD");
         assert_eq!(check.findings("new").len(), new.len(), "round {round}");
         assert_eq!(

@@ -29,6 +29,7 @@ fn b_a_formatter_runs() {
     project.run("ratchet").exits(0);
 
     project.replace(A, "'report-'", "'other-'");
+    project.replace(A, "writes a report", "does something else");
     assert_eq!(new_findings(&project, ""), ["test/a.test.js:5 raw-mint"]);
 }
 
@@ -49,10 +50,11 @@ fn d_one_offender_is_swapped_for_another() {
     project.write(A, tests(&[("reads a log", "log-"), ("writes a report", "report-")]));
     project.run("check").exits(0);
 
-    project.write(A, tests(&[("reads a log", "log-"), ("writes a report", "summary-")]));
-    assert_eq!(new_findings(&project, ""), ["test/a.test.js:8 raw-mint"]);
+    project.replace(A, &mint("report-"), "scratch()");
+    project.append(A, &test("writes a summary", "report-"));
+    assert_eq!(new_findings(&project, ""), ["test/a.test.js:11 raw-mint"]);
     project.write(CONFIG, "stale = \"warn\"\n");
-    assert_eq!(new_findings(&project, ""), ["test/a.test.js:8 raw-mint"]);
+    assert_eq!(new_findings(&project, ""), ["test/a.test.js:11 raw-mint"]);
 }
 
 #[test]
