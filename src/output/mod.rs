@@ -13,6 +13,8 @@ pub mod statistics;
 #[cfg(any(target_os = "linux", target_os = "macos"))]
 pub mod swept;
 pub mod text;
+#[cfg(any(target_os = "linux", target_os = "macos"))]
+mod traced_lines;
 
 pub use json::to_json;
 

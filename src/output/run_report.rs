@@ -1,9 +1,11 @@
 //! What a run left, as text and as JSON.
 
+use super::traced_lines::{self, place};
 use super::{Context, escape, to_json};
 use crate::runtime::Size;
 use crate::runtime::attribution::Group;
 use crate::runtime::attribution::escapes::Escape;
+use crate::runtime::attribution::traced::TracedLine;
 use crate::runtime::checkout::{Kind, Pollution};
 use crate::words::{count_of, grouped};
 use serde_json::json;
@@ -22,14 +24,12 @@ pub struct RunReport<'a> {
     pub groups: &'a [Group],
     pub escaped: &'a [Escape],
     pub pollution: &'a [Pollution],
+    /// With `--trace`, sorted by place.
+    pub lines: Option<&'a [TracedLine]>,
 }
 
 fn bytes(size: Size) -> String {
     bytesize::ByteSize(size.bytes).to_string()
-}
-
-fn place(context: &dyn Context, (path, line): &(String, usize)) -> String {
-    format!("{}:{line}", escape::line(&context.shown(path)))
 }
 
 fn first_few(mut places: Vec<String>) -> Vec<String> {
@@ -50,7 +50,28 @@ fn likeliest_first(context: &dyn Context, group: &Group) -> Vec<String> {
     )
 }
 
-pub fn table(context: &dyn Context, groups: &[&Group], most_rows: usize) -> String {
+/// The last column of a row, line by line.
+fn origins(context: &dyn Context, group: &Group, lines: Option<&[TracedLine]>) -> Vec<String> {
+    let Some(site) = group.sites.first() else { return vec!["not traced".to_owned()] };
+    let mut places = likeliest_first(context, group);
+    // These start a line of their own.
+    places[1..].iter_mut().for_each(|place| *place = escape::leading_path(place));
+    match lines.map(|lines| lines.iter().find(|line| group.is_traced && line.place == *site)) {
+        Some(Some(line)) => {
+            places.extend(traced_lines::details(context, line).iter().map(|it| format!("  {it}")))
+        }
+        Some(None) => places[0] += " (by name)",
+        None => {}
+    }
+    places
+}
+
+pub fn table(
+    context: &dyn Context,
+    groups: &[&Group],
+    lines: Option<&[TracedLine]>,
+    most_rows: usize,
+) -> String {
     let shown = &groups[..groups.len().min(most_rows)];
     let width = shown
         .iter()
@@ -63,17 +84,11 @@ pub fn table(context: &dyn Context, groups: &[&Group], most_rows: usize) -> Stri
     };
     let mut text = row(["entries", "inodes", "size", "name", "minted at"]);
     for group in shown {
-        let places = if group.sites.is_empty() {
-            vec!["not traced".to_owned()]
-        } else {
-            likeliest_first(context, group)
-        };
+        let places = origins(context, group, lines);
         let (count, inodes, name) =
             (grouped(group.count), grouped(group.size.inodes), escape::line(&group.pattern));
         text += &row([&count, &inodes, &bytes(group.size), &name, &places[0]]);
-        places[1..]
-            .iter()
-            .for_each(|place| text += &row(["", "", "", "", &escape::leading_path(place)]));
+        places[1..].iter().for_each(|place| text += &row(["", "", "", "", place]));
     }
     if shown.len() < groups.len() { text + &more(groups.len()) } else { text }
 }
@@ -131,7 +146,12 @@ impl RunReport<'_> {
         if !leaks.is_empty() {
             let count = count_of(leaks.iter().map(|group| group.count).sum(), "entry");
             _ = writeln!(text, "tmplint: the command left {count} in its temp root:");
-            text += &table(context, &leaks, MOST_ROWS);
+            text += &table(context, &leaks, self.lines, MOST_ROWS);
+        }
+        let unexpected = traced_lines::unexpected(context, self.lines.unwrap_or_default());
+        if !unexpected.is_empty() {
+            text += "tmplint: `check` does not warn of these leaks:\n";
+            text += &list(&unexpected, MOST_ROWS);
         }
         if let Some(folder) = self.kept {
             _ = writeln!(
@@ -152,7 +172,13 @@ impl RunReport<'_> {
                     .map(|(path, line)| json!({ "path": path, "line": line }))
                     .collect();
                 let (Group { pattern, count, .. }, Size { bytes, inodes }) = (group, group.size);
-                json!({ "pattern": pattern, "count": count, "bytes": bytes, "inodes": inodes, "sites": sites })
+                let mut row = json!({
+                    "pattern": pattern, "count": count, "bytes": bytes, "inodes": inodes, "sites": sites
+                });
+                if self.lines.is_some() {
+                    row["traced"] = json!(group.is_traced);
+                }
+                row
             };
             self.groups
                 .iter()
@@ -160,7 +186,7 @@ impl RunReport<'_> {
                 .map(to_json)
                 .collect::<Vec<_>>()
         };
-        to_json(&json!({
+        let mut report = json!({
             "version": 1,
             "exit_code": self.exit_code,
             "kept": self.kept.map(Path::to_string_lossy),
@@ -168,7 +194,11 @@ impl RunReport<'_> {
             "caches": groups(true),
             "escaped": self.escaped.iter().map(|escape| &escape.path).collect::<Vec<_>>(),
             "pollution": self.pollution,
-        }))
+        });
+        if let Some(lines) = self.lines {
+            report["lines"] = lines.iter().map(traced_lines::json).collect();
+        }
+        to_json(&report)
     }
 }
 

@@ -19,6 +19,7 @@ const RANDOM_LENGTH: usize = 8;
 const MARKER: &CStr = c".tmplint-run";
 pub const TEMP: &CStr = c"tmp";
 pub const HOME: &CStr = c"home";
+pub const TRACE: &CStr = c".tmplint-trace";
 
 pub struct RunFolder<'a> {
     root: &'a TempRoot,
@@ -168,7 +169,7 @@ impl<'a> RunFolder<'a> {
             temp => list(temp?.as_fd(), "", &[])?,
         };
         if !self.is_gone() {
-            left.extend(list(self.fd.as_fd(), "../", &[MARKER, TEMP, HOME])?);
+            left.extend(list(self.fd.as_fd(), "../", &[MARKER, TEMP, HOME, TRACE])?);
         }
         Ok(left)
     }

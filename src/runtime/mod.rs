@@ -15,6 +15,7 @@ mod progress;
 mod remove;
 mod survey;
 pub mod sweep;
+pub mod trace;
 pub mod watch;
 
 pub use progress::Progress;

@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-pytest.register_assert_rewrite("project")
+pytest.register_assert_rewrite("project", "tracing")
 
 from project import Project  # noqa: E402
 

@@ -1,6 +1,8 @@
 //! `tmplint run`
 
 #[cfg(any(target_os = "linux", target_os = "macos"))]
+mod attribute;
+#[cfg(any(target_os = "linux", target_os = "macos"))]
 mod supervise;
 
 #[cfg(any(target_os = "linux", target_os = "macos"))]
@@ -27,6 +29,9 @@ pub struct Arguments {
     /// Also give the command a throwaway HOME
     #[arg(long)]
     home: bool,
+    /// Record the line of Node or Python code that makes each entry
+    #[arg(long)]
+    trace: bool,
     /// Write what was found to this file, as JSON
     #[arg(long, value_name = "FILE")]
     report: Option<PathBuf>,

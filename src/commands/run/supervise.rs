@@ -1,22 +1,22 @@
 //! `tmplint run`, where it is supported.
 
+use super::attribute::{Attributed, attribute};
 use super::{Arguments, Keep};
 use crate::atomic;
 use crate::catalog::TEMP_VARIABLES;
 use crate::commands::Terminal;
 use crate::error::{Error, Result};
 use crate::output::run_report::RunReport;
-use crate::runtime::attribution::escapes::{self, Escape};
-use crate::runtime::attribution::{self, Group};
+use crate::roots;
 use crate::runtime::checkout::Checkout;
 use crate::runtime::checkout::reap::{self, Reaper};
 use crate::runtime::folder::{self, RunFolder};
 use crate::runtime::sweep::{self, Outcome};
+use crate::runtime::trace::Tracers;
 use crate::runtime::watch::Watch;
-use crate::runtime::{Progress, Size, TempRoot, child};
+use crate::runtime::{Progress, TempRoot, child};
 use crate::workspace::config::Reap;
 use crate::workspace::project::Project;
-use crate::{roots, scan};
 use std::ffi::{CString, OsStr};
 use std::fmt::Display;
 use std::io::ErrorKind;
@@ -44,7 +44,16 @@ pub fn run(arguments: &Arguments, terminal: &Terminal) -> Result<u8> {
         .map_err(|error| Error::io("make a run folder in", &root.path, &error))?;
     let path = folder.path();
 
-    let ran = start(arguments, &folder, terminal);
+    let tracers = arguments.trace.then(|| Tracers::install(&folder)).transpose();
+    let tracers = tracers.map_err(|error| {
+        remove(&folder, false, terminal);
+        Error::new(
+            format!("cannot put the tracers in {}: {error}", path.display()),
+            "point TMPDIR at another folder, or leave out `--trace`",
+        )
+    })?;
+
+    let ran = start(arguments, &folder, tracers.as_ref(), terminal);
     let exit_code = ran.unwrap_or_else(|status| status);
     let wants_keeping =
         arguments.keep == Keep::Always || (arguments.keep == Keep::Failure && exit_code != 0);
@@ -61,8 +70,8 @@ pub fn run(arguments: &Arguments, terminal: &Terminal) -> Result<u8> {
     let (is_counted, surveyed) = (counted.is_ok(), counted.unwrap_or_default());
     let has_mount = surveyed.iter().any(|(_, survey)| survey.has_mount);
     let entries = surveyed.into_iter().map(|(name, survey)| (name, survey.size));
-    let (groups, escaped) =
-        trace(&project, &entries.collect::<Vec<_>>(), watch.appeared(), terminal);
+    let Attributed { groups, escaped, lines } =
+        attribute(&project, entries.collect(), watch.appeared(), tracers.as_ref(), terminal);
     let pollution = before.and_then(|(before, started)| {
         let Reap { paths, branches } =
             if exit_code == 0 { project.config.run.reap.clone() } else { Reap::default() };
@@ -78,8 +87,14 @@ pub fn run(arguments: &Arguments, terminal: &Terminal) -> Result<u8> {
     }
 
     let (kept, pollution) = (is_kept.then_some(&*path), pollution.unwrap_or_default());
-    let report =
-        RunReport { exit_code, kept, groups: &groups, escaped: &escaped, pollution: &pollution };
+    let report = RunReport {
+        exit_code,
+        kept,
+        groups: &groups,
+        escaped: &escaped,
+        pollution: &pollution,
+        lines: lines.as_deref(),
+    };
     terminal.tell(&report.text(&project));
     let written = arguments
         .report
@@ -115,6 +130,7 @@ fn sweep_dead_runs(root: &TempRoot, terminal: &Terminal) -> Option<Vec<CString>>
 fn start(
     arguments: &Arguments,
     folder: &RunFolder,
+    tracers: Option<&Tracers>,
     terminal: &Terminal,
 ) -> std::result::Result<u8, u8> {
     let temp = folder.spelled(folder::TEMP);
@@ -124,6 +140,7 @@ fn start(
     let (program, rest) = arguments.command.split_first().ok_or(127)?;
     let mut command = Command::new(program);
     command.args(rest).envs(TEMP_VARIABLES.map(|name| (name, &temp)));
+    command.envs(tracers.into_iter().flat_map(Tracers::variables));
     if arguments.home {
         command.env("HOME", folder.spelled(folder::HOME));
         ["CACHE", "CONFIG", "DATA", "STATE"]
@@ -148,24 +165,6 @@ fn is_not_on_path(program: &OsStr) -> bool {
     let folders = std::env::var_os("PATH").unwrap_or_default();
     !program.as_encoded_bytes().contains(&b'/')
         && !std::env::split_paths(&folders).any(|folder| folder.join(program).exists())
-}
-
-/// Joins what was left, and what appeared in the shared roots, to the source. That is read only if need be.
-fn trace(
-    project: &Project,
-    entries: &[(String, Size)],
-    appeared: Vec<String>,
-    terminal: &Terminal,
-) -> (Vec<Group>, Vec<Escape>) {
-    let needs_source =
-        !appeared.is_empty() || entries.iter().any(|(name, _)| !attribution::is_tool_cache(name));
-    let read = || Progress::during("reading the source", |_| scan::minted_names(project));
-    let warn = |error: Error| {
-        terminal.warn(&format!("nothing is traced to its line, because {}", error.cause))
-    };
-    let minted =
-        needs_source.then(read).and_then(|read| read.map_err(warn).ok()).unwrap_or_default();
-    (attribution::group(entries, &minted), escapes::traced(appeared, &minted))
 }
 
 fn remove(folder: &RunFolder, has_mount: bool, terminal: &Terminal) {

@@ -73,5 +73,8 @@ fn leftovers(
     }
     let mut groups: Vec<_> = groups.values().collect();
     groups.sort_by_key(|group| std::cmp::Reverse(group.count));
-    Ok((if groups.is_empty() { String::new() } else { table(&project, &groups, usize::MAX) }, all))
+    Ok((
+        if groups.is_empty() { String::new() } else { table(&project, &groups, None, usize::MAX) },
+        all,
+    ))
 }

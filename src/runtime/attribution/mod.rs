@@ -2,6 +2,7 @@
 
 pub mod escapes;
 mod fold;
+pub mod traced;
 
 use crate::diagnostic::{NamePattern, Verdict};
 use crate::roots::HOLE;
@@ -42,6 +43,8 @@ pub struct Group {
     /// Those of the sites whose files never remove what they make.
     pub sure_leaks: BTreeSet<(String, usize)>,
     pub is_tool_cache: bool,
+    /// A tracer saw its one site make it.
+    pub is_traced: bool,
 }
 
 impl Group {
@@ -102,7 +105,6 @@ impl<'a> Index<'a> {
     }
 }
 
-/// The largest group comes first.
 pub fn group(entries: &[(String, Size)], minted: &[MintedName]) -> Vec<Group> {
     // A spelled-out path does not follow TMPDIR, so it made nothing here.
     let index = Index::new(minted.iter().filter(|name| name.pattern.literal.is_none()));
@@ -131,7 +133,5 @@ pub fn group(entries: &[(String, Size)], minted: &[MintedName]) -> Vec<Group> {
         .into_iter()
         .zip(untraced)
         .for_each(|(pattern, (_, size))| add(pattern, size, &[], false));
-    let mut groups: Vec<_> = groups.into_values().collect();
-    groups.sort_by_key(|group| std::cmp::Reverse(group.count));
-    groups
+    groups.into_values().collect()
 }
