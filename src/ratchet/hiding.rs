@@ -135,7 +135,7 @@ impl Base {
                 );
                 notes.push(self.growth(path, &change, "move it back"));
             } else if config.scans(path)
-                && !files.read(path).is_ok_and(|content| is_not_source(&content))
+                && !files.read(path).is_ok_and(|content| is_not_source(path, &content))
                 && (old != Some(path)
                     || files.is_link(path) != self.revision.files.is_link(path)
                     || files.text(path).ok() != self.revision.files.text(path).ok())

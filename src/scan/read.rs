@@ -33,7 +33,7 @@ pub fn decoded<'b>(
     };
     let Some(size) = read(FIRST_READ, buffer)? else { return Ok(None) };
     buffer.shrink_to(4 * FIRST_READ as usize);
-    if file.path.ends_with(".ts") && is_not_source(buffer) {
+    if is_not_source(&file.path, buffer) {
         return Ok(None);
     }
     if size > limits::SEARCH_BYTES {

@@ -54,10 +54,10 @@ pub fn check(documents: &Documents, project: &Project, path: &str, text: &str) -
         Some(vec![DiagnosticRelatedInformation { location, message: (*label).to_owned() }])
     };
     let of_finding = |(finding, state): (&Finding, State)| {
-        let (severity, lead) = match state {
-            State::New if finding.verdict.is_likely_leak() => (Severity::ERROR, ""),
-            State::New => (Severity::WARNING, ""),
-            _ => (Severity::HINT, "grandfathered: "),
+        let (severity, lead) = match state.entry() {
+            None if finding.verdict.is_likely_leak() => (Severity::ERROR, ""),
+            None => (Severity::WARNING, ""),
+            Some(_) => (Severity::HINT, "grandfathered: "),
         };
         let message = format!("{lead}{}", project.sentence(finding));
         Diagnostic {

@@ -28,7 +28,7 @@ pub struct Documents {
 pub fn path_of(uri: &Uri) -> Option<PathBuf> {
     let path =
         uri.to_file_path().filter(|it| uri.scheme().as_str() == "file" && it.is_absolute())?;
-    Some(Files::disk(Path::new("")).respelled(&project::resolve(&path)))
+    Some(project::canonical(&path))
 }
 
 impl Document {

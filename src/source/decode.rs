@@ -44,12 +44,13 @@ pub fn normalize(text: impl Into<String>) -> String {
 }
 
 /// MPEG transport streams and Qt translations share TypeScript's extension.
-pub fn is_not_source(head: &[u8]) -> bool {
+pub fn is_not_source(path: &str, head: &[u8]) -> bool {
     const PACKET: usize = 188;
     let packets =
         head.len() >= 5 * PACKET && head.iter().step_by(PACKET).take(20).all(|&byte| byte == 0x47);
     let start = &head[..head.len().min(5 * PACKET)];
     let video = packets && start.iter().any(|&byte| byte < b'\t' || byte == 0xFF);
     let text = head.strip_prefix(b"\xEF\xBB\xBF").unwrap_or(head);
-    video || text.starts_with(b"<?xml") || text.starts_with(b"<!DOCTYPE TS")
+    path.ends_with(".ts")
+        && (video || text.starts_with(b"<?xml") || text.starts_with(b"<!DOCTYPE TS"))
 }

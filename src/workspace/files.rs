@@ -3,7 +3,6 @@
 //!
 //! A path is relative to the project root, or absolute. `is_file`, `is_folder` and reading follow
 //! symlinks, and `kind` does not.
-#![allow(dead_code)]
 
 use crate::error::Result;
 use crate::source::{Dialect, decode, is_bare_name, normalize};

@@ -44,8 +44,12 @@ fn unfollowed(path: &Path) -> PathBuf {
     }
 }
 
-/// An absolute path without symlinks, except that a link to a file stays a link.
-pub fn resolve(path: &Path) -> PathBuf {
+/// The one form of an absolute path: in its listed case, and without symlinks but for one to a file.
+pub fn canonical(path: &Path) -> PathBuf {
+    Files::disk(Path::new("")).respelled(&resolve(path))
+}
+
+fn resolve(path: &Path) -> PathBuf {
     let folder = path.is_dir().then(|| dunce::canonicalize(path).ok()).flatten();
     folder.unwrap_or_else(|| unfollowed(path))
 }
@@ -82,9 +86,7 @@ impl Project {
             return Err(Error::new(cause, "name the file that the text belongs to"));
         }
         Self::find(&[path.to_owned()], |start, here| {
-            let files = Files::disk(start);
-            let path = files.respelled(&resolve(&here.join(path)));
-            Ok(files.with_overlay(path, content))
+            Ok(Files::disk(start).with_overlay(canonical(&here.join(path)), content))
         })
     }
 
@@ -102,13 +104,10 @@ impl Project {
         paths: &[PathBuf],
         open: impl FnOnce(&Path, &Path) -> Result<Files>,
     ) -> Result<(Self, Vec<String>)> {
-        let disk = Files::disk(Path::new(""));
         let here = std::env::current_dir()
-            .and_then(dunce::canonicalize)
-            .map(|here| disk.respelled(&here))
+            .map(|here| canonical(&here))
             .map_err(|error| Error::io("find", Path::new("the working directory"), &error))?;
-        let resolved: Vec<_> =
-            paths.iter().map(|path| disk.respelled(&resolve(&here.join(path)))).collect();
+        let resolved: Vec<_> = paths.iter().map(|path| canonical(&here.join(path))).collect();
         let start = resolved.first().map_or(&*here, |path| {
             if path.is_dir() { path } else { path.parent().unwrap_or(path) }
         });
@@ -197,19 +196,10 @@ impl Project {
                 &self.root.strip_prefix(&self.working_directory).unwrap_or(&self.root).join(path),
             );
         };
-        let mut ups = 0;
-        let mut rest = path;
-        for folder in below.iter().map(|folder| folder.to_string_lossy()) {
-            match rest
-                .strip_prefix(&*folder)
-                .and_then(|rest| rest.strip_prefix('/'))
-                .filter(|_| ups == 0)
-            {
-                Some(inner) => rest = inner,
-                None => ups += 1,
-            }
-        }
-        "../".repeat(ups) + rest
+        let parts: Vec<_> = path.split('/').collect();
+        let folders = below.iter().zip(&parts[..parts.len() - 1]);
+        let shared = folders.take_while(|(here, there)| here.to_string_lossy() == **there).count();
+        "../".repeat(below.iter().count() - shared) + &parts[shared..].join("/")
     }
 
     /// A path from the top of the checkout, which is what code hosts want.

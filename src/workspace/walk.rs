@@ -2,7 +2,7 @@
 
 use crate::diagnostic::Unchecked;
 use crate::error::{Error, Result};
-use crate::source::{Dialect, is_bare_name};
+use crate::source::{Dialect, is_bare_name, is_not_source};
 use crate::workspace::files::{Files, Kind, is_gone};
 use crate::workspace::git::slashed;
 use crate::workspace::project::Project;
@@ -83,14 +83,18 @@ pub fn why_left_out(project: &Project, path: &str) -> &'static str {
     let Project { config, files, .. } = project;
     let any_on_the_way =
         |is: &dyn Fn(&Path) -> bool| with_folders(path).any(|part| is(&project.root.join(part)));
+    let is_source = || {
+        let mut start = Vec::new();
+        _ = files.read_start(path, 4096, &mut start);
+        files.dialect(path).is_some() && !is_not_source(path, &start)
+    };
     match () {
         () if config.exclude.matches(path) => "`exclude` matches them",
-        () if files.exists(path) && !files.is_folder(path) && files.dialect(path).is_none() => {
+        () if files.is_file(path) && !is_source() => {
             "they are not JavaScript, TypeScript, Python or Rust"
         }
-        () if files.is_folder(path)
-            && !is_foreign(project, Path::new(path))
-            && !files.is_link(path) =>
+        () if files.kind(path).ok() == Some(Kind::Folder)
+            && !is_foreign(project, path.as_ref()) =>
         {
             "these folders hold no source file that is scanned"
         }
@@ -192,7 +196,7 @@ fn list_disk(project: &Project, selection: &Selection) -> Result<Listing> {
         .paths
         .iter()
         .flat_map(|path| on_disk(&project.root, path))
-        .partition(|path| path.is_dir());
+        .partition(|path| project.files.is_folder(path));
     let folders = if selection.is_whole() { vec![project.root.clone()] } else { folders };
     let venvs = venvs_around(project, selection);
     let git = project
@@ -287,44 +291,22 @@ fn walk(project: &Project, folders: &[PathBuf]) -> Listing {
         .threads(rayon::current_num_threads());
     let listing = Mutex::new(Listing::default());
     let locked = || listing.lock().unwrap_or_else(PoisonError::into_inner);
+    let is_left_out = |folder: &Path| {
+        is_foreign(project, folder)
+            || project.config.exclude.covers_folder(&slashed(relative(folder, project)))
+    };
     let visit = |entry: std::result::Result<DirEntry, ignore::Error>| {
-        match entry {
-            Ok(entry) if !is_wanted(entry.path()) => return WalkState::Skip,
-            Ok(entry)
-                if entry.file_type().is_some_and(|kind| kind.is_dir()) && entry.depth() > 0 =>
-            {
-                if is_foreign(project, entry.path())
-                    || project
-                        .config
-                        .exclude
-                        .covers_folder(&slashed(relative(entry.path(), project)))
-                {
-                    return WalkState::Skip;
-                }
+        match entry.as_ref().map(|entry| (entry.path(), entry.file_type(), entry.depth())) {
+            Ok((path, ..)) if !is_wanted(path) => return WalkState::Skip,
+            Ok((path, Some(kind), 1..)) if kind.is_dir() && is_left_out(path) => {
+                return WalkState::Skip;
             }
-            Ok(entry) if entry.file_type().is_some_and(|kind| kind.is_file()) => {
-                if let Some(file) = source_file(project, relative(entry.path(), project)) {
-                    locked().files.push(file);
-                }
-            }
-            Err(error) => {
-                if let Some((folder, cause)) = failed_path(&error)
-                    .zip(error.io_error())
-                    .filter(|(folder, cause)| folder.is_dir() && !is_gone(cause))
-                {
-                    let path = slashed(relative(folder, project));
-                    let remedy = "make the folder readable, or add it to `exclude`";
-                    locked().unreadable.extend(project.config.may_scan_in(&path).then(|| {
-                        Unchecked {
-                            path,
-                            line: None,
-                            cause: format!("cannot list the folder: {}", cause.kind()),
-                            remedy,
-                        }
-                    }));
-                }
+            Ok((path, Some(kind), _)) if kind.is_file() => {
+                let file = source_file(project, relative(path, project));
+                file.into_iter().for_each(|file| locked().files.push(file));
             }
             Ok(_) => {}
+            Err(error) => locked().unreadable.extend(unreadable_folder(project, error)),
         }
         WalkState::Continue
     };
@@ -334,6 +316,18 @@ fn walk(project: &Project, folders: &[PathBuf]) -> Listing {
 
 fn relative<'p>(path: &'p Path, project: &Project) -> &'p Path {
     path.strip_prefix(&project.root).unwrap_or(path)
+}
+
+fn unreadable_folder(project: &Project, error: &ignore::Error) -> Option<Unchecked> {
+    let folder = failed_path(error).filter(|path| project.files.is_folder(path))?;
+    let cause = error.io_error().filter(|cause| !is_gone(cause))?;
+    let path = slashed(relative(folder, project));
+    project.config.may_scan_in(&path).then(|| Unchecked {
+        path,
+        line: None,
+        cause: format!("cannot list the folder: {}", cause.kind()),
+        remedy: "make the folder readable, or add it to `exclude`",
+    })
 }
 
 fn failed_path(error: &ignore::Error) -> Option<&Path> {

@@ -10,6 +10,7 @@ from support import LEAK, Editor, brief
         ("a.rs", 1, 'const A: &str = "/tmp/a";', '// @\nconst A: &str = "/tmp/a";'),
         ("a.js", 2, 'f(`😀\n😀`, "/tmp/a");\n', 'f(`😀\n😀`, "/tmp/a");  // @\n'),
         ("a.py", 2, 'a = \\\n  "/tmp/a"\n', 'a = \\\n  "/tmp/a"  # @\n'),
+        ("a.jsx", 2, 'f(<a>\n<b c="/tmp/a"/>\n</a>);\n', '// @\nf(<a>\n<b c="/tmp/a"/>\n</a>);\n'),
     ],
 )
 async def test_a_suppression_goes_where_it_is_a_comment(

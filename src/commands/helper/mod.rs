@@ -165,7 +165,8 @@ fn usage(place: &Place, runner: Runner, idiom: Idiom) -> [String; 2] {
     match (runner, idiom) {
         (Runner::Pytest | Runner::Unittest, _) => {
             let is_package =
-                place.file().with_file_name("__init__.py").is_file() && folder.is_none();
+                place.project.files.is_file(place.file().with_file_name("__init__.py"))
+                    && folder.is_none();
             let dot = if is_package { "." } else { "" };
             [
                 format!("from {dot}{module} import scratch_dir"),

@@ -65,7 +65,7 @@ impl Place {
     }
 
     pub fn nearest_folder_with(&self, name: &str) -> Option<&str> {
-        self.folders().find(|folder| self.project.root.join(folder).join(name).is_file())
+        self.folders().find(|folder| self.project.files.is_file([folder, name].concat()))
     }
 
     pub fn idiom(&self, runner: Runner) -> Result<Idiom> {
@@ -82,8 +82,10 @@ impl Place {
     /// As Node decides it, which looks past the project root.
     fn is_in_module_package(&self) -> Result<bool> {
         let file = self.file();
-        let Some(manifest) =
-            file.ancestors().map(|folder| folder.join("package.json")).find(|path| path.is_file())
+        let Some(manifest) = file
+            .ancestors()
+            .map(|folder| folder.join("package.json"))
+            .find(|path| self.project.files.is_file(path))
         else {
             return Ok(false);
         };

@@ -6,7 +6,7 @@ use crate::ratchet::{Audit, State};
 use crate::source::{decode, normalize};
 use crate::words::{count_of, grouped};
 use crate::workspace::git::slashed;
-use crate::workspace::project::{Project, resolve};
+use crate::workspace::project::{Project, canonical};
 use crate::workspace::walk::with_folders;
 use std::collections::BTreeSet;
 use std::fmt::Write;
@@ -24,7 +24,7 @@ pub fn read_list(project: &Project, list: &Path) -> Result<BTreeSet<String>> {
     let clean = |line: &str| {
         let line = line.replace('\\', "/");
         let line =
-            if Path::new(&line).is_absolute() { resolve(line.as_ref()) } else { line.into() };
+            if Path::new(&line).is_absolute() { canonical(line.as_ref()) } else { line.into() };
         let line = slashed(&project.files.respelled(&line));
         let parts: Vec<_> = line
             .strip_prefix(&root)
@@ -43,7 +43,7 @@ pub fn read_list(project: &Project, list: &Path) -> Result<BTreeSet<String>> {
     Ok(paths
         .map(|line| {
             uncommented(line)
-                .filter(|_| !project.root.join(clean(line)).exists())
+                .filter(|_| !project.files.exists(clean(line)))
                 .unwrap_or_else(|| clean(line))
         })
         .collect())
@@ -58,11 +58,11 @@ pub fn summary(project: &Project, audit: &Audit, listed: &BTreeSet<String>) -> S
         .collect();
     let mut text = String::new();
     for path in listed.iter().filter(|path| !with_findings.contains(path.as_str())) {
-        let why = match project.root.join(path) {
-            on_disk if !on_disk.exists() => "gone",
-            _ if audit.scan.unchecked.iter().any(|file| file.path == *path) => "unchecked",
-            on_disk if on_disk.is_dir() || audit.scan.has(path) => "clean",
-            _ => "not scanned",
+        let why = match () {
+            () if !project.files.exists(path) => "gone",
+            () if audit.scan.unchecked.iter().any(|file| file.path == *path) => "unchecked",
+            () if project.files.is_folder(path) || audit.scan.has(path) => "clean",
+            () => "not scanned",
         };
         _ = writeln!(text, "listed but {why}: {}", escape::line(path));
     }

@@ -84,6 +84,7 @@ fn of_syntax(message: &str, line: &str) -> (String, String) {
         _ if message.contains("duplicate") => {
             "write each key once, and put all of its values in one list"
         }
+        _ if line.starts_with("```") => "remove the Markdown fence around the text",
         _ if line.contains(['“', '”', '‘', '’']) => {
             "use straight quotes (\"), not curly ones"
         }

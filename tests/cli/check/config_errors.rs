@@ -149,6 +149,7 @@ fn bad_syntax_shows_its_line() {
         ),
         ("rules\u{a0}= []", "1: invalid TOML", "no-break space"),
         ("exclude = [“a”]", "1: invalid TOML", "straight quotes"),
+        ("```toml\nrules = []\n```", "1: invalid TOML", "remove the Markdown fence"),
         (r#"extra-roots = ["C:\Scratch"]"#, "1: invalid TOML", "single quotes"),
         (
             "\n<<<<<<< ours\nrules = []\n=======\n>>>>>>> theirs",

@@ -114,6 +114,7 @@ fn videos_and_translations_are_not_typescript() {
     let project = Project::new().with("a.py", CLEAN).with("clip.ts", packet.repeat(8));
     project.write("de.ts", "<?xml version=\"1.0\"?>\n<TS><source>\"/tmp/x\"</source></TS>\n");
     assert_eq!(project.run("check --format json").exits(0).json()["files"]["typescript"], 0);
+    project.run("check clip.ts de.ts").exits(0).says("Python or Rust: clip.ts, de.ts");
 }
 
 #[test]
