@@ -1,5 +1,8 @@
 //! tmplint is a command-line tool. The library exists for its binary, and promises nothing else.
 
+// Where `run` and `sweep` are left out, so are the users of what lower layers hold for them.
+#![cfg_attr(not(any(target_os = "linux", target_os = "macos")), allow(dead_code, unused_imports))]
+
 mod atomic;
 mod catalog;
 mod cli;

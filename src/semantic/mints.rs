@@ -166,8 +166,8 @@ fn place_of_parent<'t>(model: &Model<'t>, parent: Node<'t>) -> Place {
 /// Whether a path starts in the shared root, or is written as an unknown function of one that does.
 fn derives_from_root<'t>(model: &Model<'t>, path: Node<'t>) -> bool {
     let in_root = |value: &Value| match value {
-        Value::Text(url) if let Some(path) = url.strip_prefix("file://") => {
-            model.roots.root_len(path).is_some()
+        Value::Text(url) if url.starts_with("file://") => {
+            model.roots.root_len(&url["file://".len()..]).is_some()
         }
         _ => value.below_root(model.roots).is_some(),
     };

@@ -1,6 +1,6 @@
 //! Signals that a process sends. The keyboard's are in `terminal`.
 
-use super::support::{Background, send, wait_until};
+use super::support::{Background, send};
 use crate::project::{Outcome, Project, TMPLINT};
 use rustix::process::{Pid, Signal, kill_process_group};
 use std::os::unix::process::CommandExt;
@@ -59,11 +59,11 @@ fn a_signal_to_the_whole_group_reaches_the_command_once() {
     let run = Background::start(project.script("", script).process_group(0));
     let interrupts = || std::fs::read(project.path("interrupts")).unwrap_or_default().len();
     send(&run.child, Signal::USR1);
-    wait_until("tmplint passes signals on", || project.path("passed-on").exists());
+    super::support::wait_until("tmplint passes signals on", || project.path("passed-on").exists());
     // tmplint is held back until the command has dealt with its signal, so that a second could not merge with it.
     send(&run.child, Signal::STOP);
     kill_process_group(Pid::from_child(&run.child), Signal::INT).unwrap();
-    wait_until("the command is interrupted", || interrupts() == 1);
+    super::support::wait_until("the command is interrupted", || interrupts() == 1);
     send(&run.child, Signal::CONT);
     send(&run.child, Signal::TERM);
     run.wait().exits(9);
@@ -79,13 +79,15 @@ fn a_signal_to_tmplint_alone_is_passed_on_after_one_to_the_group() {
     let run = Background::start(project.script("", script).process_group(0));
     let is_passed_on = || {
         send(&run.child, Signal::USR1);
-        wait_until("tmplint passes signals on", || {
+        super::support::wait_until("tmplint passes signals on", || {
             std::fs::remove_file(project.path("passed-on")).is_ok()
         });
     };
     is_passed_on();
     kill_process_group(Pid::from_child(&run.child), Signal::TERM).unwrap();
-    wait_until("the command has the first signal", || project.path("first").exists());
+    super::support::wait_until("the command has the first signal", || {
+        project.path("first").exists()
+    });
     // The second round shows that tmplint is done with all that came before the first.
     (0..2).for_each(|_| is_passed_on());
     send(&run.child, Signal::TERM);
