@@ -42,7 +42,7 @@ pub fn run(arguments: &Arguments, terminal: &Terminal) -> Result<u8> {
             &minters(&project, &audit, name)?,
             arguments.format,
         ),
-        None => report::render(&results, arguments.format),
+        None => report::render(&results, &project.files, arguments.format),
     })?;
     super::warn_of_git_failure(&audit, terminal);
     terminal.tell(&text::notes(&project, &results.notes, false));

@@ -2,8 +2,10 @@
 
 use super::json::{self, JsonFinding};
 use super::{Results, Shown, escape, markdown, to_json};
-use crate::diagnostic::{Rule, Verdict};
+use crate::diagnostic::{Context, Finding, Rule, Verdict};
+use crate::scan::{Weight, weights};
 use crate::words::{count_of, grouped};
+use crate::workspace::files::Files;
 use serde::Serialize;
 use serde_json::json;
 use std::collections::BTreeMap;
@@ -37,24 +39,28 @@ struct Tranche<'a> {
     likely_leaks: usize,
 }
 
+#[derive(Serialize)]
+struct Weighed<'a> {
+    #[serde(flatten)]
+    finding: JsonFinding<'a>,
+    #[serde(flatten)]
+    weight: Weight,
+}
+
 struct Report<'a> {
     results: &'a Results<'a>,
     /// The worst first.
-    likely_leaks: Vec<&'a Shown<'a>>,
+    likely_leaks: Vec<(&'a Shown<'a>, Weight)>,
     hotspots: Vec<Folder<'a>>,
     tranche: Tranche<'a>,
 }
 
 impl<'a> Report<'a> {
-    fn new(results: &'a Results) -> Self {
-        let mut likely_leaks: Vec<_> = results
-            .findings
-            .iter()
-            .filter(|shown| shown.finding.verdict.is_likely_leak())
-            .collect();
-        likely_leaks.sort_by_key(|shown| {
-            (shown.finding.verdict, shown.finding.identity.rule != Rule::RawMint)
-        });
+    fn new(results: &'a Results, files: &Files) -> Self {
+        let leaks = results.findings.iter().filter(|shown| shown.finding.verdict.is_likely_leak());
+        let weights = weights(files, &Vec::from_iter(leaks.clone().map(|shown| shown.finding)));
+        let mut likely_leaks = Vec::from_iter(leaks.zip(weights));
+        likely_leaks.sort_by_key(|(shown, weight)| weight.rank(shown.finding.verdict));
         let mut folders = BTreeMap::new();
         for Shown { finding, .. } in &results.findings {
             let folder = finding.identity.path.rsplit_once('/').map_or(".", |(folder, _)| folder);
@@ -85,6 +91,16 @@ impl<'a> Report<'a> {
         }
         hotspots.sort_by_key(|folder| std::cmp::Reverse(folder.findings));
         Self { results, likely_leaks, hotspots, tranche }
+    }
+
+    /// The likely leaks in tests and in source, each under its heading.
+    fn sections(&self) -> [(&'static str, Vec<(&Finding, Weight)>); 2] {
+        let titles =
+            [(Context::Test, "Likely leaks in tests"), (Context::Source, "Likely leaks in source")];
+        titles.map(|(context, title)| {
+            let leaks = self.likely_leaks.iter().map(|(shown, weight)| (shown.finding, *weight));
+            (title, leaks.filter(|(finding, _)| finding.context == context).collect())
+        })
     }
 
     fn by_verdict(&self) -> [(&'static str, usize); 5] {
@@ -151,18 +167,19 @@ impl<'a> Report<'a> {
 
     fn text(&self) -> String {
         let mut out = self.headline() + "\n";
-        if !self.likely_leaks.is_empty() {
-            out += "\nLikely leaks, the worst first\n";
-            for Shown { finding, .. } in self.likely_leaks.iter().take(MOST_LINES) {
+        for (title, leaks) in self.sections().into_iter().filter(|(_, leaks)| !leaks.is_empty()) {
+            _ = writeln!(out, "\n{title}, the worst first");
+            for (finding, weight) in leaks.iter().take(MOST_LINES) {
                 let path = self.results.context.shown(&finding.identity.path);
+                let verdict = [vec![finding.verdict.name().into()], reasons(*weight)].concat();
                 out += &located(
                     &path,
                     finding.start.line,
                     &finding.identity.what,
-                    finding.verdict.name(),
+                    &verdict.join(", "),
                 );
             }
-            out += &the_rest(self.likely_leaks.len());
+            out += &the_rest(leaks.len());
         }
         if self.results.findings.is_empty() {
             return out;
@@ -205,14 +222,17 @@ impl<'a> Report<'a> {
                 .map(|(name, count)| [(*name).to_owned(), grouped(*count)])
                 .collect::<Vec<_>>()
         };
-        let leaks = self.likely_leaks.iter().map(|Shown { finding, .. }| {
-            let place = format!("{}:{}", finding.identity.path, finding.start.line);
-            [
-                place,
-                finding.verdict.name().to_owned(),
-                finding.identity.what.clone(),
-                finding.identity.scope.clone(),
-            ]
+        let leaks = self.sections().map(|(title, leaks)| {
+            let rows = leaks.into_iter().map(|(finding, weight)| {
+                [
+                    format!("{}:{}", finding.identity.path, finding.start.line),
+                    finding.verdict.name().to_owned(),
+                    finding.identity.what.clone(),
+                    finding.identity.scope.clone(),
+                    reasons(weight).join(", "),
+                ]
+            });
+            markdown::table(title, ["Where", "Verdict", "What", "Scope", "Weight"], rows)
         });
         let hotspots = self.hotspots.iter().take(MOST_HOTSPOTS).map(|folder| {
             [
@@ -226,7 +246,7 @@ impl<'a> Report<'a> {
         let tranche = self.tranche.folders.iter().map(|folder| [(*folder).to_owned()]);
         [
             format!("## tmplint report\n\n{}\n", self.headline()),
-            markdown::table("Likely leaks", ["Where", "Verdict", "What", "Scope"], leaks),
+            leaks.concat(),
             markdown::table("By verdict", ["Verdict", "Findings"], counts(&self.by_verdict())),
             markdown::table("By rule", ["Rule", "Findings"], counts(&self.by_rule())),
             markdown::table(
@@ -240,18 +260,31 @@ impl<'a> Report<'a> {
     }
 
     fn json(&self) -> String {
+        let leaks = self.likely_leaks.iter();
+        let leaks = leaks.map(|&(shown, weight)| Weighed { finding: shown.into(), weight });
         to_json(&json!({
             "version": 1,
             "findings": self.results.findings.len(),
             "grandfathered": self.results.findings.len() - self.results.new_findings().count(),
             "by_verdict": BTreeMap::from(self.by_verdict()),
             "by_rule": BTreeMap::from(self.by_rule()),
-            "likely_leaks": self.likely_leaks.iter().map(|&shown| JsonFinding::from(shown)).collect::<Vec<_>>(),
+            "likely_leaks": Vec::from_iter(leaks),
             "hotspots": self.hotspots,
             "first_tranche": self.tranche,
             "unchecked": json::unchecked(self.results),
         }))
     }
+}
+
+/// Why a leak ranks where it does.
+fn reasons(Weight { leaking_callers, hooked_tests, fixed_name, vendored }: Weight) -> Vec<String> {
+    let reasons = [
+        (leaking_callers > 0).then(|| count_of(leaking_callers, "leaking caller")),
+        (hooked_tests > 0).then(|| format!("before {}", count_of(hooked_tests, "test"))),
+        fixed_name.then(|| "fixed name".into()),
+        vendored.then(|| "vendored".into()),
+    ];
+    reasons.into_iter().flatten().collect()
 }
 
 fn located(path: &str, line: usize, what: &str, verdict: &str) -> String {
@@ -265,8 +298,8 @@ fn the_rest(lines: usize) -> String {
     }
 }
 
-pub fn render(results: &Results, format: ReportFormat) -> String {
-    let report = Report::new(results);
+pub fn render(results: &Results, files: &Files, format: ReportFormat) -> String {
+    let report = Report::new(results, files);
     match format {
         ReportFormat::Text => report.text(),
         ReportFormat::Markdown => report.markdown(),

@@ -9,12 +9,14 @@ mod scanner;
 mod shortcuts;
 pub mod suppressions;
 mod tracing;
+mod weight;
 
 pub use crate::rules::rewrite::{Prefix, Rewrite};
 pub use context::context_by_name;
 pub use outline::Outline;
 pub use scanner::{Examined, Rewrites, Scanner};
 pub use tracing::{MintedName, best_matches, longest_matches, minted_names};
+pub use weight::{Weight, weights};
 
 use crate::diagnostic::{Finding, Muted, Unchecked};
 use crate::error::Error;

@@ -1,14 +1,18 @@
-//! What a file defines, for telling whether a scope is gone and whether a helper is there.
+//! What a file defines: its scopes, its hooks, and the names that a helper could have.
 
 use super::{scanner::guarded, text_of};
-use crate::ir::{Kind, NodeId, Titled, Tree};
+use crate::catalog::{Catalog, Period, Role};
+use crate::ir::{Kind, NodeId, TitleKind, Titled, Tree};
 use crate::lang;
+use crate::source::Span;
 use crate::workspace::files::Files;
 use crate::workspace::walk::SourceFile;
 use rustc_hash::FxHashSet;
 
 pub struct Outline {
     pub titles: Vec<Titled>,
+    /// Each function that runs before every test around it, with the number of those tests.
+    pub hooks: Vec<(Span, usize)>,
     pub defined: FxHashSet<String>,
     pub asynchronous: FxHashSet<String>,
     /// The name that it exports as its default.
@@ -27,8 +31,10 @@ impl Outline {
         };
         let text = files.is_file(path).then(|| text_of(files, &file, &mut Vec::new()))?.ok()?;
         let tree = guarded(path, || Ok(lang::parse(file.dialect, &text, &[]).ok())).ok()??.tree;
+        let titles = tree.titles();
         let mut outline = Self {
-            titles: tree.titles(),
+            hooks: hooks(&tree, &titles, Catalog::of(file.dialect.family())),
+            titles,
             defined: FxHashSet::default(),
             asynchronous: FxHashSet::default(),
             default_export: None,
@@ -79,6 +85,29 @@ impl Outline {
         );
         Some(outline)
     }
+}
+
+fn hooks(tree: &Tree, titles: &[Titled], catalog: &Catalog) -> Vec<(Span, usize)> {
+    let runs_for_each_test = |&function: &NodeId| {
+        let call = tree[function].parent.filter(|&parent| tree[parent].kind == Kind::Call);
+        let names = [Some(function), call.and_then(|call| tree.first(call))].into_iter().flatten();
+        let period = names.flat_map(|name| catalog.roles(&tree[name].text)).find_map(|role| {
+            if let Role::Setup(period) = role { Some(*period == Period::Test) } else { None }
+        });
+        let is_its_own = |title: &Titled| title.span.covers(tree[function].span);
+        period.unwrap_or_else(|| {
+            titles.iter().any(|it| it.kind == TitleKind::Setup && is_its_own(it))
+        })
+    };
+    let with_tests = |function: NodeId| {
+        let mut around = std::iter::successors(tree[function].parent, |&at| tree[at].parent);
+        let suite = around.find(|&at| matches!(tree[at].kind, Kind::Function | Kind::Class));
+        let suite = suite.map_or(Span::EVERYTHING, |suite| tree[suite].span);
+        let tests = titles.iter().filter(|it| it.kind == TitleKind::Test && suite.covers(it.span));
+        (tree[function].span, tests.count())
+    };
+    let functions = tree.ids().filter(|&id| tree[id].kind == Kind::Function);
+    functions.filter(runs_for_each_test).map(with_tests).collect()
 }
 
 /// The `x` of `@pytest.fixture(name="x")`, by which tests ask for the function.

@@ -33,6 +33,25 @@ pub fn with_folders(path: &str) -> impl Iterator<Item = &str> {
     std::iter::once(path).chain(path.rmatch_indices('/').map(|(at, _)| &path[..at]))
 }
 
+const VENDORED: [&str; 10] = [
+    "vendor",
+    "vendored",
+    "_vendor",
+    "third_party",
+    "third-party",
+    "thirdparty",
+    "dist",
+    "generated",
+    ".repos",
+    ".yarn",
+];
+
+/// The outermost folder above a file whose name suggests that its code is copied or generated.
+pub fn vendored_folder(path: &str) -> Option<&str> {
+    let is_vendored = |name: &str| VENDORED.iter().any(|it| it.eq_ignore_ascii_case(name));
+    with_folders(path).skip(1).filter(|it| it.rsplit('/').next().is_some_and(is_vendored)).last()
+}
+
 impl Selection {
     pub fn is_whole(&self) -> bool {
         self.paths.is_empty()

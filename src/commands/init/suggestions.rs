@@ -4,22 +4,10 @@ use crate::diagnostic::{Identity, Rule};
 use crate::output::escape;
 use crate::words::count_of;
 use crate::workspace::project::Project;
-use crate::workspace::walk::with_folders;
+use crate::workspace::walk::vendored_folder;
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write;
 
-const VENDORED: [&str; 10] = [
-    "vendor",
-    "vendored",
-    "_vendor",
-    "third_party",
-    "third-party",
-    "thirdparty",
-    "dist",
-    "generated",
-    ".repos",
-    ".yarn",
-];
 const HELPER_WORDS: [&str; 9] =
     ["tmp", "temp", "scratch", "helper", "util", "fixture", "support", "conftest", "sandbox"];
 
@@ -34,11 +22,7 @@ pub fn suggestions(project: &Project, entries: &[&Identity]) -> String {
             || file.starts_with("test_")
             || file.contains("_test.");
         let names_temp = HELPER_WORDS[..3].iter().any(|word| scope.contains(word));
-        match with_folders(&entry.path)
-            .skip(1)
-            .filter(|folder| VENDORED.contains(&last_name(folder).as_str()))
-            .last()
-        {
+        match vendored_folder(&entry.path) {
             Some(folder) => *vendored.entry(folder).or_default() += 1,
             None if entry.rule == Rule::RawMint
                 && !is_test

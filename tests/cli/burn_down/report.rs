@@ -35,7 +35,7 @@ fn text_has_the_leaks_first_then_totals_hotspots_and_a_tranche() {
     let expected = "\
 8 findings in 5 files scanned (0 grandfathered): 3 likely leaks.
 
-Likely leaks, the worst first
+Likely leaks in source, the worst first
   replay/a.js:1: mkdtemp /tmp/replay-* [leaks]
   replay/b.js:1: mkdtemp /tmp/replay-long-* [leaks]
   api/a.js:1: mkdtemp /tmp/api-* [leaks-on-failure]
@@ -62,6 +62,38 @@ First tranche
   - replay
 ";
     assert_eq!(project().run("report").exits(0).stdout, expected);
+}
+
+#[test]
+fn leaks_are_ranked_by_what_they_would_leave_with_tests_and_source_apart() {
+    let hook = |name: &str| format!("{name}(() => {{ {} }});\n", mint("hook-").trim());
+    let tests = |count: usize| "it('works', () => {});\n".repeat(count);
+    let in_a_class = "import tempfile\nclass T:\n def setUp(self): tempfile.mkdtemp()\n\
+        \x20def test_a(self): pass\n def test_b(self): pass\ndef test_c(): pass\n";
+    let project = Project::new()
+        .with("lib/a.js", mint("lib-"))
+        .with("test/_vendor/a.js", hook("beforeEach") + &tests(9))
+        .with("test/a_fixed.js", "require('fs').mkdirSync('/tmp/fixed');\n")
+        .with("test/b_once.js", hook("beforeAll") + &tests(9))
+        .with("test/c_class.py", in_a_class)
+        .with(
+            "test/d_suite.js",
+            format!("describe('s', () => {{\n{}{}}});\n{}", hook("beforeEach"), tests(3), tests(9)),
+        );
+    let expected = "
+Likely leaks in tests, the worst first
+  test/d_suite.js:2: mkdtemp /tmp/hook-* [leaks, before 3 tests]
+  test/c_class.py:3: mkdtemp * [leaks, before 2 tests]
+  test/b_once.js:1: mkdtemp /tmp/hook-* [leaks]
+  test/a_fixed.js:1: /tmp/fixed [leaks, fixed name]
+  test/_vendor/a.js:1: mkdtemp /tmp/hook-* [leaks, before 9 tests, vendored]
+
+Likely leaks in source, the worst first
+  lib/a.js:1: mkdtemp /tmp/lib-* [leaks]
+";
+    project.run("report").exits(0).says(expected);
+    let first = &project.run("report --format json").json()["likely_leaks"][0];
+    assert_eq!([&first["path"], &first["hooked_tests"]], [&json!("test/d_suite.js"), &json!(3)]);
 }
 
 #[test]
