@@ -5,7 +5,7 @@
 const fs = require("node:fs");
 const { SourceMap, syncBuiltinESMExports } = require("node:module");
 // Tests mock and spy on all of these, so the tracer holds on to the real ones.
-const { closeSync, existsSync, lstatSync, openSync, readFileSync, writeSync } = fs;
+const { closeSync, existsSync, lstatSync, openSync, readFileSync, readSync, writeSync } = fs;
 const { basename, dirname, isAbsolute, join, resolve } = require("node:path");
 const { fileURLToPath, pathToFileURL } = require("node:url");
 const { executionAsyncResource } = require("node:async_hooks");
@@ -46,6 +46,23 @@ function attempt(work) {
 }
 
 /**
+ * Source maps are read through `fs`, even from within `readFileSync`, where a test's spy would count the calls.
+ * @template T
+ * @param {() => T} work
+ * @returns {T}
+ */
+function withRealFs(work) {
+  const real = { closeSync, existsSync, openSync, readFileSync, readSync };
+  const current = Object.fromEntries(Object.keys(real).map((name) => [name, Reflect.get(fs, name)]));
+  try {
+    attempt(() => Object.assign(fs, real));
+    return work();
+  } finally {
+    attempt(() => Object.assign(fs, current));
+  }
+}
+
+/**
  * The entry of the temp root that a path is or lies in, or `../NAME` for one beside the root.
  * @param {unknown} given
  * @param {string} [rest] What the API adds to the path.
@@ -78,17 +95,13 @@ function exists(entry) {
  */
 function stackAbove(below) {
   const limit = Error.stackTraceLimit;
-  // Those tools read the maps through `fs`, where a test's spy would count the calls.
-  const current = { existsSync: fs.existsSync, readFileSync: fs.readFileSync };
   const holder = { stack: "" };
   try {
     Reflect.set(Error, "stackTraceLimit", MOST_FRAMES);
-    attempt(() => Object.assign(fs, { existsSync, readFileSync }));
     Error.captureStackTrace(holder, below);
     return String(holder.stack);
   } finally {
     Reflect.set(Error, "stackTraceLimit", limit);
-    attempt(() => Object.assign(fs, current));
   }
 }
 
@@ -149,12 +162,12 @@ function currentTest() {
 
 /**
  * @param {string} entry
- * @param {string} stack
+ * @param {string[]} frames
  * @param {string | undefined} test
  * @returns {void}
  */
-function append(entry, stack, test) {
-  const fields = [`E${entry}`, ...(test ? [`T${test}`] : []), ...framesOf(stack).map((frame) => `F${frame}`)];
+function append(entry, frames, test) {
+  const fields = [`E${entry}`, ...(test ? [`T${test}`] : []), ...frames.map((frame) => `F${frame}`)];
   const log = openSync(LOG, fs.constants.O_WRONLY | fs.constants.O_APPEND);
   try {
     writeSync(log, fields.map((field) => `${field.replaceAll("\0", "")}\0`).join(""));
@@ -174,14 +187,14 @@ function append(entry, stack, test) {
 function begin(path, isMint, form, wrapper) {
   const entry = entryOf(path, isMint ? "XXXXXX" : "");
   if (!entry || underWay.has(entry) || exists(entry)) return undefined;
-  const [stack, test] = [stackAbove(wrapper), attempt(currentTest)];
+  const [frames, test] = [withRealFs(() => framesOf(stackAbove(wrapper))), attempt(currentTest)];
   if (!isMint) underWay.add(entry);
   return (result) =>
     attempt(() => {
       underWay.delete(entry);
       const made = isMint ? entryOf(Object(result).path ?? result) : entry;
       // A stream opens its file later, with none of the caller's frames on the stack.
-      if (made && (form === "stream" || exists(made))) append(made, stack, test);
+      if (made && (form === "stream" || exists(made))) append(made, frames, test);
     });
 }
 

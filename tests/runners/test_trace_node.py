@@ -150,6 +150,18 @@ def test_a_library_is_traced_to_its_caller_or_else_by_name(project: Project) -> 
     assert "a.cjs:3 (by name)" in found.output
 
 
+def test_yarns_layer_over_fs_is_not_the_projects_code(project: Project) -> None:
+    project.write(".pnp.cjs", 'const fs = require("fs"), real = fs.mkdtempSync;\nfs.mkdtempSync = (p) => real(p);\n')
+    project.write("a.cjs", ONE_LEAK)
+    assert trace(project, "node", "--require", "./.pnp.cjs", "a.cjs").rows() == {"a.cjs:1": 1}
+
+
+def test_bun_has_no_tracer_and_is_matched_by_name(project: Project) -> None:
+    project.write("a.test.js", f'test("leaks", () => {{\n{ONE_LEAK}}});\n')
+    found = trace(project, "bun", "test")
+    assert (found.rows(), found.rows(traced=False)) == ({}, {"a.test.js:2": 1})
+
+
 def test_a_helpers_row_names_the_callers_outside_its_file(project: Project) -> None:
     project.write("tmplint.toml", '[[helper]]\npath = "kit.cjs"\n')
     project.write(

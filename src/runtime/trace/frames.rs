@@ -3,8 +3,9 @@
 use rustc_hash::FxHashMap;
 use std::path::{Path, PathBuf};
 
-/// Folders of installed packages.
-const INSTALLED: [&str; 3] = ["node_modules", "site-packages", "dist-packages"];
+/// Installed packages, and Yarn's own code, which stands between a project and `fs`.
+const INSTALLED: [&str; 5] =
+    ["node_modules", "site-packages", "dist-packages", ".yarn", ".pnp.cjs"];
 /// What shows a folder to be a Python installation, with its standard library and launchers.
 const INSTALLATION_MARKS: [&str; 3] = ["pyvenv.cfg", "conda-meta", "lib-dynload"];
 
@@ -33,12 +34,12 @@ impl<'a> ProjectFiles<'a> {
         // A workspace's own packages are reached through links in `node_modules`.
         let file = file.is_absolute().then(|| file.canonicalize().ok())??;
         let inside = file.strip_prefix(self.root).ok()?;
-        let is_foreign = |folder: &Path| {
-            INSTALLED.iter().any(|name| folder.ends_with(name))
-                || INSTALLATION_MARKS.iter().any(|mark| self.root.join(folder).join(mark).exists())
+        let is_foreign = |path: &Path| {
+            INSTALLED.iter().any(|name| path.ends_with(name))
+                || INSTALLATION_MARKS.iter().any(|mark| self.root.join(path).join(mark).exists())
         };
-        let mut folders = inside.ancestors().skip(1).filter(|it| !it.as_os_str().is_empty());
-        let is_own = !file.starts_with(self.run_folder) && !folders.any(is_foreign);
+        let mut paths = inside.ancestors().filter(|it| !it.as_os_str().is_empty());
+        let is_own = !file.starts_with(self.run_folder) && !paths.any(is_foreign);
         is_own.then(|| inside.to_string_lossy().into_owned())
     }
 }
