@@ -1,5 +1,6 @@
 //! What tmplint knows about each API, loaded from `queries/<language>/apis.toml`.
 
+pub mod idioms;
 mod naming;
 mod rows;
 mod vocabulary;

@@ -23,6 +23,20 @@ pub struct Vocabulary {
     pub fillers: WordList,
     pub questions: WordList,
     pub identity_calls: WordList,
+    pub patchers: WordList,
+    pub module_patchers: WordList,
+    pub root_settings: WordList,
+    pub serializers: WordList,
+    pub printers: WordList,
+    pub keepers: WordList,
+    pub process_setters: WordList,
+    pub concurrency: WordList,
+    pub completions: WordList,
+    pub folder_makers: WordList,
+    pub unique_makers: WordList,
+    pub prefixes: WordList,
+    pub disk_users: WordList,
+    pub shell_writers: WordList,
 }
 
 #[derive(Debug, Clone, Default, Deserialize)]

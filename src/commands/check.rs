@@ -3,12 +3,15 @@
 use super::Terminal;
 use crate::diagnostic::{NoteKind, Rule};
 use crate::error::{Error, Result, suggest};
+use crate::fix::Fixer;
 use crate::output::{Format, Results, statistics};
 use crate::ratchet::{Audit, Base, State, load_resolved_baseline};
 use crate::scan::Scanner;
+use crate::words::count_of;
 use crate::workspace::files::Files;
 use crate::workspace::project::Project;
 use crate::workspace::walk::Selection;
+use std::collections::BTreeMap;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
@@ -80,6 +83,21 @@ fn render(results: &Results, arguments: &Arguments, terminal: &Terminal) -> Resu
     })
 }
 
+/// Gives the new findings their fixes, and says how many each command has.
+fn find_fixes(project: &Project, scanner: &Scanner, audit: &mut Audit) -> Vec<String> {
+    let is_new: Vec<_> = audit.findings().map(|(_, state)| state.entry().is_none()).collect();
+    let findings = &mut audit.scan.findings;
+    let is_complete = Fixer::new(project, scanner).hint(findings, |index| is_new[index]);
+    let mut counts = BTreeMap::new();
+    for fix in findings.iter().filter_map(|finding| finding.fix.as_ref()) {
+        *counts.entry(fix.command()).or_insert(0) += 1;
+    }
+    let bound = if is_complete { "" } else { "at least " };
+    let line =
+        |(command, count)| format!("`{command}` can fix {bound}{}", count_of(count, "new finding"));
+    counts.into_iter().map(line).collect()
+}
+
 pub fn run(arguments: &Arguments, terminal: &Terminal) -> Result<u8> {
     let (project, paths) = match &arguments.stdin_filename {
         Some(path) => project_of_stdin(path, &arguments.paths)?,
@@ -111,6 +129,10 @@ pub fn run(arguments: &Arguments, terminal: &Terminal) -> Result<u8> {
             notes.extend(audit.mark_worse(&widened, &parents)?);
         }
     }
+    let fixable = match arguments.format {
+        Format::Text | Format::Concise => find_fixes(&widened, &scanner, &mut audit),
+        _ => Vec::new(),
+    };
     let entries_at_base =
         base.as_ref().and_then(|base| Some(base.baseline.as_ref()?.entries.len()));
     let results = Results { entries_at_base, ..super::results(&project, &audit, notes) };
@@ -121,6 +143,7 @@ pub fn run(arguments: &Arguments, terminal: &Terminal) -> Result<u8> {
     if arguments.format == Format::Concise {
         terminal.tell(&(results.summary() + "\n"));
     }
+    fixable.iter().for_each(|line| terminal.help(line));
     suggest_next_steps(arguments, &project, base.as_ref(), &audit, &results, terminal);
     let status = results.status();
     // The process is about to end, and freeing every finding would only delay that.

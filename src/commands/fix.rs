@@ -2,233 +2,137 @@
 
 use super::Terminal;
 use crate::atomic;
-use crate::diagnostic::{Finding, Note, Rule, Unchecked};
+use crate::diagnostic::{Cure, Note, Safety};
 use crate::error::{Error, Result};
-use crate::fix::{self, Helper, Plan, Target, Wanted};
+use crate::fix::{Fixer, NOT_NAMED, Plan};
 use crate::output::{escape, text};
-use crate::scan::{self, Outline, Scanner};
-use crate::source::{Dialect, Family};
+use crate::scan::{self, Scanner};
 use crate::words::count_of;
 use crate::workspace::project::Project;
-use crate::workspace::walk::{Selection, SourceFile};
-use std::collections::{BTreeMap, BTreeSet};
+use crate::workspace::walk::Selection;
+use std::collections::BTreeSet;
 use std::fmt::Write;
 use std::path::PathBuf;
 
-const NOT_NAMED: &str = "no helper's `for` names this file";
 const MOST_UNNAMED: usize = 20;
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// Files or folders to fix; the default is all that a helper's `for` names
+    /// Files or folders to fix; the default is the whole project
     #[arg(value_name = "PATH")]
     paths: Vec<PathBuf>,
+    /// Cure the likely leaks in test code in the test runner's own idiom; needs no helper
+    #[arg(long, conflicts_with = "literals")]
+    leaks: bool,
+    /// Move the temp literals in test code that are only data to /nonexistent; needs --unsafe
+    #[arg(long, requires = "allow_unsafe")]
+    literals: bool,
     /// Print the changes, and write nothing
     #[arg(long)]
     diff: bool,
-    /// Also change Effect's makeTempDirectory to makeTempDirectoryScoped, which throws without a scope
+    /// Also make changes that can break a test: --literals, and Effect's makeTempDirectoryScoped
     #[arg(long = "unsafe")]
     allow_unsafe: bool,
 }
 
-struct Fixer<'a> {
-    project: &'a Project,
-    scanner: Scanner<'a>,
-    arguments: &'a Arguments,
-    outlines: BTreeMap<&'a str, Outline>,
-}
-
 pub fn run(arguments: &Arguments, terminal: &Terminal) -> Result<u8> {
     let (project, paths) = Project::around(&arguments.paths)?;
-    let config = &project.config;
-    let fixer = Fixer {
-        project: &project,
-        scanner: Scanner::new(&project)?,
-        arguments,
-        outlines: outlines(&project)?,
-    };
-    let selection = Selection { paths, only_tracked: false };
-    let scan = scan::scan_project(&fixer.scanner, &project, &selection)?;
     super::warn_of_unused_config(&project, terminal);
+    let cure = match arguments {
+        Arguments { leaks: true, .. } => Cure::Leaks,
+        Arguments { literals: true, .. } => Cure::Literals,
+        _ => Cure::Helper,
+    };
+    let scanner = Scanner::new(&project)?;
+    let fixer = Fixer::new(&project, &scanner);
+    if cure == Cure::Helper {
+        fixer.require_helpers()?;
+    }
+    let selection = Selection { paths, ..Selection::default() };
+    let scan = scan::scan_project(&scanner, &project, &selection)?;
     super::warn_of_unscanned_paths(&project, &selection, &scan, terminal);
-    let mints: Vec<_> =
-        scan.findings.iter().filter(|finding| finding.identity.rule == Rule::RawMint).collect();
-    let mut unchecked: Vec<Unchecked> = scan.unchecked.clone();
-    let (mut converted, mut files, mut left, mut caveats) = (0, 0, Vec::new(), BTreeSet::new());
-    for mints in mints.chunk_by(|a, b| a.identity.path == b.identity.path) {
-        let Ok(index) = scan.files.binary_search_by(|file| file.path.cmp(&mints[0].identity.path))
-        else {
-            continue;
-        };
-        let file = &scan.files[index];
-        match fixer.fix(file, mints, terminal)? {
-            Ok(mut plan) => {
-                if !arguments.diff {
-                    plan.left
-                        .iter_mut()
-                        .zip(&plan.lines_after)
-                        .for_each(|((line, _), after)| *line = *after);
-                }
-                (converted, files) =
-                    (converted + plan.converted, files + usize::from(plan.converted > 0));
-                left.extend(plan.left.into_iter().map(|(line, reason)| (&file.path, line, reason)));
-                caveats.extend(plan.caveats);
+    let safety = if arguments.allow_unsafe { Safety::Unsafe } else { Safety::Safe };
+    let mut plans = fixer.plan(&scan.findings, cure, safety)?;
+    for plan in &mut plans {
+        match &plan.change {
+            Some((saved, edited)) if arguments.diff => {
+                terminal.print(&text::diff(&project.shown(&plan.file.path), saved, edited))?;
             }
-            Err(file) => unchecked.push(file),
+            Some(_) => write(plan)?,
+            None => {}
         }
     }
 
-    let mut report =
-        text::notes(&project, &unchecked.iter().map(Note::from).collect::<Vec<_>>(), false);
-    // A project's whole source, outside the tests, is no news.
-    let unnamed = left.iter().filter(|(.., reason)| *reason == NOT_NAMED).count();
-    let lists_all = unnamed <= MOST_UNNAMED || !arguments.paths.is_empty();
-    for (path, line, reason) in left.iter().filter(|(.., reason)| lists_all || *reason != NOT_NAMED)
-    {
-        _ = writeln!(
-            report,
-            "{}:{line}: left: {reason}",
-            escape::leading_path(&project.shown(path))
-        );
-    }
-    if !lists_all {
-        _ = writeln!(
-            report,
-            "Left {} in files that no helper's `for` names; `tmplint fix --diff .` lists them.",
-            count_of(unnamed, "raw mint")
-        );
-    }
-    let verb = if arguments.diff { "Would convert" } else { "Converted" };
-    _ = writeln!(
-        report,
-        "{verb} {} in {}; {} left.",
-        count_of(converted, "raw mint"),
-        count_of(files, "file"),
-        left.len()
-    );
+    let notes: Vec<_> = scan.unchecked.iter().map(Note::from).collect();
+    let report = text::notes(&project, &notes, false) + &report(&project, arguments, cure, &plans);
     if arguments.diff {
         terminal.tell(&report)
     } else {
         terminal.print(&report)?
     }
-    caveats.iter().for_each(|caveat| terminal.warn(caveat));
-    if converted > 0 && !arguments.diff {
+    let caveats: BTreeSet<_> = plans.iter().flat_map(|plan| &plan.caveats).collect();
+    caveats.into_iter().for_each(|caveat| terminal.warn(caveat));
+    let is_changed = plans.iter().any(|plan| plan.change.is_some());
+    if is_changed && !arguments.diff {
         terminal.help("run the tests, then `tmplint ratchet --update`");
-    } else if converted == 0 && config.helper.iter().all(|helper| helper.r#for.is_empty()) {
-        let remedy = "write one with `tmplint helper --runner RUNNER PATH`, or give your `[[helper]]` a `name` and a `for`";
+    } else if !is_changed
+        && cure == Cure::Helper
+        && project.config.helper.iter().all(|it| it.r#for.is_empty())
+    {
         return Err(Error::new(
             "no helper has a `for` that says which files may be rewritten",
-            remedy,
+            "`tmplint fix --leaks` needs none; or write one with `tmplint helper PATH`, or give your \
+             `[[helper]]` a `name` and a `for`",
         ));
     }
-    Ok(if unchecked.is_empty() { 0 } else { 2 })
+    Ok(if scan.unchecked.is_empty() { 0 } else { 2 })
 }
 
-/// What each helper that `fix` may write calls of defines.
-fn outlines(project: &Project) -> Result<BTreeMap<&str, Outline>> {
-    let named = project
-        .config
-        .helper
-        .iter()
-        .filter(|helper| !helper.r#for.is_empty())
-        .filter_map(|helper| Some((&*helper.path, helper.name.as_ref()?)));
-    let outline = |(path, name): (&'_ str, &crate::workspace::config::CallName)| {
-        let outline = Outline::of(&project.files, path)
-            .filter(|outline| outline.defined.contains(name.last_word()));
-        outline.ok_or_else(|| {
-            Error::new(
-                format!("the helper {path} does not exist, or does not define `{}`", &**name),
-                "correct its `[[helper]]` in tmplint.toml",
-            )
-        })
-    };
-    named.map(|helper| Ok((helper.0, outline(helper)?))).collect()
-}
-
-impl Fixer<'_> {
-    fn fix(
-        &self,
-        file: &SourceFile,
-        mints: &[&Finding],
-        terminal: &Terminal,
-    ) -> Result<std::result::Result<Plan, Unchecked>> {
-        let leave = |reason| {
-            Ok(Ok(Plan {
-                left: mints.iter().map(|mint| (mint.start.line, reason)).collect(),
-                ..Plan::default()
-            }))
-        };
-        let helpers = &self.project.config.helper;
-        let same_language = |path: &str| {
-            Dialect::of(path).is_some_and(|dialect| dialect.family() == file.dialect.family())
-        };
-        let helper = helpers.iter().rev().find(|helper| {
-            helper.r#for.matches(&file.path)
-                && same_language(&helper.path)
-                && *helper.path != *file.path
-        });
-        if file.dialect.family() == Family::Rust {
-            return leave("`fix` does not rewrite Rust");
-        } else if helper.is_none() && !helpers.is_empty() {
-            return leave(NOT_NAMED);
-        }
-        let saved = self
-            .project
-            .files
-            .read(&file.on_disk)
-            .map_err(|error| Error::io("read", &file.on_disk, &error))?;
-        let Some(saved) = std::str::from_utf8(&saved).ok().filter(|text| !text.contains('\0'))
-        else {
-            return leave("the file is not clean UTF-8");
-        };
-        let (mark, original) =
-            saved.split_at(saved.len() - saved.trim_start_matches('\u{feff}').len());
-        let exists = |path: &str| self.project.files.exists(path);
-        let helper = helper.ok_or(NOT_NAMED).and_then(|helper| {
-            let (name, outline) = helper
-                .name
-                .as_ref()
-                .zip(self.outlines.get(&*helper.path))
-                .ok_or("the helper has no `name`")?;
-            let name = Some(name.last_word())
-                .filter(|word| **word == **name)
-                .ok_or("the helper's `name` is not a plain function")?;
-            let is_default_export = outline.default_export.as_deref() == Some(name);
-            let wanted = Wanted {
-                from_file: &file.path,
-                helper_file: &helper.path,
-                name,
-                is_default_export,
-                is_module: outline.is_module,
-                exists: &exists,
-            };
-            Ok(Helper { wanted, is_async: outline.asynchronous.contains(name) })
-        });
-        let target = Target {
-            path: &file.path,
-            dialect: file.dialect,
-            helper,
-            allow_unsafe: self.arguments.allow_unsafe,
-        };
-        let plan = fix::plan(&self.scanner, &target, original);
-        match plan
-            .as_ref()
-            .ok()
-            .and_then(|plan| plan.edited.as_ref())
-            .map(|edited| [mark, edited].concat())
-        {
-            Some(edited) if self.arguments.diff => {
-                terminal.print(&text::diff(&self.project.shown(&file.path), saved, &edited))?
-            }
-            Some(_)
-                if std::fs::metadata(&file.on_disk)
-                    .is_ok_and(|found| found.permissions().readonly()) =>
-            {
-                return leave("the file is read-only");
-            }
-            Some(edited) => atomic::replace(&file.on_disk, edited.as_bytes())?,
-            None => {}
-        }
-        Ok(plan)
+/// Planning a large project takes long enough for an editor to save a file meanwhile.
+fn write(plan: &mut Plan) -> Result<()> {
+    let (path, Some((saved, edited))) = (&plan.file.on_disk, &plan.change) else { return Ok(()) };
+    if std::fs::metadata(path).is_ok_and(|found| found.permissions().readonly()) {
+        plan.give_up("the file is read-only");
+    } else if std::fs::read(path).is_ok_and(|now| now == saved.as_bytes()) {
+        atomic::replace(path, edited.as_bytes())?;
+    } else {
+        plan.give_up("the file changed while `fix` ran");
     }
+    Ok(())
+}
+
+/// What is left and why, and the totals.
+fn report(project: &Project, arguments: &Arguments, cure: Cure, plans: &[Plan]) -> String {
+    let left: Vec<_> =
+        plans.iter().flat_map(|plan| plan.left.iter().map(move |left| (plan, left))).collect();
+    // A project's whole source, outside the tests, is no news.
+    let unnamed = left.iter().filter(|(_, left)| left.reason == NOT_NAMED).count();
+    let lists_all = unnamed <= MOST_UNNAMED || !arguments.paths.is_empty();
+    let mut report = String::new();
+    for (plan, left) in left.iter().filter(|(_, left)| lists_all || left.reason != NOT_NAMED) {
+        let path = escape::leading_path(&project.shown(&plan.file.path));
+        let line = if arguments.diff { left.line } else { left.line_after };
+        _ = writeln!(report, "{path}:{line}: left: {}", left.reason);
+    }
+    if !lists_all {
+        let count = count_of(unnamed, "finding");
+        _ = writeln!(
+            report,
+            "Left {count} in files that no helper's `for` names; `tmplint fix --diff .` lists them."
+        );
+    }
+    let (would, did, what) = match cure {
+        Cure::Helper => ("Would convert", "Converted", "raw mint"),
+        Cure::Leaks => ("Would cure", "Cured", "likely leak"),
+        Cure::Literals => ("Would move", "Moved", "literal"),
+    };
+    _ = writeln!(
+        report,
+        "{} {} in {}; {} left.",
+        if arguments.diff { would } else { did },
+        count_of(plans.iter().map(|plan| plan.fixed.len()).sum(), what),
+        count_of(plans.iter().filter(|plan| plan.change.is_some()).count(), "file"),
+        left.len()
+    );
+    report
 }

@@ -1,10 +1,12 @@
 //! What tmplint reports: rules, verdicts and findings.
 
+mod fix;
 mod name;
 mod note;
 mod rule;
 mod snippet;
 
+pub use fix::{Cure, Edit, Fix, Safety};
 pub use name::{NamePattern, RandomPart};
 pub use note::{Note, NoteKind};
 pub use rule::{Rule, Verdict};
@@ -74,6 +76,8 @@ pub struct Finding {
     pub excerpt: Excerpt,
     /// Why the verdict is what it is, where a place in the project shows it.
     pub evidence: Option<Evidence>,
+    /// Filled in on request, by `fix::Fixer`.
+    pub fix: Option<Fix>,
 }
 
 #[derive(Debug, Clone)]
@@ -111,30 +115,4 @@ pub struct Unchecked {
     pub line: Option<usize>,
     pub cause: String,
     pub remedy: &'static str,
-}
-
-/// A replacement of a file's bytes.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Edit {
-    pub span: Span,
-    pub text: String,
-}
-
-impl Edit {
-    pub fn new(span: Span, text: impl Into<String>) -> Self {
-        Self { span, text: text.into() }
-    }
-
-    /// `None` when two edits overlap.
-    pub fn apply(text: &str, mut edits: Vec<Self>) -> Option<String> {
-        edits.sort_by_key(|edit| edit.span);
-        let mut edited = String::with_capacity(text.len());
-        let mut done = 0;
-        for edit in edits {
-            edited += text.get(done..edit.span.start)?;
-            edited += &edit.text;
-            done = edit.span.end;
-        }
-        Some(edited + text.get(done..)?)
-    }
 }

@@ -1,229 +1,275 @@
-//! Plans the edits that send a file's raw mints through the helper, and checks them before anything is written.
+//! Cures findings. A fixer proposes edits for one finding; the proposals for a file are merged, and
+//! the result is scanned again before anyone may write it.
 
+mod context;
+mod draft;
+mod fixers;
+mod helpers;
+mod leak;
+mod neighbours;
+mod patches;
+mod proposal;
 mod unused;
+mod verify;
 
-pub use crate::lang::edit::Wanted;
+pub use helpers::NOT_NAMED;
 
-use crate::diagnostic::{Edit, Unchecked};
-use crate::ir::Tree;
-use crate::lang::edit::Import;
-use crate::lang::lexer;
-use crate::scan::{Prefix, Rewrite, Rewrites, Scanner};
-use crate::source::{Dialect, Family, Span, find_word, normalize};
+use crate::diagnostic::{Cure, Edit, Finding, Fix, Rule, Safety, Verdict};
+use crate::error::{Result, catch_panic};
+use crate::lang::Resolver;
+use crate::parallel;
+use crate::scan::{self, Scanner, Whole};
+use crate::source::{Lines, decode, normalize};
+use crate::workspace::project::Project;
+use crate::workspace::walk::SourceFile;
+use context::Context;
+use helpers::Helpers;
+use neighbours::Neighbours;
+use proposal::Proposal;
+use std::collections::BTreeSet;
+use verify::Attempt;
 
-const SCOPE_RISK: &str =
-    "without a scope it throws, and in too narrow a scope the directory is gone before use";
-const SCOPED: &str = "`makeTempDirectoryScoped` needs `--unsafe`: without a scope it throws, and in too narrow a scope the directory is gone before use";
+/// Why a finding is left as it is.
+pub type Reason = &'static str;
 
-/// The helper that a file may call.
-pub struct Helper<'a> {
-    pub wanted: Wanted<'a>,
-    pub is_async: bool,
+/// `check` names a fix for the findings of this many files, since each costs a whole parse.
+const MOST_HINTED_FILES: usize = 32;
+
+pub struct Fixer<'p> {
+    project: &'p Project,
+    scanner: &'p Scanner<'p>,
+    resolver: Resolver,
+    helpers: Helpers<'p>,
+    neighbours: Neighbours<'p>,
 }
 
-#[derive(Default)]
+/// What a cure does to one file.
 pub struct Plan {
-    /// The file's new content, if it changes.
-    pub edited: Option<String>,
-    pub converted: usize,
-    /// The line of each raw mint that stays, and why.
-    pub left: Vec<(usize, &'static str)>,
-    /// The lines of the same mints in the new content.
-    pub lines_after: Vec<usize>,
-    pub caveats: Vec<String>,
+    pub file: SourceFile,
+    /// The file as it is saved, and as it is to be saved. `None` if nothing changes.
+    pub change: Option<(String, String)>,
+    /// The lines of the findings that it cures.
+    pub fixed: Vec<usize>,
+    pub left: Vec<Left>,
+    /// What the user must do or check besides.
+    pub caveats: BTreeSet<String>,
 }
 
-pub struct Target<'a> {
-    pub path: &'a str,
-    pub dialect: Dialect,
-    /// Why there is none, if there is none.
-    pub helper: Result<Helper<'a>, &'static str>,
-    pub allow_unsafe: bool,
+impl Plan {
+    /// Leaves the whole file as it is, after all.
+    pub fn give_up(&mut self, reason: Reason) {
+        self.left.extend(self.fixed.drain(..).map(|line| Left { line, line_after: line, reason }));
+        self.left.iter_mut().for_each(|left| left.line_after = left.line);
+        self.left.sort_by_key(|left| left.line);
+        (self.change, self.caveats) = Default::default();
+    }
 }
 
-/// A call that becomes a call of the helper.
-struct Call {
-    replaced: Span,
-    argument: String,
+pub struct Left {
+    pub line: usize,
+    /// In the edited file.
+    pub line_after: usize,
+    pub reason: Reason,
 }
 
-/// `original` is the file as it is saved, less a byte order mark.
-pub fn plan(scanner: &Scanner, target: &Target, original: &str) -> Result<Plan, Unchecked> {
-    let text = normalize(original.to_owned());
-    let before = scanner.rewrites(target.path, target.dialect, &text)?;
-    let comments = lexer::lex(target.dialect, &text).comments;
-    let mut plan = Plan::default();
-    let (mut calls, mut edits, mut lines) = (Vec::new(), Vec::new(), Vec::new());
-    for (line, rewrite) in &before.mints {
-        let outcome = match (rewrite, &target.helper) {
-            (Ok(Rewrite::Rename { name, to }), _) if target.allow_unsafe => {
-                edits.push(Edit::new(*name, to));
-                plan.caveats.push(format!("check each `{to}`: {SCOPE_RISK}"));
-                Ok(())
+/// Whether a finding is one that a cure must either fix or account for.
+fn concerns(cure: Cure, finding: &Finding) -> bool {
+    let (rule, verdict) = (finding.identity.rule, finding.verdict);
+    let in_tests = finding.context == crate::diagnostic::Context::Test;
+    match cure {
+        Cure::Helper => {
+            rule == Rule::RawMint
+                || (matches!(rule, Rule::TempRoot | Rule::TmpLiteral)
+                    && verdict != Verdict::NotCreated)
+        }
+        Cure::Leaks => in_tests && verdict.is_likely_leak(),
+        Cure::Literals => in_tests && rule == Rule::TmpLiteral && verdict == Verdict::NotCreated,
+    }
+}
+
+fn by_file<'f>(findings: &'f [&'f Finding]) -> impl Iterator<Item = &'f [&'f Finding]> {
+    findings.chunk_by(|a, b| a.identity.path == b.identity.path)
+}
+
+impl<'p> Fixer<'p> {
+    pub fn new(project: &'p Project, scanner: &'p Scanner<'p>) -> Self {
+        Self {
+            project,
+            scanner,
+            resolver: Resolver::new(project.files.clone()),
+            helpers: Helpers::new(project, scanner),
+            neighbours: Neighbours::new(project),
+        }
+    }
+
+    /// Fails if a helper that `fix` may write calls of is gone.
+    pub fn require_helpers(&self) -> Result<()> {
+        self.helpers.require_all()
+    }
+
+    /// The verified plan for each file that the cure concerns. `findings` are all of their files',
+    /// sorted by path. Nothing is written.
+    pub fn plan(&self, findings: &[Finding], cure: Cure, safety: Safety) -> Result<Vec<Plan>> {
+        let findings = Vec::from_iter(findings);
+        let mut files: Vec<_> = by_file(&findings).collect();
+        files.retain(|findings| findings.iter().any(|finding| concerns(cure, finding)));
+        self.neighbours.load();
+        let attempts =
+            parallel::map(&files, |&findings, _| self.attempt(findings, cure, safety, None));
+        let mut attempts: Vec<_> = attempts.into_iter().flatten().collect();
+        verify::settle(self.project, &mut attempts)?;
+        Ok(attempts.into_iter().map(plan_of).collect())
+    }
+
+    /// Gives each finding a verified fix of its own, if it has one.
+    pub fn offer<'f>(&self, findings: impl Iterator<Item = &'f mut Finding>) -> Result<()> {
+        for finding in findings {
+            let file = self.source_file(&finding.identity.path);
+            let scan = scan::scan(self.scanner, self.project, Vec::from_iter(file));
+            let all = Vec::from_iter(&scan.findings);
+            for cure in self.cures(finding) {
+                self.neighbours.load();
+                let mut attempt =
+                    Vec::from_iter(self.attempt(&all, cure, Safety::Unsafe, Some(finding)));
+                verify::settle(self.project, &mut attempt)?;
+                finding.fix = attempt.first().and_then(|attempt| attempt.fixes().next()?.1);
+                if finding.fix.is_some() {
+                    break;
+                }
             }
-            (Ok(Rewrite::Rename { .. }), _) => Err(SCOPED),
-            (Err(reason), _) | (_, Err(reason)) => Err(*reason),
-            (Ok(rewrite), Ok(helper)) => {
-                call_of(rewrite, helper, original, &comments).map(|call| calls.push(call))
-            }
-        };
-        match outcome {
-            Ok(()) => lines.push(*line),
-            Err(reason) => plan.left.push((*line, reason)),
         }
+        Ok(())
     }
-    if lines.is_empty() {
-        return Ok(plan);
-    }
-    let edited =
-        with_helper(target, original, &text, &before.tree, &calls, edits, &mut plan.caveats);
-    match edited.and_then(|edited| finish(scanner, target, &before, edited, plan.left.len())) {
-        Ok((edited, after)) => {
-            (plan.edited, plan.converted) = (Some(edited), lines.len());
-            plan.lines_after = after.mints.iter().map(|&(line, _)| line).collect();
-        }
-        Err(reason) => {
-            plan.caveats.clear();
-            plan.left.extend(lines.into_iter().map(|line| (line, reason)));
-            plan.left.sort_unstable();
-        }
-    }
-    Ok(plan)
-}
 
-fn call_of(
-    rewrite: &Rewrite,
-    helper: &Helper,
-    text: &str,
-    comments: &[Span],
-) -> Result<Call, &'static str> {
-    let Rewrite::Helper { call, awaited, promised, prefix } = rewrite else { return Err(SCOPED) };
-    if helper.is_async && !promised {
-        return Err("the helper is asynchronous, and this call is not");
-    }
-    let replaced = awaited.filter(|_| !helper.is_async).unwrap_or(*call);
-    if comments
-        .get(comments.partition_point(|comment| comment.start < replaced.start))
-        .is_some_and(|comment| replaced.covers(*comment))
-    {
-        return Err("a comment inside the call would be lost");
-    }
-    let argument = match prefix {
-        Prefix::Default(prefix) => {
-            // Before Python 3.12, an f-string cannot hold its own quote.
-            let before = text[..replaced.start].rsplit(['\n', '\r']).next().unwrap_or_default();
-            let quote = if before.matches('"').count() % 2 == 1 { '\'' } else { '"' };
-            format!("{quote}{}{quote}", if prefix.is_empty() { "tmp" } else { prefix })
+    /// Like `offer`, but cheap enough for `check`: it reads no other test and scans nothing again,
+    /// so `fix` may yet leave a finding. It says whether it got to every finding that `is_wanted`.
+    pub fn hint(self, findings: &mut [Finding], is_wanted: impl Fn(usize) -> bool) -> bool {
+        let mut start = 0;
+        let mut files = Vec::new();
+        for own in findings.chunk_by(|a, b| a.identity.path == b.identity.path) {
+            let wanted = own.iter().zip(start..).filter(|&(_, index)| is_wanted(index));
+            let cures: BTreeSet<_> = wanted.flat_map(|(finding, _)| self.cures(finding)).collect();
+            files.extend((!cures.is_empty()).then(|| (start, Vec::from_iter(own), cures)));
+            start += own.len();
         }
-        Prefix::Expression(span) => span.of(text).to_owned(),
-        Prefix::LastArgument { value, call } => {
-            let start = text[..value.start].rfind(',').map_or(value.start, |comma| comma + 1);
-            Span::new(start, call.end - 1)
-                .of(text)
-                .trim()
-                .trim_end_matches(',')
-                .trim_end()
-                .to_owned()
-        }
-        Prefix::Rest { string, piece, lead } => {
-            rest_of(text, *string, *piece, lead).ok_or("its prefix is not written as plain text")?
-        }
-    };
-    Ok(Call { replaced, argument })
-}
-
-/// `` `${root}/job-${id}` `` as `` `job-${id}` ``, and `root + "/job-"` as `"job-"`.
-fn rest_of(text: &str, string: Span, piece: Span, lead: &str) -> Option<String> {
-    let is_template = string.of(text).starts_with('`') && string.of(text).ends_with('`');
-    let from_piece = Span::new(piece.start, string.end).of(text);
-    let (quote, content) = if is_template && piece != string {
-        ("`", from_piece)
-    } else {
-        from_piece.split_at_checked(1)?
-    };
-    let rest = content.strip_prefix(lead).filter(|_| matches!(quote, "`" | "\"" | "'"))?;
-    // `root + "/" + name` leaves nothing of the piece.
-    let after_empty =
-        rest.strip_prefix(quote).and_then(|after| after.trim_start().strip_prefix('+'));
-    Some(after_empty.map_or_else(|| format!("{quote}{rest}"), |name| name.trim_start().to_owned()))
-}
-
-fn with_helper(
-    target: &Target,
-    original: &str,
-    text: &str,
-    tree: &Tree,
-    calls: &[Call],
-    mut edits: Vec<Edit>,
-    caveats: &mut Vec<String>,
-) -> Result<String, &'static str> {
-    if let (Some(first), Ok(Helper { wanted, .. })) = (calls.first(), &target.helper) {
-        let import = Import::plan(target.dialect, text, wanted, first.replaced.start)?;
-        let is_unshadowed = |name: &String| {
-            tree.bindings()
-                .filter(|binding| *binding.name == **name)
-                .map(|binding| binding.writes.len())
-                .sum::<usize>()
-                == 1
-        };
-        let local = import.existing.clone().filter(is_unshadowed).unwrap_or_else(|| {
-            let local = free_name(wanted.name, target.dialect, text, tree);
-            edits.push(import.edit(text, &local, line_end(original)));
-            caveats.extend(import.caveat.clone());
-            local
+        let is_complete = files.len() <= MOST_HINTED_FILES;
+        files.truncate(MOST_HINTED_FILES);
+        let hints = parallel::map(&files, |(start, own, cures), _| {
+            let attempts =
+                cures.iter().filter_map(|&cure| self.attempt(own, cure, Safety::Unsafe, None));
+            let fixes = attempts.flat_map(|attempt| attempt.fixes().collect::<Vec<_>>());
+            fixes.map(|(index, fix)| (start + index, fix)).collect::<Vec<_>>()
         });
-        edits.extend(
-            calls
-                .iter()
-                .map(|call| Edit::new(call.replaced, format!("{local}({})", call.argument))),
-        );
+        for (index, fix) in hints.into_iter().flatten().filter(|&(index, _)| is_wanted(index)) {
+            findings[index].fix = findings[index].fix.take().or(fix);
+        }
+        is_complete
     }
-    Edit::apply(original, edits).ok_or("one mint is written inside another")
-}
 
-fn line_end(text: &str) -> &'static str {
-    match text.find(['\r', '\n']).map(|at| &text[at..]) {
-        Some(rest) if rest.starts_with("\r\n") => "\r\n",
-        Some(rest) if rest.starts_with('\r') => "\r",
-        _ => "\n",
+    /// The cures that may fix a finding. The team's own helper comes first.
+    fn cures(&self, finding: &Finding) -> Vec<Cure> {
+        let has_helper =
+            || finding.identity.rule == Rule::RawMint && self.helpers.names(&finding.identity.path);
+        let applies =
+            |&cure: &Cure| concerns(cure, finding) && (cure != Cure::Helper || has_helper());
+        [Cure::Helper, Cure::Leaks, Cure::Literals].into_iter().filter(applies).collect()
+    }
+
+    fn source_file(&self, path: &str) -> Option<SourceFile> {
+        let files = &self.project.files;
+        Some(SourceFile {
+            path: path.to_owned(),
+            on_disk: files.root().join(path),
+            dialect: files.dialect(path)?,
+        })
+    }
+
+    /// Asks the fixers about the findings of one file, or `only` about one of them.
+    fn attempt<'f>(
+        &self,
+        findings: &[&'f Finding],
+        cure: Cure,
+        safety: Safety,
+        only: Option<&Finding>,
+    ) -> Option<Attempt<'f>> {
+        let file = self.source_file(&findings.first()?.identity.path)?;
+        let is_asked = |it: &Finding| {
+            only.is_none_or(|only| (only.span, &only.identity) == (it.span, &it.identity))
+        };
+        let mut attempt =
+            Attempt::new(file, findings, cure, |it| concerns(cure, it) && is_asked(it));
+        if let Err(reason) = self.propose(&mut attempt, safety) {
+            attempt.leave_all(reason);
+        }
+        Some(attempt)
+    }
+
+    fn propose(&self, attempt: &mut Attempt, safety: Safety) -> std::result::Result<(), Reason> {
+        const UNREADABLE: Reason = "the file cannot be read or parsed as a whole";
+        let SourceFile { path, dialect, on_disk } = attempt.file.clone();
+        if attempt.cure == Cure::Helper && self.helpers.passes_over(&path) {
+            return Err(NOT_NAMED);
+        }
+        let saved = self.project.files.read(on_disk).map_err(|_| UNREADABLE)?;
+        let saved = String::from_utf8(saved).ok().filter(|text| !text.contains('\0'));
+        attempt.saved = saved.ok_or("the file is not clean UTF-8")?;
+        let text = normalize(decode(attempt.saved.as_bytes()));
+        let findings = attempt.findings.clone();
+        let proposed = catch_panic(|| {
+            let whole = Whole::parse(&path, dialect, &text).ok_or(UNREADABLE)?;
+            let cx = Context::new(self, &whole, &findings);
+            attempt.was_flawless = whole.is_flawless;
+            for target in &mut attempt.targets {
+                let site = cx.sites[target.index].as_ref().ok_or(UNREADABLE);
+                target.set(site.and_then(|site| fixers::propose(&cx, site, attempt.cure, safety)));
+            }
+            attempt.imports =
+                unused::Imports::of(&cx, attempt.targets.iter().flat_map(|it| &it.proposals));
+            Ok(())
+        });
+        proposed.unwrap_or(Err("tmplint failed on the file; this is a bug, please report it"))
     }
 }
 
-/// The helper's name, or another if the file has a use for that one.
-fn free_name(name: &str, dialect: Dialect, text: &str, tree: &Tree) -> String {
-    let is_taken =
-        tree.ids().any(|id| tree[id].kind == crate::ir::Kind::Name && *tree[id].text == *name);
-    let split = name.ceil_char_boundary(1);
-    let other = match dialect.family() {
-        Family::JavaScript => format!("approved{}{}", name[..split].to_uppercase(), &name[split..]),
-        _ => format!("approved_{name}"),
-    };
-    let numbered =
-        (1..).map(|number| if number == 1 { other.clone() } else { format!("{other}{number}") });
-    let free = numbered.into_iter().find(|name| find_word(text.as_bytes(), name).next().is_none());
-    free.filter(|_| is_taken).unwrap_or_else(|| name.to_owned())
+fn plan_of(attempt: Attempt) -> Plan {
+    let (edits, edited) = attempt.edited(attempt.chosen()).unzip();
+    let (edits, edited) = (edits.unwrap_or_default(), edited.filter(|it| *it != attempt.saved));
+    let text = normalize(decode(edited.as_deref().unwrap_or_default().as_bytes()));
+    let lines = Lines::new(&text);
+    let left = attempt.targets.iter().filter(|it| it.proposals.is_empty()).map(|target| {
+        let Finding { span, start, .. } = attempt.findings[target.index];
+        let line_after =
+            edited.as_ref().map_or(start.line, |_| lines.line_of(Edit::moved(span.start, &edits)));
+        Left { line: start.line, line_after, reason: target.reason }
+    });
+    Plan {
+        left: left.collect(),
+        fixed: attempt
+            .targets
+            .iter()
+            .filter(|it| !it.proposals.is_empty())
+            .map(|it| attempt.findings[it.index].start.line)
+            .collect(),
+        caveats: attempt.chosen().flat_map(|it| it.caveats.clone()).collect(),
+        change: edited.map(|edited| (attempt.saved, edited)),
+        file: attempt.file,
+    }
 }
 
-/// Drops the imports that the edits made unused, and makes sure that the result is what was meant.
-fn finish(
-    scanner: &Scanner,
-    target: &Target,
-    before: &Rewrites,
-    edited: String,
-    left: usize,
-) -> Result<(String, Rewrites), &'static str> {
-    const BROKEN: &str = "the result would not parse as intended";
-    let check = |edited: &str| {
-        let after =
-            scanner.rewrites(target.path, target.dialect, &normalize(edited.to_owned())).ok();
-        after
-            .filter(|after| (after.flawless || !before.flawless) && after.mints.len() == left)
-            .ok_or(BROKEN)
-    };
-    let after = check(&edited)?;
-    let dropped =
-        unused::drop_imports(target.dialect, &normalize(edited.clone()), &before.tree, &after.tree);
-    let tidied = Edit::apply(&edited, dropped)
-        .and_then(|tidied| check(&tidied).ok().map(|after| (tidied, after)));
-    Ok(tidied.unwrap_or((edited, after)))
+impl Attempt<'_> {
+    /// For each target, the index of its finding and its first proposal as a fix of its own.
+    fn fixes(&self) -> impl Iterator<Item = (usize, Option<Fix>)> {
+        let fix = |proposal: &Proposal| {
+            let (edits, _) = self.edited([proposal].into_iter())?;
+            Some(Fix {
+                cure: self.cure,
+                safety: proposal.safety,
+                title: proposal.title.clone(),
+                edits,
+            })
+        };
+        self.targets
+            .iter()
+            .map(move |target| (target.index, target.proposals.first().and_then(fix)))
+    }
 }

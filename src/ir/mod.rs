@@ -189,10 +189,6 @@ impl Tree {
         (0..self.nodes.len() as u32).map(NodeId)
     }
 
-    pub fn bindings(&self) -> impl Iterator<Item = &Binding> {
-        self.bindings.iter()
-    }
-
     pub fn child(&self, id: NodeId, index: usize) -> Option<NodeId> {
         self[id].children.get(index).copied()
     }

@@ -70,10 +70,6 @@ impl File {
         Self { log: Some(Mutex::default()), ..Self::whole(path, tree, keywords) }
     }
 
-    pub fn into_tree(self) -> Tree {
-        self.tree
-    }
-
     pub fn node(&self, id: NodeId) -> Node<'_> {
         Node { file: self, id }
     }

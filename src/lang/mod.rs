@@ -55,6 +55,11 @@ pub trait Frontend: Sync {
     /// Its tree-sitter grammar, if it is parsed with one.
     fn grammar(&self) -> Option<&grammar::Grammar>;
 
+    /// How `fix` edits its statements and imports, if it has a grammar.
+    fn syntax(&self) -> Option<&'static dyn edit::Syntax> {
+        None
+    }
+
     /// Patterns, as in .gitignore, for the files that its ecosystem takes for tests.
     fn test_files(&self) -> &'static [&'static str];
 

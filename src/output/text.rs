@@ -75,7 +75,14 @@ pub fn finding(context: &dyn Context, finding: &Finding, color: bool) -> String 
     let group = (Level::ERROR.primary_title(escape::line(&finding.message)).id(rule.name()))
         .elements(snippets)
         .element(Level::NOTE.message(rule.text().why))
-        .element(Level::HELP.message(escape::line(&context.advice(finding))));
+        .element(Level::HELP.message(escape::line(&context.advice(finding))))
+        .elements(finding.fix.iter().map(|fix| {
+            Level::HELP.message(escape::line(&format!(
+                "`{}` can fix it. {}",
+                fix.command(),
+                fix.title
+            )))
+        }));
     let own_excerpt = finding.evidence.as_ref().and_then(|evidence| evidence.excerpt.as_ref());
     let rendered = with_true_column(render(group, color), &path, excerpt);
     own_excerpt.into_iter().fold(rendered, |text, own| with_true_column(text, &evidence_path, own))

@@ -7,7 +7,6 @@ mod entry_names;
 mod guards;
 mod identity;
 mod raw_mint;
-pub mod rewrite;
 mod self_cleaning;
 mod temp_root;
 mod tmp_literal;
@@ -15,7 +14,7 @@ mod tmp_literal;
 pub use entry_names::entry_names;
 
 use crate::diagnostic::{Rule, Verdict};
-use crate::ir::{File, Node, NodeId};
+use crate::ir::{File, Node};
 use crate::semantic::Model;
 use crate::source::Span;
 use crate::verdict::Outcome;
@@ -24,7 +23,6 @@ use rustc_hash::FxHashSet;
 /// A finding, before the configuration and suppressions have had their say.
 pub struct Site {
     pub rule: Rule,
-    pub node: NodeId,
     pub span: Span,
     /// The named functions and tests around it, innermost first.
     pub scopes: Vec<String>,
@@ -38,7 +36,6 @@ impl Site {
     fn new(rule: Rule, node: Node, what: String, message: String, outcome: Outcome) -> Self {
         Self {
             rule,
-            node: node.id(),
             span: node.span(),
             scopes: node.titles().map(str::to_owned).collect(),
             what,

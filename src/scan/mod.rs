@@ -11,10 +11,9 @@ pub mod suppressions;
 mod tracing;
 mod weight;
 
-pub use crate::rules::rewrite::{Prefix, Rewrite};
 pub use context::context_by_name;
 pub use outline::Outline;
-pub use scanner::{Examined, Rewrites, Scanner};
+pub use scanner::{Examined, Scanner, Whole};
 pub use tracing::{MintedName, best_matches, longest_matches, minted_names};
 pub use weight::{Weight, weights};
 

@@ -14,7 +14,6 @@ pub struct Outline {
     /// Each function that runs before every test around it, with the number of those tests.
     pub hooks: Vec<(Span, usize)>,
     pub defined: FxHashSet<String>,
-    pub asynchronous: FxHashSet<String>,
     /// The name that it exports as its default.
     pub default_export: Option<String>,
     /// It has `export` statements.
@@ -36,7 +35,6 @@ impl Outline {
             hooks: hooks(&tree, &titles, Catalog::of(file.dialect.family())),
             titles,
             defined: FxHashSet::default(),
-            asynchronous: FxHashSet::default(),
             default_export: None,
             is_module: text.lines().any(|line| line.starts_with("export ")),
         };
@@ -60,9 +58,6 @@ impl Outline {
                 outline.defined.insert(node.text.to_string());
             }
             outline.defined.extend(fixture_name(&tree, id).map(String::from));
-            if value.is_some_and(|value| tree[value].is_async) {
-                outline.asynchronous.insert(node.text.to_string());
-            }
             let before = text.get(..node.span.start).unwrap_or_default().trim_end();
             if before.ends_with("export default") || before.ends_with("module.exports =") {
                 let name = if node.kind == Kind::Assign {

@@ -8,12 +8,11 @@ use crate::diagnostic::{
     Context, Evidence, Excerpt, Finding, Identity, Muted, MutedBy, NamePattern, Unchecked,
 };
 use crate::error::{Result, catch_panic};
-use crate::ir::{File, Keywords, Tree};
+use crate::ir::{File, Keywords};
 use crate::lang::lexer::{self, Lexed};
 use crate::lang::{self, Failure};
 use crate::partial::Rounds;
 use crate::roots::Roots;
-use crate::rules::rewrite::{Rewrite, rewrite_of};
 use crate::rules::{self, Site};
 use crate::scan::gate::Gate;
 use crate::scan::suppressions::{MARKER, Suppressions};
@@ -110,7 +109,7 @@ impl<'c> Scanner<'c> {
         })
     }
 
-    fn model(&self, dialect: Dialect) -> Model<'_> {
+    pub fn model(&self, dialect: Dialect) -> Model<'_> {
         Model::new(Settings {
             catalog: Catalog::of(dialect.family()),
             roots: &self.roots,
@@ -255,52 +254,25 @@ impl<'c> Scanner<'c> {
         };
         guarded(path, trace).unwrap_or_default()
     }
-
-    /// For `fix`: the whole file's tree, and each reported mint with its line and how to rewrite it.
-    pub fn rewrites(
-        &self,
-        path: &str,
-        dialect: Dialect,
-        text: &str,
-    ) -> std::result::Result<Rewrites, Unchecked> {
-        guarded(path, || {
-            let explain = |failure| read::explain(path, text, failure);
-            let parsed = lang::parse(dialect, text, &self.needles(dialect, text.as_bytes()))
-                .map_err(explain)?;
-            let file =
-                File::whole(path, parsed.tree, keywords(dialect, &lexer::lex(dialect, text)));
-            let model = self.model(dialect);
-            let sites = rules::sites(&model, &file, Some(&parsed.needles))
-                .ok_or_else(|| explain(Failure::TooDeep))?;
-            let lines = Lines::new(text);
-            let reported = self.reported(
-                path,
-                dialect,
-                text,
-                &lines,
-                Analysed { sites, comments: parsed.comments },
-                false,
-            );
-            let mints = reported
-                .sites
-                .into_iter()
-                .map(|(site, _)| site)
-                .filter(|site| site.rule == crate::diagnostic::Rule::RawMint);
-            let mints = mints
-                .map(|site| {
-                    (lines.line_of(site.span.start), rewrite_of(&model, file.node(site.node)))
-                })
-                .collect();
-            drop(model);
-            Ok(Rewrites { mints, flawless: parsed.flawless, tree: file.into_tree() })
-        })
-    }
 }
 
-pub struct Rewrites {
-    pub mints: Vec<(usize, std::result::Result<Rewrite, &'static str>)>,
-    pub tree: Tree,
-    pub flawless: bool,
+/// The tree of a whole file.
+pub struct Whole<'t> {
+    pub dialect: Dialect,
+    pub text: &'t str,
+    pub lexed: Lexed<'t>,
+    pub file: File,
+    /// The parser met nothing that it did not understand.
+    pub is_flawless: bool,
+}
+
+impl<'t> Whole<'t> {
+    pub fn parse(path: &str, dialect: Dialect, text: &'t str) -> Option<Self> {
+        let lang::Parsed { tree, flawless, .. } = lang::parse(dialect, text, &[]).ok()?;
+        let lexed = lexer::lex(dialect, text);
+        let file = File::whole(path, tree, keywords(dialect, &lexed));
+        Some(Self { dialect, text, lexed, file, is_flawless: flawless })
+    }
 }
 
 /// A panic on one file makes that file unchecked, and the rest go on.
@@ -343,6 +315,7 @@ fn finding(path: &str, dialect: Dialect, lines: &Lines, site: Site, context: Con
         verdict: site.verdict,
         excerpt,
         evidence,
+        fix: None,
     }
 }
 

@@ -2,7 +2,8 @@
 
 use super::buffer::Buffer;
 use super::diagnostics::Checked;
-use crate::diagnostic::{Edit, Finding};
+use crate::diagnostic::{Edit, Finding, Safety};
+use crate::fix::Fixer;
 use crate::lang;
 use crate::scan::suppressions::MARKER;
 use crate::scan::{self, Scan, Scanner};
@@ -37,11 +38,21 @@ pub fn offer(target: &Target, checked: &Checked, asked: &CodeActionParams) -> Ve
             && asked.range.start.line <= shown.range.end.line
     });
     let mut actions = Vec::new();
+    let scanner = Scanner::new(target.project).ok();
+    let fixer = scanner.as_ref().map(|scanner| Fixer::new(target.project, scanner));
     for (finding, shown) in near.take(MOST_FINDINGS) {
         let quick = |title, edits: &[Edit]| CodeAction {
             diagnostics: Some(vec![shown.clone()]),
             ..action(title, CodeActionKind::QUICKFIX, edits)
         };
+        let mut fixed = finding.clone();
+        let is_offered =
+            fixer.as_ref().is_some_and(|it| it.offer([&mut fixed].into_iter()).is_ok());
+        if let Some(fix) = fixed.fix.filter(|_| is_offered) {
+            let is_safe = fix.safety == Safety::Safe;
+            let title = if is_safe { fix.title } else { format!("{} (unsafe)", fix.title) };
+            actions.push(CodeAction { is_preferred: Some(is_safe), ..quick(title, &fix.edits) });
+        }
         let title = format!("Suppress `{}` here, with a reason", finding.identity.rule.name());
         actions.extend(suppression(target, finding).map(|edit| quick(title, &[edit])));
     }
@@ -82,7 +93,7 @@ fn suppression(target: &Target, finding: &Finding) -> Option<Edit> {
         let is_same = |other: &Finding| {
             other.span.start == finding.span.start + moved && other.identity == finding.identity
         };
-        Edit::apply(&text, vec![filled]).and_then(|edited| scan_as(target, edited)).is_some_and(
+        Edit::apply(&text, &[filled]).and_then(|edited| scan_as(target, edited)).is_some_and(
             |scan| {
                 scan.unchecked.is_empty()
                     && !scan.suppressions.is_empty()

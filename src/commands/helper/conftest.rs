@@ -7,7 +7,8 @@ use super::changes::Change;
 use super::place::Place;
 use super::runner::Runner;
 use crate::error::Result;
-use crate::lang::edit::{Import, Wanted};
+use crate::lang::edit::{Editor, HelperModule, Import};
+use crate::lang::lexer;
 use crate::source::Dialect;
 use crate::workspace::project::read_optional;
 
@@ -40,18 +41,16 @@ pub fn registration(place: &Place) -> Result<Option<Change>> {
 
 fn with_import(place: &Place, path: &str, text: &str) -> Option<String> {
     let line_end = if text.contains("\r\n") { "\r\n" } else { "\n" };
-    let wanted = Wanted {
-        from_file: path,
-        helper_file: &place.path,
-        name: HOOK,
-        is_default_export: false,
-        is_module: true,
-        exists: &|file| file == path || file == place.path || place.project.files.is_file(file),
-    };
-    let edit =
-        Import::plan(Dialect::Python, text, &wanted, text.len()).ok()?.edit(text, HOOK, line_end);
+    let exists =
+        &|file: &str| file == path || file == place.path || place.project.files.is_file(file);
+    let lexed = lexer::lex(Dialect::Python, text);
+    let editor = Editor::new(path, Dialect::Python, text, &lexed, None)?;
+    let helper = HelperModule { path: &place.path, specifier: None, is_module: true, exists };
+    let (module, _) = editor.specifier(&helper).ok()?;
+    let import = Import { module, member: Some(HOOK.into()), local: HOOK.into(), is_own: true };
+    let edit = editor.edit_imports(&[import], &[], &[]).pop()?;
     let mut after = text.to_owned();
-    after.replace_range(edit.span.start..edit.span.end, &edit.text);
+    after.replace_range(edit.span.start..edit.span.end, &edit.text.replace('\n', line_end));
     // Otherwise a linter's fix would drop the import as unused.
     let name = after.find(HOOK)?;
     let end = after[name..].find(['\r', '\n']).map_or(after.len(), |end| name + end);

@@ -1,13 +1,139 @@
-//! `import` and `require`.
+//! How JavaScript and TypeScript are edited: `import` and `require`.
 
-use crate::lang::edit::{Import, Place, Wanted, place, route};
+use crate::lang::edit::{Conventions, Editor, HelperModule, Import, Rank, Syntax, route};
 use crate::lang::grammar::{children, field, has_token, span};
-use crate::lang::lexer;
 use crate::source::{Dialect, find_word};
 use tree_sitter::Node;
 
+pub struct Editing;
+
+static CONVENTIONS: Conventions = Conventions {
+    blocks: &["program", "statement_block"],
+    simple: &[
+        "import_statement",
+        "export_statement",
+        "expression_statement",
+        "lexical_declaration",
+        "variable_declaration",
+        "return_statement",
+    ],
+    headers: &[],
+    hoisted: &["function_declaration", "generator_function_declaration"],
+    is_line_based: false,
+    indent: "  ",
+    widths: &[80, 100, 120],
+};
+
+/// The modules of Node that tests which touch the disk import, with or without `node:`.
+const BUILT_IN: [&str; 7] =
+    ["assert", "child_process", "crypto", "fs", "fs/promises", "os", "path"];
+
+impl Syntax for Editing {
+    fn conventions(&self) -> &'static Conventions {
+        &CONVENTIONS
+    }
+
+    fn imported<'a>(&self, statement: Node, text: &'a str) -> Option<&'a str> {
+        Some(span(specifier(statement, text)?).of(text).trim_matches(['"', '\'']))
+    }
+
+    fn is_prologue(&self, statement: Node, text: &str) -> bool {
+        statement.kind() == "hash_bang_line" || span(statement).of(text).starts_with(['"', '\''])
+    }
+
+    fn names<'t>(&self, import: Node<'t>) -> Option<Vec<Node<'t>>> {
+        let clause = import.named_child(0).filter(|_| !has_token(import, "type"))?;
+        // `const { rm } = require("fs").promises` takes its names from another object.
+        if field(clause, "value").is_some_and(|value| value.kind() == "member_expression") {
+            return None;
+        }
+        let mut parts = children(clause).into_iter();
+        let names =
+            children(parts.find(|it| matches!(it.kind(), "named_imports" | "object_pattern"))?);
+        names.iter().all(|name| name.kind() != "rest_pattern").then_some(names)
+    }
+
+    fn name(&self, import: &Import, among: Node) -> String {
+        item(import, among.kind() == "import_specifier")
+    }
+
+    fn statement(&self, editor: &Editor, added: &[&Import]) -> String {
+        let imports = editor.imports();
+        let written: Vec<_> = imports.iter().map(|&(it, _)| span(it).of(editor.text)).collect();
+        let is_tight = written.iter().any(|it| it.contains('{'))
+            && !written.iter().any(|it| it.contains("{ ") || it.contains('\n'));
+        let (is_esm, pad) = (is_esm(editor), if is_tight { "" } else { " " });
+        let names: Vec<_> = added.iter().map(|import| item(import, is_esm)).collect();
+        let target = match added[0].member {
+            Some(_) => format!("{{{pad}{}{pad}}}", names.join(", ")),
+            None => added[0].local.clone(),
+        };
+        let omits_scheme = imports.iter().any(|(_, module)| BUILT_IN.contains(module));
+        let bare = added[0].module.strip_prefix("node:");
+        let module =
+            bare.filter(|it| omits_scheme && BUILT_IN.contains(it)).unwrap_or(&added[0].module);
+        let model = imports.last().and_then(|&(import, _)| specifier(import, editor.text));
+        let quote =
+            model.and_then(|it| span(it).of(editor.text).chars().next()).unwrap_or(editor.quote);
+        let module = module.replace('\\', "\\\\").replace(quote, &format!("\\{quote}"));
+        let end = if editor.has_semicolons { ";" } else { "" };
+        match is_esm {
+            true => format!("import {target} from {quote}{module}{quote}{end}"),
+            false => format!("const {target} = require({quote}{module}{quote}){end}"),
+        }
+    }
+
+    fn rank(&self, module: &str, _: bool) -> Rank {
+        let bare = module.trim_start_matches("node:");
+        let is_built_in = bare != module || BUILT_IN.contains(&bare);
+        let section = if is_built_in { 1 } else { 2 + u8::from(module.starts_with('.')) };
+        (section, (false, bare.to_owned()))
+    }
+
+    fn specifier(
+        &self,
+        editor: &Editor,
+        helper: &HelperModule,
+    ) -> Result<(String, Option<String>), &'static str> {
+        let (own, of_helper) = (extension(editor.path), extension(helper.path));
+        let needs_import = matches!(of_helper, "mjs" | "mts") || (helper.is_module && own == "cjs");
+        if needs_import && !is_esm(editor) {
+            return Err("this file is CommonJS, and cannot load a helper that is an ES module");
+        } else if let Some(specifier) = helper.specifier {
+            return Ok((specifier.to_owned(), None));
+        }
+        helper.require_package_of(editor.path, &["package.json", "deno.json"])?;
+        let (ups, down) = route(editor.path, helper.path);
+        let path = if ups == 0 { "./".to_owned() } else { "../".repeat(ups) } + &down.join("/");
+        let stem = without_extension(&path).to_owned();
+        let modules: Vec<_> = editor.imports().into_iter().map(|(_, module)| module).collect();
+        let mut relative = modules.clone();
+        relative.retain(|module| module.starts_with('.') && !module.ends_with(".json"));
+        let omits_extensions =
+            !relative.is_empty() && relative.iter().all(|&it| without_extension(it) == it);
+        let names_sources = relative.iter().any(|module| module.ends_with("ts"))
+            || (relative.is_empty() && modules.contains(&"node:test"));
+        let path = match of_helper {
+            "js" | "ts" if omits_extensions => stem,
+            // TypeScript is imported by the name of its output, unless the project runs its sources.
+            "ts" | "mts" | "cts" if own.contains("ts") && !names_sources => {
+                format!("{stem}.{}", of_helper.replace("ts", "js"))
+            }
+            _ => path,
+        };
+        Ok((path, None))
+    }
+}
+
+fn item(import: &Import, is_esm: bool) -> String {
+    match import.member.as_ref().filter(|&member| *member != import.local) {
+        Some(member) => format!("{member}{}{}", if is_esm { " as " } else { ": " }, import.local),
+        None => import.local.clone(),
+    }
+}
+
 /// The string that an `import`, or a declaration that only loads a module, names.
-pub fn specifier<'t>(statement: Node<'t>, text: &str) -> Option<Node<'t>> {
+fn specifier<'t>(statement: Node<'t>, text: &str) -> Option<Node<'t>> {
     if statement.kind() == "import_statement" {
         return field(statement, "source").or_else(|| field(statement.named_child(0)?, "source"));
     }
@@ -26,163 +152,26 @@ pub fn specifier<'t>(statement: Node<'t>, text: &str) -> Option<Node<'t>> {
     field(call, "arguments")?.named_child(0).filter(|argument| loads && argument.kind() == "string")
 }
 
-fn uses_commonjs(text: &str) -> bool {
-    let lexed = lexer::lex(Dialect::JavaScript, text);
+fn is_esm(editor: &Editor) -> bool {
+    let Editor { text, lexed, .. } = editor;
     let is_followed_by = |word: &str, byte: u8| {
         let mut tokens = find_word(text.as_bytes(), word).filter_map(|at| lexed.token_at(at));
         tokens.any(|token| lexed.word(token) == word.as_bytes() && lexed.is(token + 1, byte))
     };
-    is_followed_by("require", b'(')
-        || is_followed_by("exports", b'=')
-        || is_followed_by("exports", b'.')
+    let is_commonjs = extension(editor.path) == "cjs"
+        || [("require", b'('), ("exports", b'='), ("exports", b'.')]
+            .into_iter()
+            .any(|(word, byte)| is_followed_by(word, byte));
+    let is_module = |it: &Node| it.kind() == "export_statement" || field(*it, "source").is_some();
+    children(editor.root()).iter().any(is_module)
+        || matches!(extension(editor.path), "mjs" | "mts")
+        || !is_commonjs
 }
 
-/// The first string's quote, for a file that has no import to copy.
-fn first_quote(text: &str) -> Option<char> {
-    let lexed = lexer::lex(Dialect::JavaScript, text);
-    let strings = lexed.tokens.iter().filter(|token| token.is_text());
-    strings
-        .filter_map(|token| token.span().of(text).chars().next())
-        .find(|quote| matches!(quote, '"' | '\''))
+fn extension(path: &str) -> &str {
+    path.rsplit('.').next().unwrap_or_default()
 }
 
 fn without_extension(path: &str) -> &str {
     Dialect::of(path).and_then(|_| path.rsplit_once('.')).map_or(path, |(stem, _)| stem)
-}
-
-pub fn plan(
-    root: Node,
-    text: &str,
-    wanted: &Wanted,
-    first_use: usize,
-) -> Result<Import, &'static str> {
-    let source = |node: Node| span(node).of(text);
-    let statements = children(root);
-    let imports: Vec<_> = statements
-        .iter()
-        .copied()
-        .filter(|&statement| specifier(statement, text).is_some())
-        .collect();
-    let specifiers: Vec<_> = imports
-        .iter()
-        .filter_map(|&import| specifier(import, text))
-        .map(|string| source(string).trim_matches(['"', '\'']))
-        .collect();
-    let has_module_syntax = statements.iter().any(|statement| {
-        statement.kind() == "export_statement" || field(*statement, "source").is_some()
-    });
-    let extension = |path: &'_ str| path.rsplit('.').next().unwrap_or_default().to_owned();
-    let (own, of_helper) = (extension(wanted.from_file), extension(wanted.helper_file));
-    let is_esm =
-        has_module_syntax || own == "mjs" || own == "mts" || !(own == "cjs" || uses_commonjs(text));
-    let needs_import =
-        matches!(of_helper.as_str(), "mjs" | "mts") || (wanted.is_module && own == "cjs");
-    if !is_esm && needs_import {
-        return Err("this file is CommonJS, and cannot load a helper that is an ES module");
-    }
-
-    let (ups, down) = route(wanted.from_file, wanted.helper_file);
-    let path = if ups == 0 { "./".to_owned() } else { "../".repeat(ups) } + &down.join("/");
-    let stem = without_extension(&path).to_owned();
-    let relative: Vec<_> = specifiers
-        .iter()
-        .filter(|specifier| specifier.starts_with('.') && !specifier.ends_with(".json"))
-        .collect();
-    let omits_extensions = !relative.is_empty()
-        && relative.iter().all(|specifier| without_extension(specifier) == **specifier);
-    let names_sources = relative.iter().any(|specifier| specifier.ends_with("ts"))
-        || (relative.is_empty() && specifiers.contains(&"node:test"));
-    let path = match of_helper.as_str() {
-        "js" | "ts" if omits_extensions => stem.clone(),
-        // TypeScript is imported by the name of its output, unless the project runs its sources.
-        "ts" | "mts" | "cts" if own.contains("ts") && !names_sources => {
-            format!("{stem}.{}", of_helper.replace("ts", "js"))
-        }
-        _ => path,
-    };
-
-    let of_helper = imports.iter().zip(&specifiers).filter(|(import, specifier)| {
-        without_extension(specifier) == stem
-            && import.end_byte() <= first_use
-            && !has_token(**import, "type")
-    });
-    let of_helper: Vec<_> = of_helper.map(|(&import, _)| import).collect();
-    let existing = of_helper.iter().find_map(|&import| local_name(import, text, wanted));
-    let last_item = of_helper.iter().find_map(|&import| items(import).pop());
-    let last_item =
-        last_item.filter(|item| !wanted.is_default_export && item.kind() != "rest_pattern");
-    let renames_among =
-        last_item.map(|item| if item.kind() == "import_specifier" { " as " } else { ": " });
-    let model = imports
-        .iter()
-        .rev()
-        .find(|import| import.end_byte() <= first_use)
-        .or(imports.first())
-        .copied();
-    let quote = model.and_then(|model| source(specifier(model, text)?).chars().next());
-    let quote = quote.or_else(|| first_quote(text)).unwrap_or('"');
-    let end = if model.is_none_or(|model| source(model).ends_with(';')) { ";" } else { "" };
-    let is_tight = imports.iter().any(|&import| source(import).contains('{'))
-        && !imports
-            .iter()
-            .any(|&import| source(import).contains("{ ") || source(import).contains('\n'));
-    let (name, is_default) = (wanted.name.to_owned(), wanted.is_default_export);
-    let path = format!(
-        "{quote}{}{quote}",
-        path.replace('\\', "\\\\").replace(quote, &format!("\\{quote}"))
-    );
-    let statement = move |local: &str| {
-        let (pad, renames) = (
-            if is_tight { "" } else { " " },
-            renames_among.unwrap_or(if is_esm { " as " } else { ": " }),
-        );
-        let item = if local == name { name.clone() } else { format!("{name}{renames}{local}") };
-        let target = if is_default { local.to_owned() } else { format!("{{{pad}{item}{pad}}}") };
-        if renames_among.is_some() {
-            item
-        } else if is_esm {
-            format!("import {target} from {path}{end}")
-        } else {
-            format!("const {target} = require({path}){end}")
-        }
-    };
-    let is_prologue = |statement: Node| {
-        statement.kind() == "hash_bang_line" || source(statement).starts_with(['"', '\''])
-    };
-    Ok(Import {
-        existing,
-        statement: Box::new(statement),
-        place: last_item.map_or_else(
-            || place(&statements, &imports, first_use, is_prologue),
-            |item| Place::Among(span(item)),
-        ),
-        caveat: None,
-    })
-}
-
-/// What an import has between its braces.
-fn items(import: Node) -> Vec<Node> {
-    let parts = import.named_child(0).map(children).unwrap_or_default();
-    parts
-        .into_iter()
-        .filter(|part| matches!(part.kind(), "named_imports" | "object_pattern"))
-        .flat_map(children)
-        .collect()
-}
-
-/// The name that an import of the helper's module gives to the helper.
-fn local_name(import: Node, text: &str, wanted: &Wanted) -> Option<String> {
-    let source = |node: Node| span(node).of(text);
-    let parts = children(import.named_child(0)?);
-    if wanted.is_default_export {
-        return parts
-            .first()
-            .filter(|part| part.kind() == "identifier")
-            .map(|&part| source(part).to_owned());
-    }
-    items(import).into_iter().filter(|&item| !has_token(item, "type")).find_map(|item| {
-        let imported = field(item, "name").or_else(|| field(item, "key")).unwrap_or(item);
-        let local = field(item, "alias").or_else(|| field(item, "value")).unwrap_or(imported);
-        (source(imported) == wanted.name).then(|| source(local).to_owned())
-    })
 }

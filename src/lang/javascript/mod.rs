@@ -1,7 +1,7 @@
 //! The front end for JavaScript, JSX, TypeScript and TSX.
 
 mod context;
-pub(super) mod edit;
+mod edit;
 mod engines;
 mod exports;
 mod expressions;
@@ -84,6 +84,10 @@ impl Frontend for Script {
 
     fn grammar(&self) -> Option<&Grammar> {
         Some(&self.grammar)
+    }
+
+    fn syntax(&self) -> Option<&'static dyn super::edit::Syntax> {
+        Some(&edit::Editing)
     }
 
     fn test_files(&self) -> &'static [&'static str] {

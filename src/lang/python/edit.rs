@@ -1,14 +1,138 @@
-//! `from … import …`.
+//! How Python is edited: `import` and `from … import …`.
 
-use crate::lang::edit::{Import, Place, Wanted, place, route};
+use crate::lang::edit::{Conventions, Editor, HelperModule, Import, Rank, Syntax, route};
 use crate::lang::grammar::{children, field, span};
 use tree_sitter::Node;
 
-pub fn is_import(statement: Node) -> bool {
-    matches!(
-        statement.kind(),
-        "import_statement" | "import_from_statement" | "future_import_statement"
-    )
+pub struct Editing;
+
+static CONVENTIONS: Conventions = Conventions {
+    blocks: &["module", "block"],
+    simple: &["expression_statement", "return_statement", "assert_statement"],
+    headers: &["with_statement"],
+    hoisted: &[],
+    is_line_based: true,
+    indent: "    ",
+    widths: &[88, 100, 120],
+};
+
+/// Enough of the standard library to tell which paragraph of imports is its own.
+const STANDARD: [&str; 12] = [
+    "atexit",
+    "io",
+    "json",
+    "os",
+    "pathlib",
+    "re",
+    "shutil",
+    "subprocess",
+    "sys",
+    "tempfile",
+    "typing",
+    "unittest",
+];
+
+impl Syntax for Editing {
+    fn conventions(&self) -> &'static Conventions {
+        &CONVENTIONS
+    }
+
+    fn imported<'a>(&self, statement: Node, text: &'a str) -> Option<&'a str> {
+        let module = match statement.kind() {
+            "future_import_statement" => return Some("__future__"),
+            "import_from_statement" => field(statement, "module_name")?,
+            "import_statement" => {
+                field(statement, "name").map(|it| field(it, "name").unwrap_or(it))?
+            }
+            _ => return None,
+        };
+        Some(span(module).of(text))
+    }
+
+    fn is_prologue(&self, statement: Node, _: &str) -> bool {
+        statement.kind() == "expression_statement"
+            && statement.named_child(0).is_some_and(|value| value.kind() == "string")
+    }
+
+    fn names<'t>(&self, import: Node<'t>) -> Option<Vec<Node<'t>>> {
+        let names =
+            children(import).into_iter().skip(1).filter(|it| it.kind() != "wildcard_import");
+        (import.kind() == "import_from_statement").then(|| names.collect())
+    }
+
+    fn name(&self, import: &Import, _: Node) -> String {
+        item(import)
+    }
+
+    fn statement(&self, _: &Editor, added: &[&Import]) -> String {
+        let names = added.iter().map(|import| item(import)).collect::<Vec<_>>().join(", ");
+        match added[0].member {
+            Some(_) => format!("from {} import {names}", added[0].module),
+            None => format!("import {names}"),
+        }
+    }
+
+    fn rank(&self, module: &str, by_name: bool) -> Rank {
+        let section = match top_package(module) {
+            "__future__" => 0,
+            "" => 3,
+            package => 2 - u8::from(STANDARD.contains(&package)),
+        };
+        (section, (by_name, module.to_lowercase()))
+    }
+
+    fn specifier(
+        &self,
+        editor: &Editor,
+        helper: &HelperModule,
+    ) -> Result<(String, Option<String>), &'static str> {
+        if let Some(specifier) = helper.specifier {
+            return Ok((specifier.to_owned(), None));
+        }
+        let file = editor.path;
+        helper.require_package_of(file, &["pyproject.toml", "setup.py"])?;
+        let mut imports = editor.imports();
+        imports.retain(|(import, _)| import.kind() == "import_from_statement");
+        let helper_root = import_root(helper.path, helper);
+        let in_package = helper_root != folder_of(helper.path);
+        let (from_its_root, from_project) =
+            (dotted(&helper.path[helper_root.len()..]), dotted(helper.path));
+        let same_package = in_package
+            && helper_root == import_root(file, helper)
+            && top_package(&dotted(&file[helper_root.len()..])) == top_package(&from_its_root);
+        let (module, caveat) = if same_package && imports.iter().any(|(_, it)| it.starts_with('.'))
+        {
+            let (ups, down) = route(file, helper.path);
+            (".".repeat(ups + 1) + &dotted(&down.join("/")), None)
+        } else if imports.iter().any(|(_, it)| top_package(it) == top_package(&from_project)) {
+            (from_project, None)
+        } else if let Some(folder) = nearest_folder_on_path(file, helper) {
+            (dotted(&helper.path[folder.len()..]), None)
+        } else {
+            let (module, folder) = match in_package && !helper_root.is_empty() {
+                true => (from_its_root, helper_root),
+                false => (from_project, "."),
+            };
+            let caveat = format!(
+                "`{module}` needs the folder `{folder}` on Python's path; if the tests cannot import it, \
+                 set pytest's `pythonpath = [\"{folder}\"]`"
+            );
+            (module, Some(caveat))
+        };
+        if module.contains(|c: char| !c.is_alphanumeric() && !matches!(c, '_' | '.')) {
+            return Err("the helper's path is not a module name that Python can import");
+        }
+        Ok((module, caveat))
+    }
+}
+
+fn item(import: &Import) -> String {
+    let name = import.member.as_ref().unwrap_or(&import.module);
+    if *name == import.local { name.clone() } else { format!("{name} as {}", import.local) }
+}
+
+fn top_package(module: &str) -> &str {
+    module.split('.').next().unwrap_or_default()
 }
 
 fn folder_of(path: &str) -> &str {
@@ -20,23 +144,20 @@ fn in_folder(folder: &str, name: &str) -> String {
 }
 
 /// The folder that a runner puts on `sys.path` for a file: the first above it that is no package.
-fn import_root<'a>(file: &'a str, wanted: &Wanted) -> &'a str {
+fn import_root<'a>(file: &'a str, helper: &HelperModule) -> &'a str {
     let mut folder = folder_of(file);
-    while !folder.is_empty() && (wanted.exists)(&in_folder(folder, "__init__.py")) {
+    while !folder.is_empty() && (helper.exists)(&in_folder(folder, "__init__.py")) {
         folder = folder_of(folder);
     }
     folder
 }
 
 /// The nearest folder above the helper that pytest puts on `sys.path`, for the file or for a `conftest.py` above it.
-fn nearest_folder_on_path<'a>(wanted: &Wanted<'a>) -> Option<&'a str> {
-    let file = wanted.from_file;
+fn nearest_folder_on_path<'a>(file: &'a str, helper: &HelperModule) -> Option<&'a str> {
     let above = file.rmatch_indices('/').map(|(at, _)| &file[..=at]).chain([""]);
-    let with_conftest = above.filter(|folder| (wanted.exists)(&format!("{folder}conftest.py")));
-    let roots = with_conftest.chain([file]).map(|path| import_root(path, wanted));
-    roots
-        .filter(|root| wanted.helper_file.starts_with(&in_folder(root, "")))
-        .max_by_key(|root| root.len())
+    let with_conftest = above.filter(|folder| (helper.exists)(&format!("{folder}conftest.py")));
+    let roots = with_conftest.chain([file]).map(|path| import_root(path, helper));
+    roots.filter(|root| helper.path.starts_with(&in_folder(root, ""))).max_by_key(|root| root.len())
 }
 
 fn dotted(path: &str) -> String {
@@ -44,88 +165,4 @@ fn dotted(path: &str) -> String {
         .trim_end_matches(".py")
         .trim_end_matches("/__init__")
         .replace('/', ".")
-}
-
-pub fn plan(
-    root: Node,
-    text: &str,
-    wanted: &Wanted,
-    first_use: usize,
-) -> Result<Import, &'static str> {
-    let source = |node: Node| span(node).of(text);
-    let statements = children(root);
-    let imports: Vec<_> =
-        statements.iter().copied().filter(|&statement| is_import(statement)).collect();
-    let modules: Vec<_> = imports
-        .iter()
-        .filter_map(|&import| Some((import, source(field(import, "module_name")?))))
-        .collect();
-
-    let helper_root = import_root(wanted.helper_file, wanted);
-    let in_package = helper_root != folder_of(wanted.helper_file);
-    let shares_root = helper_root == import_root(wanted.from_file, wanted);
-    let on_path = nearest_folder_on_path(wanted);
-    let (ups, down) = route(wanted.from_file, wanted.helper_file);
-    let [relative, from_its_root, from_path, from_project] = [
-        ".".repeat(ups + 1) + &dotted(&down.join("/")),
-        dotted(&wanted.helper_file[helper_root.len()..]),
-        dotted(&wanted.helper_file[on_path.map_or(0, str::len)..]),
-        dotted(wanted.helper_file),
-    ];
-    let top_package = |module: &'_ str| module.split('.').next().unwrap_or_default().to_owned();
-    let same_package = in_package
-        && shares_root
-        && top_package(&dotted(&wanted.from_file[helper_root.len()..]))
-            == top_package(&from_its_root);
-    let imports_from_project =
-        modules.iter().any(|(_, module)| top_package(module) == top_package(&from_project));
-    let (module, caveat) = match () {
-        () if same_package && modules.iter().any(|(_, module)| module.starts_with('.')) => {
-            (relative.clone(), None)
-        }
-        () if imports_from_project => (from_project.clone(), None),
-        () if on_path.is_some() => (from_path.clone(), None),
-        () => {
-            let (module, folder) = if in_package && !helper_root.is_empty() {
-                (&from_its_root, helper_root)
-            } else {
-                (&from_project, ".")
-            };
-            let caveat = format!(
-                "`{module}` needs the folder `{folder}` on Python's path; if the tests cannot import it, set pytest's `pythonpath = [\"{folder}\"]`"
-            );
-            (module.clone(), Some(caveat))
-        }
-    };
-    if module.contains(|c: char| !c.is_alphanumeric() && !matches!(c, '_' | '.')) {
-        return Err("the helper's path is not a module name that Python can import");
-    }
-    let of_helper = modules.iter().filter(|(import, module)| {
-        [&relative, &from_its_root, &from_path, &from_project].iter().any(|name| name == module)
-            && import.end_byte() <= first_use
-    });
-    let items: Vec<_> =
-        of_helper.flat_map(|&(import, _)| children(import).into_iter().skip(1)).collect();
-    let last_item =
-        items.last().filter(|item| item.kind() != "wildcard_import").map(|&item| span(item));
-    let existing = items.iter().find_map(|&item| {
-        (source(field(item, "name").unwrap_or(item)) == wanted.name)
-            .then(|| source(field(item, "alias").unwrap_or(item)).to_owned())
-    });
-    let name = wanted.name.to_owned();
-    let statement = move |local: &str| {
-        let item = if local == name { name.clone() } else { format!("{name} as {local}") };
-        if last_item.is_some() { item } else { format!("from {module} import {item}") }
-    };
-    let is_docstring = |statement: Node| {
-        statement.named_child(0).is_some_and(|value| value.kind() == "string")
-            && statement.kind() == "expression_statement"
-    };
-    Ok(Import {
-        existing,
-        statement: Box::new(statement),
-        place: last_item
-            .map_or_else(|| place(&statements, &imports, first_use, is_docstring), Place::Among),
-        caveat,
-    })
 }

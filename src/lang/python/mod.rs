@@ -1,7 +1,7 @@
 //! The front end for Python.
 
 mod context;
-pub(super) mod edit;
+mod edit;
 mod expressions;
 mod lexer;
 mod modules;
@@ -56,6 +56,10 @@ impl Frontend for Python {
 
     fn grammar(&self) -> Option<&Grammar> {
         Some(&GRAMMAR)
+    }
+
+    fn syntax(&self) -> Option<&'static dyn super::edit::Syntax> {
+        Some(&edit::Editing)
     }
 
     fn test_files(&self) -> &'static [&'static str] {

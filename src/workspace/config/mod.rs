@@ -70,6 +70,8 @@ pub struct Helper {
     pub path: RelativePath,
     /// What callers use: named in messages, and written by `fix`.
     pub name: Option<CallName>,
+    /// What callers import it from, such as `@acme/testkit`. The default is its path from the caller.
+    pub import: Option<String>,
     /// Approve just these functions, not the whole file.
     pub only: Option<Vec<String>>,
     /// The files that should call it. `fix` touches no others.

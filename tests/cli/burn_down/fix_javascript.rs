@@ -41,7 +41,7 @@ fn each_spelling_of_the_prefix_is_kept() {
         ("path.join(os.tmpdir(), (log(), name))", "(log(), name)"),
         ("`${os.tmpdir()}/a-${id}`", "`a-${id}`"),
         ("os.tmpdir() + path.sep + 'a-'", "'a-'"),
-        ("os.tmpdir() + path.sep + name", "name"),
+        ("os.tmpdir() + path.sep + name", "`${name}`"),
         ("os.tmpdir() + '/' + name + '-'", "name + '-'"),
         ("'/tmp/a-', 'utf8'", "'a-'"),
     ] {
@@ -191,7 +191,7 @@ fn what_is_left_is_listed_with_the_reason() {
         ("fs.mkdtempSync(/* why */ '/tmp/a-');", "comment"),
         ("Deno.makeTempFileSync();", "returns something else"),
         ("vi.hoisted(() => fs.mkdtempSync('/tmp/a-'));", "hoists"),
-        ("vi.mock('node:fs'); fs.mkdtempSync('/tmp/a-');", "mocks a module"),
+        ("vi.mock('node:fs'); fs.mkdtempSync('/tmp/a-');", "a test mocks"),
     ] {
         assert_leaves(&project, "test/a.mjs", &format!("{IMPORTS}{code}\n"), reason);
     }

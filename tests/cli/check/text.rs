@@ -18,6 +18,7 @@ error[raw-mint]: `mkdtemp` mints a temp path in the shared temp root
   |
   = note: its removal is left to the caller, and each run that skips it leaves one more entry behind
   = help: use pytest's `tmp_path` or `with tempfile.TemporaryDirectory()`
+  = help: `tmplint fix --leaks` can fix it. Use the fixture `tmp_path`
 
 For more about an error, try `tmplint explain raw-mint`.
 Checked 1 file: 1 new finding, 0 grandfathered.

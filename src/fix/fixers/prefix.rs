@@ -1,93 +1,90 @@
-//! Whether a mint can be replaced by a call of the helper, and with which prefix.
+//! The prefix with which the helper makes the same kind of name as a mint.
 
-use crate::catalog::{Delivery, PrefixIs, Role, has, last_part};
-use crate::ir::{Call, File, Kind, Node};
+use crate::catalog::{PrefixIs, Role, has};
+use crate::fix::Reason;
+use crate::fix::context::Context;
+use crate::ir::{Call, Kind, Node};
 use crate::roots::is_slash;
-use crate::semantic::mints::{MintCall, mint_at};
+use crate::semantic::mints::MintCall;
 use crate::semantic::{Given, Model, Value};
 use crate::source::Span;
 
-pub enum Rewrite {
-    /// `call` becomes a call of the helper. `awaited` is the `await` around it.
-    Helper { call: Span, awaited: Option<Span>, promised: bool, prefix: Prefix },
-    /// A method's name becomes that of its self-cleaning twin.
-    Rename { name: Span, to: String },
-}
-
-pub enum Prefix {
+pub enum Prefix<'t> {
     /// The API's default.
     Default(String),
     Expression(Span),
-    /// All of `call`'s last argument, with the parentheses and casts around `value` that the tree does not show.
+    /// An operand of a sum, which need not be a string.
+    Operand(Node<'t>),
+    /// All of `call`'s last argument, with the parentheses and casts around `value` that the tree
+    /// does not show.
     LastArgument {
         value: Span,
         call: Span,
     },
     /// What is left of `string` without its start: `lead` at the start of `piece`, and all before that.
     Rest {
-        string: Span,
-        piece: Span,
-        lead: String,
+        string: Node<'t>,
+        piece: Node<'t>,
+        lead: &'static str,
     },
 }
 
-const NOT_IN_ROOT: &str = "it is not made directly in the shared root";
-const TOO_INTRICATE: &str =
+const NOT_IN_ROOT: Reason = "it is not made directly in the shared root";
+const TOO_INTRICATE: Reason =
     "its path is put together somewhere else, or in a way that `fix` cannot take apart";
 
-/// The error is the reason why the mint is left alone.
-pub fn rewrite_of<'t>(model: &Model<'t>, node: Node<'t>) -> Result<Rewrite, &'static str> {
-    let mint =
-        mint_at(model, node).ok_or("the helper makes plain directories, and this is a guard")?;
-    let (call, callee) = (mint.call, mint.call.callee());
-    if let Some(to) = mint.row.scoped.clone().filter(|_| callee.is(Kind::Member)) {
-        let end = callee.span().end;
-        return Ok(Rewrite::Rename { name: Span::new(end - callee.text().len(), end), to });
+impl<'t> Prefix<'t> {
+    /// As the argument of a call that starts at an offset.
+    pub fn source(&self, cx: &Context<'t>, at: usize) -> Option<String> {
+        let text = cx.text;
+        Some(match *self {
+            Self::Default(ref prefix) => {
+                // Before Python 3.12, an f-string cannot hold its own quote.
+                let before = text[..at].rsplit('\n').next().unwrap_or_default();
+                let quote = if before.matches('"').count() % 2 == 1 { '\'' } else { '"' };
+                format!("{quote}{}{quote}", if prefix.is_empty() { "tmp" } else { prefix })
+            }
+            Self::Expression(span) => span.of(text).to_owned(),
+            Self::Operand(name) => match &cx.idioms.as_string {
+                Some(template) if !is_string(cx, name) => {
+                    template.replace("$value", cx.source(name))
+                }
+                _ => cx.source(name).to_owned(),
+            },
+            Self::LastArgument { value, call } => {
+                let start = text[..value.start].rfind(',').map_or(value.start, |comma| comma + 1);
+                text[start..call.end - 1].trim().trim_end_matches(',').trim_end().to_owned()
+            }
+            Self::Rest { string, piece, lead } => rest_of(cx, string, piece, lead)?,
+        })
     }
-    let delivery = mint
-        .row
-        .replaceable
-        .ok_or("the helper returns a directory's path, and this API returns something else")?;
-    if model.callee(call) != callee
-        || !matches!(&*model.origins(callee), [only] if only.partial.is_none())
-    {
-        return Err(
-            "it is called through a name that can be another function, or that has arguments bound",
-        );
-    }
-    if call.ancestors().any(|around| {
-        model.callee_name(around) == "hoisted" || has!(model.roles(around), Role::Mock)
-    }) {
-        return Err("the test runner hoists it above the imports");
-    }
-    if mocks_what_helpers_use(model, call.file()) {
-        return Err("the file mocks a module that the helper needs");
-    }
-    let awaited = call.parent().filter(|parent| parent.is(Kind::Await)).map(Node::span);
-    let is_returned = call.function().is_some_and(|it| it.is_async())
-        && call.parent().is_some_and(|it| it.is(Kind::Return));
-    let prefix = helper_prefix(model, &mint)?;
-    let promised = delivery == Delivery::Promised;
-    if promised && awaited.is_none() && !is_returned {
-        return Err("its result is used as a promise");
-    }
-    Ok(Rewrite::Helper { call: call.span(), awaited, promised, prefix })
 }
 
-/// A mock reaches the helper too. One that spreads the real module leaves it working.
-fn mocks_what_helpers_use<'t>(model: &Model<'t>, file: &'t File) -> bool {
-    let rows = model.catalog.data.api.iter().filter(|row| matches!(row.role, Role::Mock));
-    let methods = rows.flat_map(|row| &row.names).flat_map(|name| file.spelled(last_part(name)));
-    methods.filter_map(Node::called).any(|mock| {
-        let module =
-            mock.argument(0).and_then(|module| model.constant_text(module)).unwrap_or_default();
-        let keeps_real = |factory: Node| factory.search("").any(|part| part.is(Kind::Spread));
-        model.catalog.leads_to_site(&model.catalog.module(module))
-            && !mock.argument(1).is_some_and(keeps_real)
+fn is_string<'t>(cx: &Context<'t>, node: Node<'t>) -> bool {
+    cx.model.origins(node).iter().all(|it| it.node().is_some_and(|it| it.is(Kind::Text)))
+}
+
+/// `` `${root}/job-${id}` `` as `` `job-${id}` ``, and `root + "/job-"` as `"job-"`.
+fn rest_of<'t>(cx: &Context<'t>, string: Node<'t>, piece: Node<'t>, lead: &str) -> Option<String> {
+    let is_template = cx.source(string).starts_with('`') && cx.source(string).ends_with('`');
+    let from_piece = &cx.text[piece.span().start..string.span().end];
+    let (quote, content) = if is_template && piece != string {
+        ("`", from_piece)
+    } else {
+        from_piece.split_at_checked(1)?
+    };
+    let rest = content.strip_prefix(lead).filter(|_| matches!(quote, "`" | "\"" | "'"))?;
+    // `root + "/" + name` leaves an empty string, without which `+` may add numbers.
+    let mut next = string.parts().skip_while(|&part| part != piece).skip(1).take(2);
+    let after_empty =
+        rest.strip_prefix(quote).and_then(|after| after.trim_start().strip_prefix('+'));
+    Some(match after_empty.filter(|_| next.any(|part| is_string(cx, part))) {
+        Some(sum) => sum.trim_start().to_owned(),
+        None => format!("{quote}{rest}"),
     })
 }
 
-fn helper_prefix<'t>(model: &Model<'t>, mint: &MintCall<'t>) -> Result<Prefix, &'static str> {
+pub fn of<'t>(model: &Model<'t>, mint: &MintCall<'t>) -> Result<Prefix<'t>, Reason> {
     let (prefix, parent) = (mint.prefix(model), mint.parent(model));
     let understood = |part: Node<'t>| {
         let value = part.unkeyed();
@@ -130,10 +127,7 @@ fn spells_the_root<'t>(model: &Model<'t>, node: Node<'t>) -> bool {
 }
 
 /// The values of the last name in a path whose directory is the root, and where that name is written.
-fn name_in_root<'t>(
-    model: &Model<'t>,
-    path: Node<'t>,
-) -> Result<(Vec<Value>, Prefix), &'static str> {
+fn name_in_root<'t>(model: &Model<'t>, path: Node<'t>) -> Result<(Vec<Value>, Prefix<'t>), Reason> {
     let is_root = |node| is_the_root(model, node);
     if let Some(joined) = model.joined(path) {
         let &[root, name] = &joined.parts[..] else { return Err(NOT_IN_ROOT) };
@@ -163,7 +157,7 @@ fn name_in_root<'t>(
         [root, separator, name]
             if is_root(root) && is_separator(separator) && !name.is(Kind::Text) =>
         {
-            return Ok((names, Prefix::Expression(name.span())));
+            return Ok((names, Prefix::Operand(name)));
         }
         [root, separator, piece, ..] if is_root(root) && is_separator(separator) => (piece, ""),
         [root, piece, ..] if is_root(root) => (piece, "/"),
@@ -172,5 +166,5 @@ fn name_in_root<'t>(
     if !piece.string().is_some_and(|text| text.starts_with(lead)) {
         return Err(if lead == "/tmp/" { NOT_IN_ROOT } else { TOO_INTRICATE });
     }
-    Ok((names, Prefix::Rest { string: path.span(), piece: piece.span(), lead: lead.into() }))
+    Ok((names, Prefix::Rest { string: path, piece, lead }))
 }

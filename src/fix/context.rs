@@ -1,0 +1,267 @@
+//! What a fixer knows of the file that it works on.
+
+use super::neighbours::{Neighbour, file_name, module_name};
+use super::patches::Needed;
+use super::{Fixer, Reason};
+use crate::catalog::idioms::Idioms;
+use crate::catalog::{Role, WORDS, has};
+use crate::diagnostic::Finding;
+use crate::ir::{File, Kind, Node};
+use crate::lang::edit::Editor;
+use crate::lang::lexer::{self, Lexed};
+use crate::scan::Whole;
+use crate::semantic::{Model, Source, hooks};
+use crate::source::{Dialect, Span, find_word};
+use crate::workspace::files::Files;
+use crate::workspace::walk::with_folders;
+use std::cell::{OnceCell, RefCell};
+
+/// A finding, with its node in the tree of the whole file.
+pub struct Site<'t> {
+    pub finding: &'t Finding,
+    pub node: Node<'t>,
+}
+
+pub struct Context<'t> {
+    pub fixer: &'t Fixer<'t>,
+    pub path: &'t str,
+    pub dialect: Dialect,
+    pub text: &'t str,
+    pub lexed: &'t Lexed<'t>,
+    pub file: &'t File,
+    pub model: Model<'t>,
+    pub files: &'t Files,
+    pub idioms: &'static Idioms,
+    /// `None` in a language without one.
+    pub editor: Option<Editor<'t>>,
+    /// One for each of the file's findings, whether or not it is to be cured.
+    pub sites: Vec<Option<Site<'t>>>,
+    /// Each name that an import declares, and what it stands for in the catalogue's spelling.
+    pub imported: Vec<(Node<'t>, String)>,
+    /// The variables that proposals have declared so far, and where.
+    pub declared: RefCell<Vec<(Span, String)>>,
+    importers: OnceCell<Vec<&'t Neighbour>>,
+}
+
+impl<'t> Context<'t> {
+    pub fn new(fixer: &'t Fixer<'t>, whole: &'t Whole<'t>, findings: &[&'t Finding]) -> Self {
+        let &Whole { dialect, text, ref lexed, ref file, .. } = whole;
+        let model = fixer.scanner.model(dialect);
+        let (files, idioms) = (&fixer.project.files, Idioms::of(dialect.family()));
+        let site = |&finding: &&'t Finding| {
+            let around = file.all_nodes().filter(|node| node.span().covers(finding.span));
+            let node =
+                around.min_by_key(|it| (it.span().end - it.span().start, !it.is(Kind::Call)))?;
+            Some(Site { finding, node })
+        };
+        let import = |name: Node<'t>| match &*model.origins(name) {
+            [only] if matches!(only.source, Source::Module(_)) => {
+                Some((name, model.name_of(only)?))
+            }
+            _ => None,
+        };
+        let declared = file.all_nodes().filter(|node| node.is(Kind::Name) && node.is_written());
+        Self {
+            editor: Editor::new(
+                &file.path,
+                dialect,
+                text,
+                lexed,
+                line_width(files, idioms, &file.path),
+            ),
+            sites: findings.iter().map(site).collect(),
+            imported: declared.filter_map(import).collect(),
+            path: &file.path,
+            declared: RefCell::default(),
+            importers: OnceCell::new(),
+            fixer,
+            dialect,
+            text,
+            lexed,
+            file,
+            model,
+            files,
+            idioms,
+        }
+    }
+
+    pub fn source(&self, node: impl Into<Node<'t>>) -> &'t str {
+        node.into().span().of(self.text)
+    }
+
+    /// Whether the code in a span has this name, other than as a member.
+    pub fn mentions(&self, name: &str, within: Span) -> bool {
+        let mut tokens = find_word(self.text.as_bytes(), name)
+            .filter(|&at| within.holds(at))
+            .filter_map(|at| self.lexed.token_at(at));
+        tokens.any(|index| {
+            !self.lexed.tokens[index].is_text() && !self.lexed.is(index.wrapping_sub(1), b'.')
+        }) || self.file.spelled(name).any(|it| it.is(Kind::Name) && within.covers(it.span()))
+    }
+
+    /// The first of the names, or else the first with a number, that is free in a span.
+    pub fn free_name(&self, names: &[String], within: Span) -> String {
+        let numbered = names
+            .first()
+            .into_iter()
+            .flat_map(|name| (2..).map(move |number| format!("{name}{number}")));
+        let is_declared = |name: &String| {
+            self.declared
+                .borrow()
+                .iter()
+                .any(|(at, own)| own == name && (at.covers(within) || within.covers(*at)))
+        };
+        names
+            .iter()
+            .cloned()
+            .chain(numbered)
+            .find(|it| !self.mentions(it, within) && !is_declared(it))
+            .unwrap_or_default()
+    }
+
+    pub fn has_tests(&self) -> bool {
+        self.file
+            .all_nodes()
+            .filter_map(Node::as_function)
+            .any(|it| hooks::is_test(&self.model, it))
+    }
+
+    /// The other test files that may import this one.
+    pub fn importers(&self) -> &[&'t Neighbour] {
+        self.importers.get_or_init(|| {
+            let all = self.fixer.neighbours.of(self.path, self.dialect);
+            all.filter(|it| it.names_module(module_name(self.path))).collect()
+        })
+    }
+
+    /// Whether another file may reach one of this file's imports through it.
+    pub fn may_be_imported_from_here(&self, name: &str) -> bool {
+        let is_package =
+            module_name(self.path) != file_name(self.path).split('.').next().unwrap_or_default();
+        let own = module_name(self.path);
+        let through =
+            [format!("{own}.{name}"), format!("{own}, \"{name}"), format!("{own}, '{name}")];
+        let takes = |it: &Neighbour| {
+            let mut lists =
+                it.text.split(&format!("{own} import ")).skip(1).collect::<Vec<_>>().into_iter();
+            let end = |list: &str| {
+                list.find(if list.starts_with('(') { ')' } else { '\n' }).unwrap_or(list.len())
+            };
+            lists.any(|list| {
+                list.starts_with('*')
+                    || find_word(&list.as_bytes()[..end(list)], name).next().is_some()
+            })
+        };
+        let is_aliased = |it: &Neighbour| {
+            it.text.contains(&format!("{own} as ")) && it.text.contains(&format!(".{name}"))
+        };
+        (is_package && !self.has_tests())
+            || self.importers().iter().any(|it| {
+                takes(it) || is_aliased(it) || through.iter().any(|text| it.text.contains(text))
+            })
+    }
+
+    /// Whether a patch can be in force here: one in this file, in a file that it imports or that
+    /// imports it, or in one that the runner loads first.
+    pub fn is_patched(&self, needed: &Needed) -> bool {
+        let Fixer { resolver, neighbours, .. } = self.fixer;
+        let modules = self.file.all_nodes().filter(|node| node.is(Kind::Module));
+        let locate = |module: Node| {
+            let member = Vec::from_iter(module.member_taken().map(|it| it.text()));
+            Some(resolver.locate(self.path, module.text(), &member)?.0)
+        };
+        let loaded: Vec<_> =
+            modules.filter_map(locate).chain(resolver.implicit(self.path)).collect();
+        let is_loaded =
+            |it: &&Neighbour| it.sets_up(self.path) || loaded.iter().any(|path| **path == it.path);
+        let mut others = neighbours
+            .of(self.path, self.dialect)
+            .filter(is_loaded)
+            .chain(self.importers().iter().copied());
+        let patches = |text: &str, lexed: &Lexed| {
+            needed.is_patched(self.model.catalog, text, lexed, Span::EVERYTHING)
+        };
+        patches(self.text, self.lexed)
+            || others.any(|it| {
+                needed.may_be_patched_in(&it.text)
+                    && patches(&it.text, &lexer::lex(it.dialect, &it.text))
+            })
+    }
+
+    /// Fails where code does not run as part of this module, with its imports and in its process.
+    pub fn require_own_process(&self, site: Node<'t>) -> Result<(), Reason> {
+        let model = &self.model;
+        if site
+            .ancestors()
+            .any(|it| model.callee_name(it) == "hoisted" || has!(model.roles(it), Role::Mock))
+        {
+            return Err("the test runner hoists it above the imports");
+        }
+        let is_serialized = |used: Node<'t>| {
+            let call = used.method_call().or(used.passed_to());
+            used.parent().is_some_and(|it| it.is(Kind::Concat))
+                || call.is_some_and(|call| WORDS.serializers.has(model.callee_name(call)))
+        };
+        let uses = |function: Node<'t>| {
+            let names =
+                function.assigned_by().into_iter().flat_map(|it| model.all_reads(it.target()));
+            names.chain([function])
+        };
+        if site.ancestors().filter(|it| it.is(Kind::Function)).flat_map(uses).any(is_serialized) {
+            return Err("its function is turned into source, and runs without this file's imports");
+        }
+        match !self.has_tests() && (self.is_started_by_name() || self.prints(site)) {
+            true => Err(
+                "the file seems to run as a process of its own, and its parent may need the path afterwards",
+            ),
+            false => Ok(()),
+        }
+    }
+
+    /// Whether another file has this one's name in a string that is no import.
+    fn is_started_by_name(&self) -> bool {
+        let (name, module) = (file_name(self.path), module_name(self.path));
+        let starts = |line: &str| {
+            let is_import =
+                ["import", "from", "require", "mock"].iter().any(|word| line.contains(word));
+            let names_file = find_word(line.as_bytes(), name)
+                .any(|at| line[at + name.len()..].starts_with(['"', '\'', '`', ' ']));
+            let names_module = (line.contains("-m") || line.contains("fork("))
+                && find_word(line.as_bytes(), module).next().is_some();
+            !is_import && line.contains(['"', '\'', '`']) && (names_file || names_module)
+        };
+        self.importers().iter().any(|it| it.text.lines().any(starts))
+    }
+
+    fn prints(&self, site: Node<'t>) -> bool {
+        let is_printed = |used: &Node<'t>| {
+            let mut around = used.climb_in_function().filter_map(|(child, _)| child.passed_to());
+            around.any(|call| {
+                let to = call.receiver().map(|it| self.source(it));
+                WORDS.printers.has(self.model.callee_name(call))
+                    && to.is_none_or(|it| {
+                        ["console", "process", "stdout", "parentPort"]
+                            .iter()
+                            .any(|word| it.contains(word))
+                    })
+            })
+        };
+        super::leak::Uses::of(self, site).nodes.iter().any(is_printed)
+    }
+}
+
+/// The limit in the nearest formatter's or linter's configuration.
+fn line_width(files: &Files, idioms: &Idioms, path: &str) -> Option<usize> {
+    let folders =
+        with_folders(path).skip(1).map(|folder| format!("{folder}/")).chain([String::new()]);
+    let mut configs = folders
+        .flat_map(|folder| idioms.width_files.iter().map(move |name| format!("{folder}{name}")));
+    configs.find_map(|config| {
+        let text = files.text(config).ok()?;
+        let mut values = idioms.width_keys.iter().flat_map(|key| text.split(key).skip(1));
+        values.find_map(|rest| {
+            let digits = rest.trim_start_matches([' ', '"', '\'', ':', '=']);
+            digits.split(|c: char| !c.is_ascii_digit()).next()?.parse().ok()
+        })
+    })
+}

@@ -1,0 +1,110 @@
+//! Which runner's hooks a file can call.
+
+use crate::catalog::idioms::Runner;
+use crate::catalog::{Period, Role, WORDS};
+use crate::fix::context::Context;
+use crate::fix::draft::Draft;
+use crate::ir::{Function, Kind, Node};
+use crate::semantic::hooks;
+use crate::source::Span;
+
+/// `test` of `test.only(…)`, for each test in the file.
+fn test_names<'t>(cx: &Context<'t>) -> Vec<Node<'t>> {
+    let tests = cx
+        .file
+        .all_nodes()
+        .filter_map(Node::as_function)
+        .filter(|&it| hooks::is_test(&cx.model, it));
+    let inner = |link: &Node<'t>| {
+        link.as_access().map(|it| it.object()).or(link.as_call().map(|it| it.callee()))
+    };
+    let heads = tests
+        .filter_map(|test| std::iter::successors(Some(test.passed_to()?.callee()), inner).last());
+    heads
+        .filter(|head| {
+            head.variable().is_none_or(|it| it.writes().all(|write| write.function().is_none()))
+        })
+        .collect()
+}
+
+fn imported_module<'t>(cx: &Context<'t>, runner: &'static Runner) -> Option<&'static str> {
+    let is_imported = |module: &&'static String| {
+        cx.file.spelled(module).any(|it| {
+            it.is(Kind::Module) || it.passed_to().is_some_and(|call| cx.model.is_loader(call))
+        })
+    };
+    runner.modules.iter().find(is_imported).map(String::as_str)
+}
+
+/// By the file's imports, or else by the project's manifests, or else by signs in the file.
+pub fn of(cx: &Context) -> Option<&'static Runner> {
+    let tests = test_names(cx);
+    let fits = |runner: &&Runner| {
+        runner.only_with.as_ref().is_none_or(|name| {
+            tests.is_empty() || cx.file.spelled(name).any(|it| it.called().is_some())
+        })
+    };
+    let runners = cx.idioms.runner.iter().filter(fits);
+    if let Some(runner) = runners.clone().find(|it| imported_module(cx, it).is_some()) {
+        return Some(runner);
+    }
+    let is_global = tests.iter().all(|name| name.variable().is_none());
+    let has_sign = |runner: &&Runner| runner.signs.iter().any(|sign| cx.text.contains(sign));
+    let in_project = cx.fixer.resolver.runners(cx.path);
+    let possible = runners.clone().filter(|it| tests.is_empty() || it.globals == is_global);
+    let configured = possible.clone().filter(|it| in_project.contains(&&*it.name));
+    let first = configured
+        .clone()
+        .next()
+        .filter(|first| configured.clone().all(|it| it.name == first.name));
+    let mut signed = runners
+        .filter(|it| !it.globals)
+        .chain(possible.filter(|_| in_project.len() != 1))
+        .filter(has_sign);
+    signed
+        .clone()
+        .find(|it| !it.globals && it.modules.is_empty())
+        .or(first)
+        .or_else(|| signed.find(|it| it.globals == is_global))
+}
+
+/// Sets `$hook`. `None` when the template needs the name of the file's tests, and it has none.
+pub fn define_hook(
+    cx: &Context,
+    draft: &mut Draft,
+    runner: &'static Runner,
+    template: &str,
+) -> Option<String> {
+    let module = imported_module(cx, runner).or(runner.modules.first().map(String::as_str));
+    draft.set("module", module.unwrap_or_default());
+    if template.contains("$test") {
+        draft.set("test", test_names(cx).first()?.text());
+    }
+    Some(draft.define("hook", template))
+}
+
+/// Whether the file's tests may run at the same time.
+pub fn is_concurrent(cx: &Context) -> bool {
+    WORDS.concurrency.iter().any(|word| cx.file.spelled(word).next().is_some())
+}
+
+/// Of the after-hooks that stand right in a suite, or at the top of the file, the one that runs
+/// last, with its statement.
+pub fn last_hook<'t>(
+    cx: &Context<'t>,
+    runner: &Runner,
+    suite: Option<Function<'t>>,
+    period: Period,
+) -> Option<(Function<'t>, Span)> {
+    let is_hook = |function: &Function<'t>| {
+        let mut roles = hooks::roles(&cx.model, *function).into_iter();
+        function.function() == suite
+            && roles.any(|role| matches!(role, Role::Teardown { per, .. } if *per == period))
+    };
+    let hooks = cx.file.all_nodes().filter_map(Node::as_function).filter(is_hook);
+    let last = match runner.reversed {
+        true => hooks.min_by_key(|it| it.span()),
+        false => hooks.max_by_key(|it| it.span()),
+    }?;
+    Some((last, cx.editor.as_ref()?.statement_around(last.parent()?.span())?.span))
+}

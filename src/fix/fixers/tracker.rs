@@ -1,0 +1,86 @@
+//! Keeps a list of the file's temp paths, and removes them all when its tests have ended. This suits
+//! a wrapper, and any path that one test may leave for another.
+
+use super::runner;
+use crate::catalog::Period;
+use crate::catalog::idioms::Runner;
+use crate::diagnostic::Edit;
+use crate::fix::context::Context;
+use crate::fix::draft::Draft;
+use crate::fix::leak::{Holder, Leak, Runs};
+use crate::fix::neighbours::module_name;
+use crate::fix::proposal::Proposal;
+use crate::source::Span;
+
+pub fn propose<'t>(leak: &Leak<'_, 't>) -> Option<Proposal> {
+    let (cx, editor) = (leak.cx, leak.editor);
+    let (runner, tracker) = (runner::of(cx)?, cx.idioms.tracker.as_ref()?);
+    let has_hooks = cx.has_tests() || matches!(leak.runs, Runs::Setup(..));
+    let head = match (&runner.after_all, &runner.at_exit) {
+        _ if leak.runs == Runs::Load && runner.lists_first => return None,
+        (Some(hook), _) if has_hooks => format!("{hook}("),
+        (_, Some(at_exit)) => at_exit.clone(),
+        (Some(hook), _) if is_loaded_by_tests_alone(cx, runner) => format!("{hook}("),
+        _ => return None,
+    };
+    let first_site = cx.sites.iter().flatten().map(|site| site.node.span().start).min()?;
+    let import = editor.last_import_before(first_site);
+    let mut draft = Draft::new(cx, editor, import.map_or(editor.start_of_code(), |it| it.end));
+    let is_typed = tracker.typed_extensions.has(cx.path.rsplit('.').next()?);
+    tracker.types.iter().for_each(|(name, text)| draft.set(name, if is_typed { text } else { "" }));
+    let (list, item) = (
+        cx.free_name(&tracker.names, Span::EVERYTHING),
+        tracker.items.iter().find(|it| !draft.is_taken(it))?,
+    );
+    draft.set("list", &list);
+    draft.set("item", item);
+    draft.set("track", cx.free_name(&tracker.function_names, Span::EVERYTHING));
+    draft.set("path", item);
+    runner::define_hook(cx, &mut draft, runner, &head)?;
+    leak.define_removal(&mut draft, false, false)?;
+
+    let mut declare = |template: &str, after: Option<Span>| {
+        let code = draft.render(template, "");
+        let gap = if draft.proposal.edits.is_empty() && !draft.proposal.imports.is_empty() {
+            "\n"
+        } else {
+            ""
+        };
+        draft.edit(match after.or(import) {
+            Some(statement) => editor.insert_after(statement, &format!("\n{code}")),
+            None => Edit::insert(editor.start_of_code(), format!("{gap}{code}\n\n")),
+        });
+    };
+    let last = runner::last_hook(cx, runner, None, Period::Suite).filter(|_| !runner.reversed);
+    declare(&tracker.declare, None);
+    declare(&tracker.drain, last.map(|(_, statement)| statement));
+    if matches!(leak.holder, Holder::None) {
+        declare(&tracker.function, None);
+        draft.set("value", cx.source(leak.value));
+        let wrapped =
+            draft.render(if leak.is_pending { &tracker.wrap_promise } else { &tracker.wrap }, "");
+        draft.edit(Edit::new(leak.value.span(), wrapped));
+    } else {
+        draft.set("path", &leak.path);
+        leak.write_after(&mut draft, std::slice::from_ref(&tracker.add))?;
+    }
+    Some(draft.finish(format!("Add it to `{list}`, which is removed after the tests")))
+}
+
+/// Whether a hook at the top of this module would be registered while a test file is collected.
+fn is_loaded_by_tests_alone(cx: &Context, runner: &Runner) -> bool {
+    let name = format!("/{}", module_name(cx.path));
+    let mut importers = cx.importers().iter().filter(|it| it.text.contains(&name)).peekable();
+    let is_late = |line: &str| {
+        line.contains(&name)
+            && (line.contains("import(")
+                || (line.contains("require(") && line.starts_with([' ', '\t'])))
+    };
+    runner.isolated
+        && importers.peek().is_some()
+        && importers.all(|it| {
+            (it.has_word("it") || it.has_word("test"))
+                && it.has_word("expect")
+                && !it.text.lines().any(is_late)
+        })
+}

@@ -1,0 +1,131 @@
+//! The expression that names what is left in the temp root: a mint, or a path built by hand.
+
+use crate::catalog::idioms::Minted;
+use crate::catalog::{Role, WORDS, has};
+use crate::diagnostic::Rule;
+use crate::fix::Reason;
+use crate::fix::context::{Context, Site};
+use crate::fix::patches::Needed;
+use crate::ir::{Kind, Node};
+use crate::roots::{HOLE, is_slash};
+use crate::semantic::mints::{MintCall, mint_at};
+use crate::source::find_word;
+use crate::verdict;
+
+pub struct Entry<'t> {
+    pub node: Node<'t>,
+    pub mint: Option<(MintCall<'t>, &'static Minted)>,
+    /// `None` for a fresh name that may become either.
+    pub is_folder: Option<bool>,
+    /// Its name is the same in every run.
+    pub is_fixed: bool,
+}
+
+impl<'t> Entry<'t> {
+    pub fn at(cx: &Context<'t>, site: &Site<'t>) -> Result<Self, Reason> {
+        match mint_at(&cx.model, site.node) {
+            Some(mint) => Self::minted(cx, mint),
+            None if matches!(site.finding.identity.rule, Rule::TempRoot | Rule::TmpLiteral) => {
+                Self::hand_made(cx, site.node)
+            }
+            None => Err("`fix` does not know how to remove what this call gives"),
+        }
+    }
+
+    fn minted(cx: &Context<'t>, mint: MintCall<'t>) -> Result<Self, Reason> {
+        let model = &cx.model;
+        let names = model.names(mint.call.callee());
+        let [name] = &*names else {
+            return Err("it is called through a name that can be another function");
+        };
+        let is_inside =
+            mint.row.inside_with.iter().any(|slot| mint.argument(model, slot).node().is_some());
+        let has_callback = mint.call.arguments().any(|it| model.can_be(it, Kind::Function))
+            || mint.callback.is_some();
+        let known = cx.idioms.mints.get(name).filter(|_| !is_inside && !has_callback);
+        let minted = known.ok_or("`fix` does not know how to remove what this call gives")?;
+        if cx.is_patched(&Needed::of(names.iter())) {
+            return Err(crate::fix::fixers::MOCKED);
+        }
+        let node = *mint.call;
+        let is_folder = mint
+            .row
+            .directory
+            .or(mint.row.replaceable.map(|_| true))
+            .or_else(|| kind_made(cx, node));
+        Ok(Self { node, is_folder, is_fixed: false, mint: Some((mint, minted)) })
+    }
+
+    fn hand_made(cx: &Context<'t>, site: Node<'t>) -> Result<Self, Reason> {
+        let model = &cx.model;
+        let names = |node| {
+            let values = model.values(node);
+            let name = |value: &crate::semantic::Value| {
+                Some(value.below_root(model.roots)?.trim_end_matches(is_slash).to_owned())
+            };
+            values.iter().map(name).collect::<Option<Vec<_>>>()
+        };
+        let is_bare_root = names(site).is_some_and(|names| names.iter().all(String::is_empty));
+        let [made] = &verdict::creation::hand_made(model, site, is_bare_root)[..] else {
+            return Err("several paths are built on it, or none that `fix` can see");
+        };
+        // `join(root, name, "file")` has no expression for what lies in the root itself.
+        let mut inner = made.path.node.subexpressions().collect::<Vec<_>>().into_iter();
+        let is_child = |name: &String| {
+            name.strip_prefix(is_slash).is_some_and(|it| !it.is_empty() && !it.contains(is_slash))
+        };
+        let node = inner.find(|&it| {
+            !it.is_written() && names(it).is_some_and(|names| names.iter().all(is_child))
+        });
+        let node = node.ok_or("it also makes the folders above it, which other tests may share")?;
+        let names = names(node).unwrap_or_default();
+        let is_random =
+            WORDS.unique_makers.iter().any(|word| cx.source(node).to_lowercase().contains(word));
+        if !is_random && names.iter().any(|name| !name.contains(char::is_alphanumeric)) {
+            return Err(
+                "its name is not known, and with an empty one the removal would take the whole root",
+            );
+        }
+        let is_fixed = names.iter().any(|name| !name.contains(HOLE));
+        let is_repeated = |name: &String| find_word(cx.text.as_bytes(), &name[1..]).count() > 1;
+        // A hole that no call fills, such as the process's id, is the same for every test.
+        let is_shared = !node
+            .subexpressions()
+            .skip(1)
+            .any(|it| it.is(Kind::Call) && !has!(model.roles(it), Role::Root))
+            && cx.text.matches(cx.source(node)).count() > 1;
+        if is_shared || (is_fixed && names.iter().any(is_repeated)) {
+            return Err("another place in the file names the same path, and may rely on it");
+        }
+        Ok(Self {
+            node,
+            mint: None,
+            is_folder: Some(kind_made(cx, node).unwrap_or(true)),
+            is_fixed,
+        })
+    }
+}
+
+/// Whether the call that creates just this path makes a folder.
+fn kind_made<'t>(cx: &Context<'t>, path: Node<'t>) -> Option<bool> {
+    let model = &cx.model;
+    let is_same = |node: Node<'t>| {
+        let plain = |it: Node<'t>| {
+            std::iter::successors(Some(it), |&it| super::inside_conversion(model, it))
+                .last()
+                .unwrap_or(it)
+        };
+        plain(node) == path
+            || model.origin_nodes(plain(node)).any(|it| plain(it) == path || it == path)
+    };
+    let mut calls = cx.file.all_nodes().filter_map(Node::as_call);
+    let creator = calls.find(|&call| {
+        model.roles(call).iter().any(|role| matches!(role, Role::Creator(it) if model.argument(call, &it.path).node().is_some_and(is_same)))
+    })?;
+    Some(
+        WORDS
+            .folder_makers
+            .iter()
+            .any(|word| model.callee_name(creator).to_lowercase().contains(word)),
+    )
+}
