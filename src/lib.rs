@@ -16,6 +16,7 @@ pub mod fuzz;
 mod ir;
 mod lang;
 mod limits;
+mod modules;
 mod output;
 mod parallel;
 mod partial;

@@ -1,5 +1,6 @@
 //! What tmplint knows about each API, loaded from `queries/<language>/apis.toml`.
 
+mod guards;
 pub mod idioms;
 mod naming;
 mod rows;
@@ -51,6 +52,40 @@ pub struct Data {
     pub schemes: WordList,
     /// The member of a module that is the module again.
     pub default_member: Option<String>,
+    /// Helpers that a bundler writes into a file, which are known by their names.
+    pub generated: WordList,
+    /// A name that nothing declares may be a module, as a crate's name is.
+    pub global_modules: bool,
+    /// Every name in a file can be imported, so that says nothing of its being meant for others.
+    pub implicit_exports: bool,
+    /// Text with which a file exports all of another's names.
+    pub wildcards: WordList,
+    /// The names of the files that stand for their folder.
+    pub entry_files: WordList,
+    /// A file that exports anything has one of these words, if there are any.
+    pub export_words: WordList,
+    /// The test runner that a file is written for, by a module that it imports.
+    pub runner_modules: std::collections::BTreeMap<String, String>,
+    /// The functions that declare a test without being imported.
+    pub test_words: WordList,
+    /// The test runners under which a test's exit handlers never run.
+    pub no_exit_handlers: Vec<String>,
+    /// Teardown methods that only a base class calls.
+    pub needs_base: WordList,
+    /// Names that look like those of hooks, and that no runner calls.
+    pub never_called: WordList,
+    /// How a call that ends the process at once is written.
+    pub exit_calls: WordList,
+    /// How a guard's path is taken.
+    pub path_takers: WordList,
+    /// A guard's life ends with an indented block.
+    pub indented: bool,
+    /// Defeats that no other API is spelled like, which count in a file that names no guard.
+    pub sure_defeats: WordList,
+    /// The types of guards, each with a mint that makes one.
+    pub guard_types: FxHashMap<String, String>,
+    /// Words in a file that replaces functions with mocks.
+    pub mock_words: WordList,
     /// The keyword that declares storage which is never dropped.
     pub static_keyword: Option<String>,
     /// A mint's last argument can be a callback that receives the path.
@@ -71,6 +106,8 @@ pub struct Catalog {
     /// The parts of those names.
     site_words: FxHashSet<String>,
     modules: FxHashSet<String>,
+    /// The parts of names that are unlike those of a project's own functions.
+    api_words: FxHashSet<String>,
     keywords: OnceLock<KeywordSets>,
 }
 
@@ -80,6 +117,8 @@ struct KeywordSets {
     creators: FxHashSet<Box<[u8]>>,
     removers: FxHashSet<Box<[u8]>>,
     parents: FxHashSet<Box<[u8]>>,
+    mocks: FxHashSet<Box<[u8]>>,
+    exits: FxHashSet<Box<[u8]>>,
     /// For each first letter, a bit for each length. That rules out most names.
     shapes: [u32; 256],
 }
@@ -125,7 +164,20 @@ impl Catalog {
                 catalog.modules.extend(prefixes(name));
                 if matches!(
                     row.role,
-                    Role::Mint(_) | Role::Root | Role::RootConstant | Role::Defeat { .. }
+                    Role::Mint(_) | Role::Root | Role::Creator(_) | Role::Remover(_)
+                ) && !name.starts_with('*')
+                {
+                    catalog.api_words.extend(
+                        name.split('.').skip(1).filter(|part| part.len() > 5).map(str::to_owned),
+                    );
+                }
+                if matches!(
+                    row.role,
+                    Role::Mint(_)
+                        | Role::Root
+                        | Role::RootByKey(_)
+                        | Role::RootConstant
+                        | Role::Defeat { .. }
                 ) {
                     catalog.toward_sites.extend(prefixes(name));
                     catalog.site_words.extend(name.split('.').map(str::to_owned));
@@ -154,6 +206,29 @@ impl Catalog {
         self.modules.contains(name) || self.data.aliases.contains_key(name)
     }
 
+    /// Whether a name from one of the project's own modules may be an API that it passes on.
+    pub fn suggests_api(&self, name: &str) -> bool {
+        let last_two = name.rmatch_indices('.').nth(1).map(|(at, _)| &name[at + 1..]);
+        last_two.is_some_and(|name| self.exact.contains_key(name))
+            || name.rsplit('.').take(2).any(|part| self.api_words.contains(part))
+    }
+
+    /// Whether a name is that of a mint that can leak, of a root, or of a package that has only such.
+    pub fn is_needle_api(&self, name: &str) -> bool {
+        let is_site = |role: &Role| {
+            role.mint().map_or(matches!(role, Role::Root | Role::RootConstant), |it| {
+                it.cleanup != Cleanup::Guard
+            })
+        };
+        (self.exact.contains_key(name) && self.roles(name).any(is_site))
+            || self
+                .data
+                .api
+                .iter()
+                .flat_map(|row| &row.needles)
+                .any(|needle| needle.strip_prefix('\'') == Some(name))
+    }
+
     /// Whether what is bound to this name can lead to a finding.
     pub fn leads_to_site(&self, name: &str) -> bool {
         self.toward_sites.contains(name)
@@ -177,7 +252,7 @@ impl Catalog {
         };
         let Data { remover_members, parent_member, .. } = &self.data;
         KeywordSets {
-            creators: of_role(|role| matches!(role, Role::Creator(_)), Vec::new()),
+            creators: of_role(|role| matches!(role, Role::Creator(_) | Role::Command), Vec::new()),
             removers: of_role(
                 |role| matches!(role, Role::Remover(_)),
                 remover_members.iter().collect(),
@@ -186,19 +261,35 @@ impl Catalog {
                 |role| matches!(role, Role::Parent(_)),
                 parent_member.as_deref().into_iter().collect(),
             ),
+            exits: of_role(|role| matches!(role, Role::Exit), Vec::new()),
+            mocks: of_role(|_| false, self.data.mock_words.iter().collect()),
             shapes,
         }
     }
 
-    /// `words` are all the names in a file's code, each with its offset.
-    pub fn keywords<'a>(&self, words: impl Iterator<Item = (usize, &'a [u8])>) -> Keywords {
+    /// The words that a file must hold to create, or else to remove, anything by itself.
+    pub fn effect_words(&self, creates: bool) -> impl Iterator<Item = &[u8]> {
         let known = self.keywords.get_or_init(|| self.keyword_sets());
-        let mut found = Keywords::default();
+        if creates { &known.creators } else { &known.removers }.iter().map(|word| &**word)
+    }
+
+    /// `words` are all the names in a file's code, each with its offset.
+    pub fn keywords<'a>(
+        &self,
+        text: &str,
+        words: impl Iterator<Item = (usize, &'a [u8])>,
+    ) -> Keywords {
+        let known = self.keywords.get_or_init(|| self.keyword_sets());
+        let mut found = Keywords { text: text.into(), ..Keywords::default() };
         for (at, word) in
             words.filter(|(_, word)| known.shapes[usize::from(word[0])] & length_bit(word) != 0)
         {
             found.creators.extend(known.creators.contains(word).then_some(at));
             found.removers.extend(known.removers.contains(word).then_some(at));
+            found.exits.extend(
+                (known.exits.contains(word) && self.is_exit_at(text.as_bytes(), at)).then_some(at),
+            );
+            found.has_mocks |= known.mocks.contains(word);
             found.parents.extend(known.parents.contains(word).then_some(at));
         }
         found

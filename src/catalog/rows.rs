@@ -14,6 +14,18 @@ pub enum Slot {
 impl Slot {
     pub const FIRST: Self = Self::Argument { position: Some(0), keyword: None };
 
+    /// The same slot, in a call that has so many other arguments first.
+    pub fn shifted(&self, by: usize) -> std::borrow::Cow<'_, Self> {
+        let mut slot = std::borrow::Cow::Borrowed(self);
+        if by > 0
+            && let Self::Argument { position: Some(position), .. } | Self::Option { position, .. } =
+                slot.to_mut()
+        {
+            *position += by;
+        }
+        slot
+    }
+
     fn first() -> Self {
         Self::FIRST
     }
@@ -72,6 +84,8 @@ pub enum Role {
     },
     /// A function that returns the shared root.
     Root,
+    /// A function that returns the shared root when it is given this key.
+    RootByKey(String),
     /// The shared root as a constant.
     RootConstant,
     /// The environment as an object.
@@ -133,8 +147,9 @@ pub enum Role {
         per: Period,
         /// Only for this event.
         event: Option<String>,
-        /// It never runs in a file that imports this module.
-        not_with: Option<String>,
+        /// It is skipped once a test has failed.
+        #[serde(default)]
+        on_success: bool,
     },
     /// A method or function that is run whatever happens, because of its name.
     TeardownMethod(Period),
@@ -164,11 +179,30 @@ pub enum Role {
     Clear,
     /// Turns a collection into pairs of key and item.
     Pairs(Slot),
+    /// Turns its arguments into rows that hold an item of each, after `skip` places of its own.
+    Zip {
+        #[serde(default)]
+        skip: usize,
+    },
+    /// Runs its arguments as a shell command or a program.
+    Command,
+    /// Says whether a path exists.
+    Exists(Slot),
+    /// Fails unless its argument is true.
+    Assertion,
+    /// Looks at a function, or stands in for it, and does not call it.
+    Inspector,
+    /// Ends the process without running destructors.
+    Exit,
     /// Has a known effect, and removes nothing.
     Harmless,
 }
 
 impl Role {
+    pub fn is_harmless(&self) -> bool {
+        matches!(self, Self::Harmless | Self::Inspector | Self::Assertion | Self::Exists(_))
+    }
+
     pub fn mint(&self) -> Option<&Mint> {
         if let Self::Mint(mint) = self { Some(mint) } else { None }
     }
@@ -195,6 +229,8 @@ pub struct Mint {
     pub cleanup: Cleanup,
     /// A constant that turns the cleanup off.
     pub kept_by: Option<(Slot, bool)>,
+    /// Functions that remove what it made, where the exit handler does not.
+    pub swept_by: Vec<String>,
     /// An option without which the cleanup fails.
     pub needs: Option<Slot>,
     pub result: Shape,
@@ -300,6 +336,18 @@ pub struct Remover {
     /// The receiver's name must end in one of these, in any case.
     #[serde(default)]
     pub receivers: Vec<String>,
+    /// What it can remove, where that is not everything.
+    pub removes: Option<Removes>,
+    /// An option with which it removes everything.
+    pub recursive: Option<Slot>,
     /// It takes exactly this many arguments; a string's method of the same name takes more.
     pub arguments: Option<usize>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Removes {
+    File,
+    EmptyDirectory,
+    Directory,
 }

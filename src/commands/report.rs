@@ -26,7 +26,7 @@ pub fn run(arguments: &Arguments, terminal: &Terminal) -> Result<u8> {
     super::warn_of_unused_config(&project, terminal);
     let audit = Audit::run(
         &project,
-        &Scanner::new(&project)?,
+        &Scanner::new(&project)?.counting_callers(),
         &Selection::default(),
         Some(load_baseline(&project)?),
         None,

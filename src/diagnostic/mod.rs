@@ -46,6 +46,16 @@ impl Context {
     pub const ALL: [Self; 2] = [Self::Test, Self::Source];
 }
 
+/// The places that a site's path is handed back to, through any number of wrappers. All are counted only by
+/// `Scanner::counting_callers`.
+#[allow(dead_code)]
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Callers {
+    pub all: usize,
+    pub in_tests: usize,
+    pub leaking: usize,
+}
+
 /// A site that would be a finding, but for the configuration.
 #[derive(Debug, Clone)]
 pub struct Muted {
@@ -53,6 +63,8 @@ pub struct Muted {
     pub context: Context,
     pub verdict: Verdict,
     pub by: MutedBy,
+    #[allow(dead_code)]
+    pub callers: Callers,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -73,6 +85,7 @@ pub struct Finding {
     pub end: Position,
     pub message: String,
     pub verdict: Verdict,
+    pub callers: Callers,
     pub excerpt: Excerpt,
     /// Why the verdict is what it is, where a place in the project shows it.
     pub evidence: Option<Evidence>,

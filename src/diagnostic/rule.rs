@@ -1,4 +1,4 @@
-//! The four rules and the five verdicts, with the words that every output and `explain` use for them.
+//! The five rules and the five verdicts, with the words that every output and `explain` use for them.
 
 use crate::source::Family;
 use schemars::JsonSchema;
@@ -13,6 +13,7 @@ pub enum Rule {
     RawMint,
     TempRoot,
     TmpLiteral,
+    LeakyCall,
 }
 
 pub struct RuleText {
@@ -25,7 +26,8 @@ pub struct RuleText {
 }
 
 impl Rule {
-    pub const ALL: [Self; 4] = [Self::RawMint, Self::TempRoot, Self::TmpLiteral, Self::PlacedMint];
+    pub const ALL: [Self; 5] =
+        [Self::RawMint, Self::TempRoot, Self::TmpLiteral, Self::PlacedMint, Self::LeakyCall];
     pub const DEFAULT: [Self; 3] = [Self::RawMint, Self::TempRoot, Self::TmpLiteral];
 
     pub fn name(self) -> &'static str {
@@ -70,6 +72,18 @@ impl Rule {
                     "`/tmp/job-${id}.json`",
                     r#"Path("/") / "tmp""#,
                     r#"format!("rm -rf /var/tmp/{name}")"#,
+                ],
+            },
+            Self::LeakyCall => RuleText {
+                name: "leaky-call",
+                summary: "A call of one of the project's own functions that hands back a temp path, which the caller does not remove",
+                why: "the function leaves the removal to its caller, so each call adds an entry",
+                detail: "On only where `rules` lists it, as `init` does. A caller that hands the path on is a wrapper itself, \
+                         and no finding. Remove the path in a teardown, or have the function arrange its removal.",
+                examples: [
+                    "const dir = await createTmpDir()",
+                    "pantry = new_pantry()",
+                    "let dir = support::scratch_dir();",
                 ],
             },
             Self::PlacedMint => RuleText {
@@ -127,36 +141,38 @@ impl Verdict {
 
     pub fn meaning(self) -> &'static str {
         match self {
-            Self::Leaks => "nothing in this file removes it",
+            Self::Leaks => "nothing in the project removes it",
             Self::LeaksOnFailure => "it is removed only if nothing fails first",
-            Self::Unknown => "this file cannot tell whether it is removed",
-            Self::Cleaned => "it is removed whether or not something fails",
-            Self::NotCreated => "this file creates nothing at this path",
+            Self::Unknown => "the project's code does not show whether it is removed",
+            Self::Cleaned => "its removal is in code that runs whether or not a test fails",
+            Self::NotCreated => "nothing is seen to be created at this path",
         }
     }
 
     pub fn detail(self) -> &'static str {
         match self {
             Self::Leaks => {
-                "Handing the path to the code under test, or removing only a child of it, is no removal. Nor is what \
-                 only looks like cleanup: a mint in `beforeEach` that is removed in `afterAll`, an asynchronous \
-                 removal in an exit handler, an exit handler under `bun:test`, or a Rust guard in a `static`."
+                "Removing only a child of it, or removing it only when something fails, is no removal. Nor is what only \
+                 looks like cleanup: a mint in `beforeEach` that is removed in `afterAll`, an exit handler under Jest, \
+                 Vitest or Bun, `rm` without `recursive`, or a Rust guard in a `static`. A path that is handed back gets \
+                 the worst verdict of its callers."
             }
             Self::LeaksOnFailure => {
                 "A plain later statement removes it, and a failed assertion or an exception skips that statement. \
                  Move the removal into a `finally` or a teardown."
             }
             Self::Unknown => {
-                "The path is returned, exported or stored where other files can reach it; or it goes to unknown code \
-                 that may clean up; or it is removed only in a `catch` or under an unrelated condition."
+                "The path is handed back to callers outside the project; or it goes to code that cannot be read and may \
+                 remove or create it; or it is removed only under an unrelated condition; or following it ran into a limit."
             }
             Self::Cleaned => {
-                "A `finally`, an after-hook, a teardown, a finalizer, an exit handler or a `Drop` removes it: \
-                 directly, through a function of the same file, or through a list that one of them drains."
+                "A `finally`, an after-hook, a teardown, a finalizer, an exit handler or a `Drop` that the file's runner \
+                 runs has a removal that can work on it: directly, through the project's functions, or through a list that \
+                 one of them drains. A teardown that throws before its removal still counts."
             }
             Self::NotCreated => {
-                "The root or literal is only compared, printed, read, handed to other code, or the parent of a mint. \
-                 Once a standard call creates the path, it is judged like a mint."
+                "The root or literal is only compared, printed, read or the parent of a mint, or it is a literal that goes \
+                 to code that cannot be read. Once a call or a command creates the path, it is judged like a mint."
             }
         }
     }

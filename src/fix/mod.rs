@@ -21,6 +21,7 @@ use crate::parallel;
 use crate::scan::{self, Scanner, Whole};
 use crate::source::{Lines, decode, normalize};
 use crate::workspace::project::Project;
+use crate::workspace::walk::Selection;
 use crate::workspace::walk::SourceFile;
 use context::Context;
 use helpers::Helpers;
@@ -125,7 +126,8 @@ impl<'p> Fixer<'p> {
     pub fn offer<'f>(&self, findings: impl Iterator<Item = &'f mut Finding>) -> Result<()> {
         for finding in findings {
             let file = self.source_file(&finding.identity.path);
-            let scan = scan::scan(self.scanner, self.project, Vec::from_iter(file));
+            let files = Vec::from_iter(file);
+            let scan = scan::scan(self.scanner, self.project, &Selection::of(&files), files);
             let all = Vec::from_iter(&scan.findings);
             for cure in self.cures(finding) {
                 self.neighbours.load();

@@ -8,6 +8,7 @@ use crate::error::Result;
 use crate::scan::{self, Scan, Scanner};
 use crate::source::{decode, normalize};
 use crate::workspace::project::Project;
+use crate::workspace::walk::Selection;
 use crate::workspace::walk::SourceFile;
 use crate::{lang, parallel};
 use std::collections::BTreeMap;
@@ -226,7 +227,7 @@ pub fn settle(project: &Project, attempts: &mut [Attempt]) -> Result<()> {
                 files.push(attempt.file.clone());
             }
         }
-        let after = scan::scan(&Scanner::new(&edited)?, &edited, files);
+        let after = scan::scan(&Scanner::new(&edited)?, &edited, &Selection::of(&files), files);
         for (attempt, text) in open.into_iter().zip(tries) {
             let is_checked = after.unchecked.iter().all(|it| it.path != attempt.file.path);
             attempt.judge((text.is_some() && is_checked).then_some(&after));

@@ -3,14 +3,15 @@
 use super::{Event, Flow, Frame, Purpose, Stepper, diversions};
 use crate::catalog::{Role, Slot, has};
 use crate::ir::{Call, Function, Kind, Node};
-use crate::semantic::Step;
+use crate::semantic::hooks::is_constructor;
+use crate::semantic::{Sought, Source, Step};
 
 impl<'t> Stepper<'_, 't> {
     pub(super) fn leave_function(&mut self, returned: Node<'t>, flow: &Flow<'t>) {
         let Some(function) = returned.function() else { return self.emit(Event::Escape(returned)) };
         let mut flow = flow.clone();
         if let Some(frame) = flow.frames.pop_if(|frame| frame.function == function) {
-            return self.next((!frame.handed_over).then(|| flow.to(frame.site)));
+            return self.next((!frame.handed_over).then(|| flow.back_at(frame.site)));
         }
         let runner = function.parent().and_then(|call| {
             self.model.roles(call).iter().find_map(|role| match role {
@@ -43,7 +44,7 @@ impl<'t> Stepper<'_, 't> {
         if let Some(argument) = argument {
             understood |= self.enter_callee(call, argument, flow);
             if !understood && flow.removal.is_none() {
-                self.enter_earlier_argument(call, argument, flow);
+                self.enter_earlier_argument(call, argument, flow, |site| model.functions(site));
             }
         }
         // `retry(rmSync, dir)` removes it, though all that `retry` shows is a parameter being called.
@@ -84,15 +85,21 @@ impl<'t> Stepper<'_, 't> {
                 let item = result().through(Step::Item);
                 self.next(item.map(|item| item.inside(Step::Position(1)).inside(Step::Item)))
             }
+            Role::Zip { skip } if is_argument => {
+                let column = Step::Position(skip + flow.node.position() - 1);
+                self.next(
+                    result().through(Step::Item).map(|item| item.inside(column).inside(Step::Item)),
+                )
+            }
             Role::Insert if is_argument => return self.insert(call, Some(flow.clone())),
             Role::Extend if is_argument => return self.insert(call, flow.through(Step::Item)),
             Role::Runner { given: Some(slot), each } if is(slot) => {
-                return self.enter_callbacks(call, flow, *each);
+                return self.enter_callbacks(call, flow, *each, |site| model.functions(site));
             }
             Role::Pipe if !is_argument => {
                 let stages = call.arguments().filter_map(Node::as_call);
                 for stage in stages.filter(|&stage| has!(model.roles(stage), Role::Runner { .. })) {
-                    self.enter_callbacks(stage, flow, false);
+                    self.enter_callbacks(stage, flow, false, |site| model.functions(site));
                 }
             }
             _ => {}
@@ -105,7 +112,18 @@ impl<'t> Stepper<'_, 't> {
         // Neither `this.add(…)` nor `let guard = EnvGuard::set(…)` adds to a collection.
         let name = receiver.text();
         let is_type = name.starts_with(char::is_uppercase) && name.contains(char::is_lowercase);
-        if receiver.is(Kind::This) || (is_type && call.assigned_by().is_some()) {
+        let is_module = || {
+            self.model
+                .origins(receiver)
+                .iter()
+                .any(|it| matches!(it.source, Source::Module(_)) && it.path.len() < 2)
+                && !self
+                    .model
+                    .defining_nodes(receiver, Sought::Anything)
+                    .iter()
+                    .any(|it| !it.is(Kind::Class))
+        };
+        if receiver.is(Kind::This) || is_module() || (is_type && call.assigned_by().is_some()) {
             return false;
         }
         let skipped_by = diversions::branch_that_skips(self.model, call, &item);
@@ -122,21 +140,45 @@ impl<'t> Stepper<'_, 't> {
         let classes = self.model.origin_nodes(call.callee()).filter_map(Node::as_class);
         let mut functions = self.model.functions(call.callee());
         functions.extend(classes.filter_map(|class| class.method(constructor?)));
-        for &function in &functions {
+        self.enter_functions(&functions, call, argument, flow)
+    }
+
+    pub(super) fn enter_functions(
+        &mut self,
+        functions: &[Function<'t>],
+        call: Call<'t>,
+        argument: Node<'t>,
+        flow: &Flow<'t>,
+    ) -> bool {
+        for &function in functions {
+            let mut flow = flow.clone();
+            let is_on_other = call.receiver().is_some_and(|receiver| !receiver.is(Kind::This));
+            if function.class().is_some() && (is_on_other || is_constructor(self.model, function)) {
+                flow.instances.push((call, flow.frames.clone()));
+            }
             let frame = Frame { function, site: *call, handed_over: false };
-            self.enter_function(frame, function.parameter_for(argument, 0), flow);
+            self.enter_function(frame, function.parameter_for(argument, 0), &flow);
         }
         !functions.is_empty()
     }
 
     /// `addCleanup(remove, path)` calls an earlier argument with the later ones.
-    fn enter_earlier_argument(&mut self, call: Call<'t>, argument: Node<'t>, flow: &Flow<'t>) {
+    pub(super) fn enter_earlier_argument(
+        &mut self,
+        call: Call<'t>,
+        argument: Node<'t>,
+        flow: &Flow<'t>,
+        functions: impl Fn(Node<'t>) -> Vec<Function<'t>>,
+    ) -> bool {
+        let mut entered = false;
         for (index, site) in call.leading_arguments().take_while(|&it| it != argument).enumerate() {
-            for function in self.model.functions(site) {
+            for function in functions(site) {
                 let frame = Frame { function, site, handed_over: true };
                 self.enter_function(frame, function.parameter_for(argument, index + 1), flow);
+                entered = true;
             }
         }
+        entered
     }
 
     fn enter_function(&mut self, frame: Frame<'t>, parameter: Option<Node<'t>>, flow: &Flow<'t>) {
@@ -155,12 +197,18 @@ impl<'t> Stepper<'_, 't> {
     }
 
     /// Gives the value, or each of its items, to a call's callbacks. Returns whether all can be read.
-    fn enter_callbacks(&mut self, call: Call<'t>, flow: &Flow<'t>, each: bool) -> bool {
+    pub(super) fn enter_callbacks(
+        &mut self,
+        call: Call<'t>,
+        flow: &Flow<'t>,
+        each: bool,
+        functions: impl Fn(Node<'t>) -> Vec<Function<'t>>,
+    ) -> bool {
         let model = self.model;
         let given = flow.through(Step::Item).filter(|_| each).unwrap_or_else(|| flow.clone());
         let mut all_read = true;
         for site in call.arguments().filter(|&argument| argument != flow.node) {
-            let functions = model.functions(site);
+            let functions = functions(site);
             let keeps = has!(
                 model.roles_of(site),
                 Role::Converter(_) | Role::Wrapper(_) | Role::Defeat { .. }
@@ -186,9 +234,14 @@ impl<'t> Stepper<'_, 't> {
 fn is_worth_entering(function: Function, flow: &Flow) -> bool {
     let keywords = &function.file().keywords;
     match flow.purpose {
+        Purpose::Use => true,
         Purpose::Creation => keywords.creates_in(function.span()),
         // What is done to something inside the path removes nothing, short of taking its parent.
-        Purpose::Any => flow.depth <= 0 || (flow.depth == 1 && !keywords.parents.is_empty()),
+        Purpose::Any => {
+            flow.depth <= 0
+                || flow.is_only_trace
+                || (flow.depth == 1 && !keywords.parents.is_empty())
+        }
     }
 }
 

@@ -60,6 +60,11 @@ impl<'t> Stepper<'_, 't> {
             }
             Kind::PathJoin if flow.is_path() => self.next(self.joined_onto(whole, flow)),
             Kind::Return => self.leave_function(whole, flow),
+            // A fixture or a context manager hands over what it yields.
+            Kind::Yield if whole.function().is_some_and(|it| it.decorators().len() > 0) => {
+                self.leave_function(whole, flow)
+            }
+            Kind::Export if flow.node.is(Kind::Name) => {}
             Kind::Yield | Kind::Export => self.emit(Event::Escape(whole)),
             _ => self.emit(Event::Other(whole)),
         }

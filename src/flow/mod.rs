@@ -12,8 +12,9 @@ mod worklist;
 
 pub use worklist::Worklist;
 
+use crate::catalog::{Role, has};
 use crate::ir::{Call, Function, Node};
-use crate::semantic::{Model, Step, limits};
+use crate::semantic::{Model, Sought, Step, limits};
 
 /// A value at one expression.
 #[derive(Clone)]
@@ -38,11 +39,23 @@ pub struct Flow<'t> {
     /// A branch or an assignment because of which another value may be here instead.
     pub diverted_by: Option<Node<'t>>,
     pub purpose: Purpose,
+    /// The call through which it was followed into code that only borrows it.
+    pub lent_to: Option<Call<'t>>,
+    /// The calls of constructors and methods that it went into, each with the frames at that call.
+    pub instances: Vec<(Call<'t>, Vec<Frame<'t>>)>,
+    /// The value is a command, of which this expression is the path.
+    pub command: Option<Node<'t>>,
+    /// That the value holds the path is only a guess.
+    pub is_guessed: bool,
+    /// It is a path inside the followed one, and no variable holds the outer path here.
+    pub is_only_trace: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Purpose {
     Any,
+    /// To see whether a path in the root is created, or goes out of sight.
+    Use,
     /// Only to see whether the path is created. Most literals are test data, and following those
     /// into every object and function would cost much and find little.
     Creation,
@@ -61,13 +74,24 @@ pub struct Removal<'t> {
     pub at: Node<'t>,
     pub asynchronous: bool,
     pub conditional: bool,
+    /// It runs only in a `catch`.
+    pub on_failure: bool,
+    /// Why it cannot work on what is there.
+    pub futile: Option<&'static str>,
     /// It is unknown code, which may or may not remove anything.
     pub doubtful: bool,
 }
 
 impl<'t> Removal<'t> {
     pub fn at(at: impl Into<Node<'t>>) -> Self {
-        Self { at: at.into(), asynchronous: false, conditional: false, doubtful: false }
+        Self {
+            at: at.into(),
+            asynchronous: false,
+            conditional: false,
+            on_failure: false,
+            futile: None,
+            doubtful: false,
+        }
     }
 }
 
@@ -84,6 +108,11 @@ pub enum Event<'t> {
     Return(Function<'t>),
     /// Code that is out of sight can reach it from here.
     Escape(Node<'t>),
+    /// It is put into a field, or a variable of the whole file. The flow is at that holder.
+    Shared {
+        flow: Flow<'t>,
+        is_public: bool,
+    },
     /// It is stored in an environment variable.
     Environment(Option<&'t str>),
     Tested(Node<'t>),
@@ -104,6 +133,11 @@ impl<'t> Flow<'t> {
             shared_by: None,
             diverted_by: None,
             purpose: Purpose::Any,
+            lent_to: None,
+            instances: Vec::new(),
+            command: None,
+            is_guessed: false,
+            is_only_trace: false,
         }
     }
 
@@ -122,7 +156,8 @@ impl<'t> Flow<'t> {
 
     /// The path so many levels further down, or up.
     fn deeper(self, levels: i32) -> Self {
-        Self { depth: (self.depth + levels).clamp(-limits::LEVELS, limits::LEVELS), ..self }
+        let depth = (self.depth + levels).clamp(-limits::LEVELS, limits::LEVELS);
+        Self { depth, is_only_trace: self.is_only_trace || self.holders.is_empty(), ..self }
     }
 
     pub fn inside(mut self, step: Step<'t>) -> Self {
@@ -131,12 +166,20 @@ impl<'t> Flow<'t> {
     }
 
     /// The flow after a step into the value, if that step leads to what is followed.
-    fn through(&self, step: Step<'t>) -> Option<Self> {
+    pub fn through(&self, step: Step<'t>) -> Option<Self> {
         let (&outer, inner) = self.shape.split_last()?;
         let fits = outer == step
             || step == Step::Item
             || (outer == Step::Item && matches!(step, Step::Position(_)));
         fits.then(|| Self { shape: inner.to_vec(), ..self.clone() })
+    }
+
+    /// The flow back at a call that it went into.
+    fn back_at(&self, site: Node<'t>) -> Self {
+        let mut flow = self.to(site);
+        flow.lent_to.take_if(|call| **call == site);
+        flow.instances.pop_if(|(call, _)| **call == site);
+        flow
     }
 
     pub fn is_path(&self) -> bool {
@@ -149,6 +192,34 @@ pub fn step<'t>(model: &Model<'t>, from: &Flow<'t>) -> Vec<Event<'t>> {
     let mut step = Stepper { model, events: Vec::new() };
     step.leave(from);
     step.events
+}
+
+/// What happens to an argument inside a callee that `step` did not enter, because finding it can take other files.
+/// `None` if the callee cannot be read.
+pub fn enter<'t>(
+    model: &Model<'t>,
+    call: Call<'t>,
+    argument: Option<Node<'t>>,
+    from: &Flow<'t>,
+    sought: Sought,
+) -> Option<Vec<Event<'t>>> {
+    let mut step = Stepper { model, events: Vec::new() };
+    let lent = Flow { lent_to: from.lent_to.or(Some(call)), ..from.clone() };
+    let defined = |site| {
+        model.defining_nodes(site, sought).into_iter().filter_map(Node::as_function).collect()
+    };
+    let runs_arguments =
+        has!(model.roles(call), Role::Teardown { .. } | Role::Runner { .. } | Role::Partial { .. });
+    let is_read = match (argument, runs_arguments) {
+        (Some(argument), true) => step.enter_earlier_argument(call, argument, &lent, defined),
+        (Some(argument), false) => {
+            step.enter_functions(&model.callees(call, sought), call, argument, &lent)
+        }
+        // `dirs.forEach(remove)`
+        (None, true) => step.enter_callbacks(call, &lent, true, defined),
+        (None, false) => false,
+    };
+    is_read.then_some(step.events)
 }
 
 /// Collects the events of one step. `expressions` calls `calls`, and both call `stores`.

@@ -3,16 +3,15 @@
 use super::{Event, Flow, Purpose, Removal, Stepper, diversions, subclasses};
 use crate::catalog::{Role, TEMP_VARIABLES, WordList, has};
 use crate::ir::{Access, Function, Kind, Need, Node, Variable};
-use crate::semantic::{Step, hooks};
+use crate::semantic::{Sought, Source, Step, hooks};
+use crate::source::Span;
 
 impl<'t> Stepper<'_, 't> {
     /// Assigns the value to a target or a pattern.
     pub(super) fn bind(&mut self, target: Node<'t>, flow: Flow<'t>) {
         match target.kind() {
             Kind::Name | Kind::Member if target.variable().is_some() => {
-                if self.is_public(target) {
-                    self.emit(Event::Escape(target));
-                }
+                self.share(target, &flow);
                 self.reach_reads(target, flow);
             }
             Kind::List | Kind::Object => {
@@ -114,8 +113,10 @@ impl<'t> Stepper<'_, 't> {
             let is_literal = |node: Node| !node.is(Kind::Name);
             let is_own =
                 model.origins(object).iter().all(|origin| origin.node().is_some_and(is_literal));
-            if !(is_own || object.is(Kind::Member)) || self.is_public(object) {
-                self.emit(Event::Escape(object));
+            if is_own || object.is(Kind::Member) {
+                self.share(object, &flow);
+            } else {
+                self.store_in_imported(object, &flow);
             }
             self.reach_reads(object, flow);
         } else if let Some(access) = object.as_access() {
@@ -125,6 +126,23 @@ impl<'t> Stepper<'_, 't> {
         } else {
             self.emit(Event::Escape(object));
         }
+    }
+
+    /// A list that another file exports is read there. Any other object is out of sight.
+    fn store_in_imported(&mut self, object: Node<'t>, flow: &Flow<'t>) {
+        let is_imported =
+            self.model.origins(object).iter().all(|it| matches!(it.source, Source::Module(_)));
+        let defined = if is_imported {
+            self.model.defining_nodes(object, Sought::Anything)
+        } else {
+            Vec::new()
+        };
+        let holders: Vec<_> =
+            defined.into_iter().filter_map(|value| Some(value.assigned_by()?.target())).collect();
+        if holders.is_empty() {
+            self.emit(Event::Escape(object));
+        }
+        holders.into_iter().for_each(|holder| self.bind(holder, flow.clone()));
     }
 
     /// The value goes on to where the file reads a variable of its own back.
@@ -140,6 +158,28 @@ impl<'t> Stepper<'_, 't> {
                 !read.is_written() && has!(self.model.roles_of(read.object()), Role::Environment)
             });
             self.next(read.map(|read| flow.to(read)));
+        }
+    }
+
+    /// A field goes with its object, and a variable of the whole file with its module.
+    fn share(&mut self, holder: Node<'t>, flow: &Flow<'t>) {
+        let Some(variable) = holder.variable() else { return };
+        match flow.instances.last().filter(|_| variable.is_field()) {
+            Some((call, frames)) => {
+                let held = Flow { frames: frames.clone(), ..flow.back_at(**call) }
+                    .inside(Step::Key(holder.text()));
+                match call.receiver().filter(|it| {
+                    !call.constructs()
+                        && self.model.catalog.data.constructor.is_some()
+                        && it.variable().is_some()
+                }) {
+                    Some(receiver) => self.store(receiver, Flow { shared_by: None, ..held }),
+                    None => self.next(Flow { shared_by: None, ..held }),
+                }
+            }
+            None if variable.is_exported() || variable.scope() == Span::EVERYTHING => self
+                .emit(Event::Shared { flow: flow.to(holder), is_public: self.is_public(holder) }),
+            None => {}
         }
     }
 
@@ -165,10 +205,11 @@ fn is_worth_holding(holder: Node, variable: Variable, flow: &Flow) -> bool {
         (Purpose::Creation, nesting) => {
             nesting == 0 || (nesting == 1 && keywords.creates_in(variable.scope()))
         }
+        (Purpose::Use, _) => true,
         (Purpose::Any, _) => {
             flow.depth <= 0
                 || flow.removal.is_some()
-                || flow.holders.is_empty()
+                || flow.is_only_trace
                 || !keywords.parents.is_empty()
         }
     }

@@ -41,8 +41,9 @@ impl<'m, 't, Note> Worklist<'m, 't, Note> {
             shared_by: flow.shared_by,
             is_diverted: flow.diverted_by.is_some(),
         };
-        let nesting = flow.shape.len().max(flow.frames.len());
-        if self.model.is_within(nesting, limits::NESTING) && self.seen.insert(visit()) {
+        let is_within = self.model.is_within(flow.shape.len(), limits::NESTING)
+            && self.model.is_within(flow.frames.len(), limits::CALLS);
+        if is_within && self.seen.insert(visit()) {
             self.pending.push_back((flow, note));
         }
     }

@@ -9,6 +9,11 @@ pub struct Keywords {
     pub creators: Vec<usize>,
     pub removers: Vec<usize>,
     pub parents: Vec<usize>,
+    /// Calls that may end the process at once.
+    pub exits: Vec<usize>,
+    pub has_mocks: bool,
+    /// The text that they are offsets in.
+    pub text: std::sync::Arc<str>,
 }
 
 impl Keywords {

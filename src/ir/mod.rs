@@ -1,7 +1,6 @@
 //! The small tree that every front end lowers to: nodes with parents and spans, and names linked to bindings.
 
 mod builder;
-#[allow(dead_code)]
 pub mod exports;
 mod keywords;
 mod query;
@@ -10,9 +9,9 @@ mod view;
 
 pub use builder::{Builder, Declare, ScopeId, ScopeKind};
 pub use keywords::Keywords;
-pub use query::{File, Jump, Need, Variable};
+pub use query::{Exported, File, Jump, Need, Variable};
 pub use titles::{TitleKind, Titled};
-pub use view::{Access, Branch, Call, Class, Function, Node, Nodes, Usage};
+pub use view::{Access, Branch, Call, Class, Function, Location, Node, Nodes, Usage};
 
 use crate::source::Span;
 use titles::Title;
@@ -60,7 +59,7 @@ pub enum Kind {
     Patterns,
     /// `[target, value]`. Imports and declarations are assignments too; inside a pattern it gives a default.
     Assign,
-    /// `[target, value]` that is disposed of when its block ends.
+    /// `[target, value, block?]` that is disposed of when its block ends. That block is a leaf with its span.
     Using,
     /// `[parameters, body, decorators…]`; the text is its own name, if it has one.
     Function,
@@ -116,6 +115,8 @@ pub struct NodeData {
 #[derive(Debug, Default)]
 pub struct Binding {
     pub name: Box<str>,
+    /// The words in its declared type, with spaces between, where a front end keeps them.
+    pub type_words: Box<str>,
     /// Where the name is visible.
     pub scope: Span,
     /// Other files can reach it.
@@ -154,7 +155,7 @@ pub enum Question<'t> {
     Declarations(&'t str, usize),
     /// The same for a name that seems to have none; if that is so, every assignment to it.
     Undeclared(&'t str, usize),
-    /// The value that `ELIDED` stands for at the offset.
+    /// The statement at the offset, such as the value that `ELIDED` stands for there.
     Elided(usize),
     /// Every assignment to the name in the span.
     Writes(&'t str, Span),

@@ -3,17 +3,18 @@
 //! A tree may be parsed from part of a file. Each query here records what its answer depends on, so that the partial
 //! parser can supply what was missing. The analysis holds only views, and so cannot look without recording.
 
+use super::exports::{DEFAULT, Export};
 use super::{Binding, BindingId, Class, ELIDED, Function, Kind, Node, NodeId, Nodes, Tree};
 use super::{Branch, Keywords, Question};
 use crate::source::Span;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use std::hash::{BuildHasher, Hash, Hasher};
-use std::sync::{Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 /// A lowered file, as the analysis sees it.
 pub struct File {
     pub(super) tree: Tree,
-    pub path: String,
+    pub path: Arc<str>,
     /// Of the whole text, even when the tree is of a part.
     pub keywords: Keywords,
     /// `None` when the tree is of the whole file.
@@ -44,6 +45,18 @@ pub enum Jump {
     Continue,
 }
 
+/// What another file gets by one name.
+#[derive(Clone, Copy)]
+pub enum Exported<'t> {
+    Variable(Variable<'t>),
+    Value(Node<'t>),
+    /// Another module's export, or without a name the module itself.
+    Import {
+        specifier: &'t str,
+        name: Option<&'t str>,
+    },
+}
+
 #[derive(PartialEq, Eq, Hash)]
 enum Entry {
     Name(NodeId),
@@ -51,6 +64,8 @@ enum Entry {
     Reads(BindingId),
     Mentions(Box<str>, Span),
     Members(Box<str>),
+    Export(Box<str>),
+    At(usize),
     Everything,
 }
 
@@ -63,7 +78,7 @@ struct Log {
 impl File {
     pub fn whole(path: &str, tree: Tree, keywords: Keywords) -> Self {
         let (by_text, exits) = Default::default();
-        Self { tree, path: path.to_owned(), keywords, log: None, by_text, exits }
+        Self { tree, path: path.into(), keywords, log: None, by_text, exits }
     }
 
     pub fn partial(path: &str, tree: Tree, keywords: Keywords) -> Self {
@@ -129,6 +144,37 @@ impl File {
         })
     }
 
+    /// The same, for offsets whose statements may not be parsed yet.
+    pub fn nodes_kept_at<'t>(
+        &'t self,
+        offsets: &[usize],
+    ) -> impl Iterator<Item = Node<'t>> + use<'t> {
+        offsets.iter().for_each(|&at| self.record(Need::Always, || Entry::At(at)));
+        Vec::from_iter(self.nodes_at(offsets).take(if offsets.is_empty() { 0 } else { usize::MAX }))
+            .into_iter()
+    }
+
+    pub fn text(&self) -> &str {
+        &self.keywords.text
+    }
+
+    /// The innermost function around an offset in a statement that is parsed.
+    pub fn function_at(&self, offset: usize) -> Option<Function<'_>> {
+        self.tree
+            .ids()
+            .filter_map(|id| self.node(id).as_function())
+            .find(|it| it.span().holds(offset))
+    }
+
+    /// The strings that hold this text.
+    pub fn strings_with<'t>(&'t self, text: &str) -> impl Iterator<Item = Node<'t>> {
+        self.record(Need::Always, || Entry::Mentions(text.into(), Span::EVERYTHING));
+        self.tree
+            .ids()
+            .map(|id| self.node(id))
+            .filter(move |node| node.string().is_some_and(|it| it.contains(text)))
+    }
+
     fn with_text<'t>(&'t self, text: &'t str) -> impl Iterator<Item = Node<'t>> {
         let index = self.by_text.get_or_init(|| {
             let named = self.tree.ids().filter(|&id| !self.tree[id].text.is_empty());
@@ -153,6 +199,52 @@ impl File {
     pub fn members<'t>(&'t self, name: &'t str, need: Need) -> impl Iterator<Item = Node<'t>> {
         self.record(need, || Entry::Members(name.into()));
         self.with_text(name).filter(|node| matches!(node.kind(), Kind::Member | Kind::Text))
+    }
+
+    fn exported<'t>(&'t self, export: &'t Export) -> Exported<'t> {
+        match export {
+            &Export::Variable(id) => Exported::Variable(Variable { file: self, id }),
+            &Export::Value(id) => Exported::Value(self.node(id)),
+            Export::Import { specifier, name } => {
+                Exported::Import { specifier, name: name.as_deref() }
+            }
+        }
+    }
+
+    /// What these members of the module may be, each with how many of them it accounts for.
+    pub fn export<'t>(
+        &'t self,
+        members: &[&str],
+    ) -> impl Iterator<Item = (Exported<'t>, usize)> + use<'t> {
+        for &name in if members.is_empty() { &[DEFAULT] } else { members } {
+            self.record(Need::Always, || Entry::Export(name.into()));
+        }
+        self.tree.export(members).map(|(export, used)| (self.exported(export), used))
+    }
+
+    /// The exports in the statements that are parsed, which hold all that name a needle or a node at hand.
+    pub fn exports(&self) -> impl Iterator<Item = (&str, Exported<'_>)> {
+        self.tree.exports().map(|(name, export)| (name, self.exported(export)))
+    }
+
+    /// The exports that are this value, or this variable.
+    pub fn exports_of<'t>(
+        &'t self,
+        value: Node<'t>,
+        variable: Option<Variable<'t>>,
+    ) -> impl Iterator<Item = (&'t str, Exported<'t>)> {
+        if let Some(variable) =
+            variable.filter(|it| it.scope() == Span::EVERYTHING && !it.is_field())
+        {
+            self.record(Need::UntilSettled, || Entry::Export(variable.data().name.clone()));
+        }
+        self.exports().filter(move |&(_, export)| match export {
+            Exported::Variable(exported) => Some(exported) == variable,
+            Exported::Value(node) => {
+                node == value || variable.is_some_and(|it| node.data().binding == Some(it.id))
+            }
+            Exported::Import { .. } => false,
+        })
     }
 
     fn exits(&self) -> &FxHashMap<(NodeId, Jump), Vec<NodeId>> {
@@ -197,6 +289,8 @@ impl Entry {
             Self::Reads(id) => Question::Mentions(&tree[id].name, tree[id].scope),
             Self::Mentions(ref word, span) => Question::Mentions(word, span),
             Self::Members(ref name) => Question::Members(name),
+            Self::At(offset) => Question::Elided(offset),
+            Self::Export(ref name) => Question::Export(name),
             Self::Everything => Question::Everything,
         }
     }
@@ -221,6 +315,15 @@ impl<'t> Node<'t> {
         let name = self.as_assignment()?.target();
         let is_static = self.file.tree[name.data().binding?].is_static;
         (is_static && self.span().start < name.span().start).then_some(name)
+    }
+
+    /// Whether it stands in `export { name }`, `module.exports = { name }` or the like.
+    pub fn is_exported_value(self) -> bool {
+        self.parent().is_some_and(|parent| parent.is(Kind::Export))
+            || self
+                .file
+                .exports()
+                .any(|(_, export)| matches!(export, Exported::Value(node) if node == self))
     }
 
     /// The modules whose every name is imported where it stands.
@@ -382,6 +485,27 @@ impl<'t> Variable<'t> {
     pub fn reads(self, need: Need) -> impl Nodes<'t> {
         self.file.record(need, || Entry::Reads(self.id));
         self.file.nodes(&self.data().reads)
+    }
+
+    /// The reads after which the text is as `wanted`. It parses less than all the reads take.
+    pub fn reads_before_text(self, wanted: impl Fn(&str) -> bool) -> Vec<Node<'t>> {
+        let (name, text, scope) = (&self.data().name, self.file.text(), self.scope());
+        let code = Span::new(scope.start, scope.end.min(text.len())).of(text);
+        let ends =
+            crate::source::find_word(code.as_bytes(), name).map(|at| scope.start + at + name.len());
+        let ends: Vec<_> = ends.filter(|&end| wanted(&text[end..])).collect();
+        ends.iter().for_each(|&end| self.file.record(Need::Always, || Entry::At(end - 1)));
+        let reads = self.file.nodes(if ends.is_empty() { &[] } else { &self.data().reads });
+        reads
+            .filter(|read| {
+                ends.binary_search(&read.span().end).is_ok() && read.variable().is_some()
+            })
+            .collect()
+    }
+
+    /// The words in its declared type.
+    pub fn type_words(self) -> impl Iterator<Item = &'t str> {
+        self.data().type_words.split(' ')
     }
 
     /// The reads, and then the writes, that start in the span.

@@ -4,6 +4,14 @@
 use super::{File, Kind, NodeData, NodeId};
 use crate::source::Span;
 use std::hash::{Hash, Hasher};
+use std::sync::Arc;
+
+/// A place in any file. Unlike a node, it outlives its tree.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct Location {
+    pub path: Arc<str>,
+    pub span: Span,
+}
 
 /// A node of one file.
 #[derive(Clone, Copy)]
@@ -129,8 +137,36 @@ impl<'t> Node<'t> {
         self.data().span
     }
 
+    pub fn location(self) -> Location {
+        Location { path: Arc::clone(&self.file.path), span: self.span() }
+    }
+
+    /// Two parses of one file agree on this.
+    pub fn starts_at(self, location: &Location) -> bool {
+        self.span().start == location.span.start && self.file.path == location.path
+    }
+
     pub fn text(self) -> &'t str {
         &self.data().text
+    }
+
+    /// As it is written in the file.
+    pub fn source(self) -> &'t str {
+        self.span().of(self.file.text())
+    }
+
+    /// A string's constant parts, with a hole for each other.
+    pub fn written_text(self) -> String {
+        let part = |part: Self| part.string().map_or(crate::roots::HOLE.into(), str::to_owned);
+        if self.is(Kind::Concat) { self.parts().map(part).collect() } else { part(self) }
+    }
+
+    /// Whether a reference to it is taken, which leaves it where it is.
+    pub fn is_borrowed(self) -> bool {
+        self.file
+            .text()
+            .get(..self.span().start)
+            .is_some_and(|before| before.trim_end_matches("mut ").ends_with('&'))
     }
 
     /// A constant string's value.
@@ -291,6 +327,11 @@ impl<'t> Access<'t> {
 }
 
 impl<'t> Assignment<'t> {
+    /// The statement at whose end the value is disposed of, where that is not the block around it.
+    pub fn block(self) -> Option<Span> {
+        self.child(2).map(Node::span)
+    }
+
     pub fn target(self) -> Node<'t> {
         self.required(0)
     }
@@ -341,6 +382,14 @@ impl<'t> Call<'t> {
 }
 
 impl<'t> Class<'t> {
+    /// The names in its heading: those of its bases, and of its decorators.
+    pub fn heritage(self) -> impl Iterator<Item = Node<'t>> {
+        let parts = self.children().map(|part| {
+            part.as_access().filter(|it| it.is(Kind::Index)).map_or(part, Access::object)
+        });
+        parts.filter(|part| matches!(part.kind(), Kind::Name | Kind::Member))
+    }
+
     /// The target that names it.
     pub fn name(self) -> Option<Node<'t>> {
         self.assigned_by().map(Assignment::target)

@@ -10,7 +10,6 @@ mod layout;
 pub mod lexer;
 mod lowering;
 mod python;
-#[allow(dead_code)]
 mod resolver;
 mod reuse;
 mod rust;
@@ -18,7 +17,6 @@ pub mod split;
 pub mod unescape;
 
 pub use grammar::use_fast_allocator;
-#[allow(unused_imports)]
 pub use resolver::Resolver;
 pub use reuse::LastRound;
 

@@ -116,7 +116,7 @@ impl<'a> Report<'a> {
         })
     }
 
-    fn by_rule(&self) -> [(&'static str, usize); 4] {
+    fn by_rule(&self) -> [(&'static str, usize); Rule::ALL.len()] {
         Rule::ALL.map(|rule| {
             (
                 rule.name(),

@@ -181,7 +181,8 @@ impl Audit {
             notes.extend(controls::of_team(scanner, project, &all));
             Ok(notes)
         };
-        let (proof, mut scan) = rayon::join(prove, || scan::scan(scanner, project, files));
+        let (proof, mut scan) =
+            rayon::join(prove, || scan::scan(scanner, project, selection, files));
         let mut blind = if given_a_source {
             guards::something_was_checked(project, &scan, &controls, is_whole, &listing.untracked)
         } else {

@@ -45,6 +45,7 @@ fn is_promising<'t>(model: &Model<'t>, node: Node<'t>) -> bool {
             || model.catalog.is_site_word(text)
     };
     model.names(node).iter().any(|name| model.catalog.leads_to_site(name))
+        || node.string().is_some_and(crate::verdict::mints_in_shell)
         || model.own_mint(node).is_some()
         || model.constant_text(node).is_some_and(is_piece)
 }

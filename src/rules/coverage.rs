@@ -3,7 +3,6 @@
 use crate::catalog::{Catalog, Data, Role};
 use crate::diagnostic::{Rule, Verdict};
 use crate::ir::File;
-use crate::lang::{self, lexer};
 use crate::roots::Roots;
 use crate::semantic::{Model, Settings};
 use crate::source::{Dialect, Family, Span};
@@ -18,8 +17,7 @@ fn fixtures(family: Family) -> Vec<File> {
     sources
         .map(|(dialect, path)| {
             let text = std::fs::read_to_string(path).unwrap();
-            let keywords = Catalog::of(family).keywords(lexer::lex(dialect, &text).words());
-            File::whole("fixture", lang::parse(dialect, &text, &[]).unwrap().tree, keywords)
+            crate::modules::whole_file("fixture", dialect, &text, &[]).unwrap().0
         })
         .collect()
 }
@@ -28,7 +26,7 @@ fn sites(catalog: &Catalog, file: &File) -> Vec<(Span, Rule, Verdict)> {
     let roots = Roots::new(&[]);
     let model =
         Model::new(Settings { catalog, roots: &roots, own_mints: &[], through_callers: false });
-    let sites = super::sites(&model, file, None).unwrap();
+    let sites = super::check(&model, file, None, Some(super::Effort::EVERY_LEAK)).unwrap().sites;
     sites.into_iter().map(|site| (site.span, site.rule, site.verdict)).collect()
 }
 

@@ -9,7 +9,8 @@ use crate::roots::{HOLE, is_slash};
 use crate::semantic::mints::{MintCall, Place, mint_at};
 use crate::semantic::{Given, Model, Value};
 use crate::source::Span;
-use crate::verdict::creation::{first_push_onto, hand_made};
+use crate::verdict::Thoroughness;
+use crate::verdict::creation::{Start, first_push_onto, hand_made};
 
 /// Self-cleaning mints are among them.
 pub fn entry_names<'t>(
@@ -31,7 +32,7 @@ pub fn entry_names<'t>(
     for mint in mints.filter(|mint| defeats.iter().all(|defeat| defeat.guard.call != mint.call)) {
         let verdict = match self_cleaning::cleans_itself(model, &mint) {
             true => Verdict::Cleaned,
-            false => raw_mint::judge(model, &mint).verdict,
+            false => raw_mint::judge(model, &mint, Thoroughness::Local).outcome.verdict,
         };
         add(mint.call.span(), minted_by(model, &mint, verdict));
     }
@@ -47,17 +48,15 @@ pub fn entry_names<'t>(
 }
 
 fn paths_from<'t>(model: &Model<'t>, used: &RootUse<'t>) -> Vec<Value> {
-    let is_bare_root = match used {
-        RootUse::Literal(literal) if !literal.is_path() => {
-            return vec![Value::Text(literal.path().into())];
-        }
-        RootUse::Literal(literal) => literal.is_bare_root(),
-        RootUse::Root(_) => true,
+    let start = match used {
+        RootUse::Literal(literal) => literal.start(),
+        RootUse::Root(_) => Start::Root,
     };
-    let (made, written) = (
-        hand_made(model, used.node(), is_bare_root),
-        identity::path_expression(model, used.node()),
-    );
+    if let Start::Script(_, path) = start {
+        return vec![Value::Text(path.into())];
+    }
+    let (made, written) =
+        (hand_made(model, used.node(), start), identity::path_expression(model, used.node()));
     let mut paths: Vec<_> = made
         .iter()
         .map(|made| made.path.node)
@@ -74,7 +73,7 @@ fn paths_from<'t>(model: &Model<'t>, used: &RootUse<'t>) -> Vec<Value> {
 }
 
 fn minted_by<'t>(model: &Model<'t>, mint: &MintCall<'t>, verdict: Verdict) -> Vec<NamePattern> {
-    if mint.place(model) != Place::SharedRoot {
+    if !matches!(mint.place(model), Place::SharedRoot | Place::SharedRootByDefault) {
         return Vec::new();
     }
     let values = |node: Option<Node<'t>>| {

@@ -3,7 +3,7 @@
 use crate::catalog::{Cleanup, Role, Slot, has};
 use crate::ir::{Call, Kind, Node, Usage};
 use crate::semantic::mints::{MintCall, builder_of, mint_at};
-use crate::semantic::{Given, Model, Source, Step};
+use crate::semantic::{Given, Model, Sought, Source, Step};
 use crate::source::Span;
 use rustc_hash::FxHashSet;
 
@@ -31,7 +31,7 @@ pub fn defeats<'t>(model: &Model<'t>, candidates: &[Node<'t>]) -> Vec<Defeat<'t>
     let mut defeated: FxHashSet<_> = defeats.iter().map(|defeat| defeat.guard.call).collect();
     for name in candidates.iter().filter_map(|node| node.static_declared()) {
         let values = assigned_to(name).chain(added_to(model, name));
-        for guard in values.flat_map(|value| guards_in(model, value, true)) {
+        for guard in values.flat_map(|value| guards_in(model, value, Reach::Inside)) {
             let (node, cause) = (*guard.call, Cause::Static(name));
             defeats.extend(defeated.insert(guard.call).then(|| Defeat {
                 guard,
@@ -44,11 +44,53 @@ pub fn defeats<'t>(model: &Model<'t>, candidates: &[Node<'t>]) -> Vec<Defeat<'t>
     defeats
 }
 
-/// The guards that an expression is or, with `inside`, that it holds anywhere.
-fn guards_in<'t>(model: &Model<'t>, value: Node<'t>, inside: bool) -> Vec<MintCall<'t>> {
+#[derive(Clone, Copy, PartialEq)]
+enum Reach {
+    Itself,
+    /// Anywhere in the objects and lists that the expression is.
+    Inside,
+    /// Itself, wherever in the project it is made.
+    Project,
+}
+
+/// A guard whose maker is out of sight, known by the type that its variable is declared with.
+fn guard_by_type<'t>(
+    model: &Model<'t>,
+    defeat: Call<'t>,
+    subject: Node<'t>,
+) -> Option<MintCall<'t>> {
+    let parameters =
+        model.origins(subject).to_vec().into_iter().filter_map(|origin| match origin.source {
+            Source::Parameter(parameter) if !origin.converted => Some(parameter),
+            _ => None,
+        });
+    let mut holders = subject.subexpressions().chain(parameters).filter_map(Node::variable);
+    holders.find_map(|holder| {
+        let (name, mint) = holder
+            .type_words()
+            .find_map(|word| model.catalog.data.guard_types.get_key_value(word))?;
+        let is_known = |it| {
+            model
+                .names(it)
+                .iter()
+                .any(|name| name.split('.').next().is_some_and(|it| model.catalog.knows(it)))
+        };
+        let is_library = holder.type_words().any(|word| mint.split('.').next() == Some(word))
+            || defeat.file().spelled(name).any(is_known);
+        is_library.then(|| MintCall::of_row(model, defeat, mint))?
+    })
+}
+
+/// The guards that an expression is, or holds.
+fn guards_in<'t>(model: &Model<'t>, value: Node<'t>, reach: Reach) -> Vec<MintCall<'t>> {
+    let inside = reach == Reach::Inside;
     let (mut pending, mut seen, mut guards) = (vec![value], FxHashSet::default(), Vec::new());
     while let Some(value) = pending.pop() {
-        let origins = if seen.insert(value) { model.origins(value) } else { continue };
+        let origins = match reach {
+            _ if !seen.insert(value) => continue,
+            Reach::Project => model.definitions(value, Sought::Anything),
+            _ => model.origins(value),
+        };
         let is_whole = |path: &[Step]| !path.iter().any(|step| matches!(step, Step::Key(_)));
         for origin in origins.iter().filter(|origin| !origin.converted && is_whole(&origin.path)) {
             match origin.source {
@@ -63,6 +105,13 @@ fn guards_in<'t>(model: &Model<'t>, value: Node<'t>, inside: bool) -> Vec<MintCa
                 Source::Node(node) => match mint_at(model, node) {
                     Some(mint) => {
                         guards.extend((mint.row.cleanup == Cleanup::Guard).then_some(mint))
+                    }
+                    None if reach == Reach::Project => {
+                        let callees = node
+                            .as_call()
+                            .into_iter()
+                            .flat_map(|call| model.callees(call, Sought::Anything));
+                        pending.extend(callees.flat_map(|callee| callee.results()));
                     }
                     // `Home::Owned(guard)`
                     None => {
@@ -100,11 +149,22 @@ fn defeat_at<'t>(model: &Model<'t>, call: Call<'t>) -> Option<Defeat<'t>> {
         };
         applies.then_some((subject, *flag, is_method))
     })?;
-    let first_in = |value, inside| guards_in(model, value, inside).into_iter().next();
-    let added = || added_to(model, subject).into_iter().find_map(|value| first_in(value, true));
-    let (guard, subject) = match first_in(subject, !is_method)
-        .or_else(|| (!is_method).then(added)?)
-    {
+    let first_in = |value, reach| guards_in(model, value, reach).into_iter().next();
+    let added = || added_to(model, subject).into_iter().find_map(|it| first_in(it, Reach::Inside));
+    let is_sure = model.catalog.data.sure_defeats.iter().any(|it| call.source().ends_with(it));
+    let elsewhere = || {
+        is_sure.then(|| {
+            model
+                .bounded(|| first_in(subject, Reach::Project))
+                .0
+                .or_else(|| guard_by_type(model, call, subject))
+        })?
+    };
+    let guard = match is_method {
+        true => first_in(subject, Reach::Itself).or_else(elsewhere),
+        false => first_in(subject, Reach::Inside).or_else(added),
+    };
+    let (guard, subject) = match guard {
         Some(guard) => (guard, subject),
         None => {
             let guard =

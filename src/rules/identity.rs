@@ -58,12 +58,14 @@ pub fn path_expression<'t>(model: &Model<'t>, start: Node<'t>) -> Node<'t> {
     std::iter::successors(Some(start), longer).last().unwrap_or(start)
 }
 
-pub fn of_mint<'t>(model: &Model<'t>, mint: &MintCall<'t>, site: Span) -> String {
+pub fn of_mint<'t>(model: &Model<'t>, mint: &MintCall<'t>, node: Node<'t>, site: Span) -> String {
     // An option that comes through a variable, or a guard made in an earlier statement, is not the site's own text.
     let call = mint.call.span();
     let own = |part: Node<'t>| {
-        ((site.covers(call) || call.covers(site)) && mint.call.covers(part))
-            .then(|| written(model, part))
+        (node.file() == part.file()
+            && (site.covers(call) || call.covers(site))
+            && mint.call.covers(part))
+        .then(|| written(model, part))
     };
     let path =
         joined(mint.parent(model).node().into_iter().chain(mint.prefix(model)).filter_map(own));
@@ -92,6 +94,10 @@ pub fn of_literal<'t>(model: &Model<'t>, site: Node<'t>) -> String {
     };
     let path = first_path(path_expression(model, site)).or_else(|| first_path(site));
     tidy(&path.unwrap_or_else(|| written(model, site)))
+}
+
+pub fn of_call(name: &str, strings: &[String]) -> String {
+    format!("{name} {}", tidy(&strings.join(" "))).trim_end().to_owned()
 }
 
 fn without_unknown_start(path: &str) -> &str {

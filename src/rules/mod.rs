@@ -1,11 +1,14 @@
 //! The rules: which nodes are findings, each with its identity and its verdict.
 
+mod aliases;
 mod candidates;
 #[cfg(test)]
 mod coverage;
 mod entry_names;
 mod guards;
 mod identity;
+pub mod leaky_call;
+mod outlived;
 mod raw_mint;
 mod self_cleaning;
 mod temp_root;
@@ -14,13 +17,14 @@ mod tmp_literal;
 pub use entry_names::entry_names;
 
 use crate::diagnostic::{Rule, Verdict};
-use crate::ir::{File, Node};
+use crate::ir::{File, Location, Node};
 use crate::semantic::Model;
 use crate::source::Span;
-use crate::verdict::Outcome;
+use crate::verdict::{Judgement, Receipt, Thoroughness};
 use rustc_hash::FxHashSet;
 
 /// A finding, before the configuration and suppressions have had their say.
+#[derive(Clone)]
 pub struct Site {
     pub rule: Rule,
     pub span: Span,
@@ -29,42 +33,78 @@ pub struct Site {
     pub what: String,
     pub message: String,
     pub verdict: Verdict,
-    pub evidence: Option<(Span, &'static str)>,
+    pub evidence: Option<(Location, &'static str)>,
+    /// A `raw-mint` whose call names a parent. Where `placed-mint` is on, it keeps that identity.
+    pub was_placed: bool,
+    /// Where its path is handed back to.
+    pub receipts: Vec<Receipt>,
 }
 
 impl Site {
-    fn new(rule: Rule, node: Node, what: String, message: String, outcome: Outcome) -> Self {
+    fn new(rule: Rule, node: Node, what: String, message: String, judgement: Judgement) -> Self {
         Self {
             rule,
             span: node.span(),
             scopes: node.titles().map(str::to_owned).collect(),
             what,
             message,
-            verdict: outcome.verdict,
-            evidence: outcome.evidence.map(|(at, label)| (at.span(), label)),
+            verdict: judgement.outcome.verdict,
+            evidence: judgement.outcome.evidence,
+            was_placed: false,
+            receipts: judgement.receipts,
         }
     }
 }
 
-/// The sites that the needles lead to; without needles, those at any node. `None` when a limit may hide one.
-pub fn sites<'t>(
+/// How far verdicts are pursued: those of `placed-mint`, which is mostly off, and the others.
+#[derive(Clone, Copy)]
+pub struct Effort {
+    pub placed: Thoroughness,
+    pub others: Thoroughness,
+}
+
+impl Effort {
+    pub const EVERY_LEAK: Self =
+        Self { placed: Thoroughness::Verdict, others: Thoroughness::EveryLeak };
+}
+
+#[derive(Default)]
+pub struct Found {
+    pub sites: Vec<Site>,
+    /// The names under which the file exports temp APIs.
+    pub aliases: Vec<String>,
+}
+
+/// What the needles lead to; without needles, what is at any node. Without an effort, it looks only for aliases.
+/// `None` when a limit may hide a site.
+pub fn check<'t>(
     model: &Model<'t>,
     file: &'t File,
     needles: Option<&[usize]>,
-) -> Option<Vec<Site>> {
-    let (mut sites, over_limit) = model.bounded(|| {
+    effort: Option<Effort>,
+) -> Option<Found> {
+    let (found, over_limit) = model.bounded(|| {
         let candidates = candidates::find(model, file, needles);
-        let mints = candidates.iter().filter_map(|&node| raw_mint::check(model, node.as_call()?));
-        let defeats = guards::defeats(model, &candidates);
-        let defeats = defeats.iter().map(|defeat| raw_mint::check_defeat(model, defeat));
-        let uses = root_uses(model, &candidates).into_iter().map(|used| match used {
-            RootUse::Root(root) => temp_root::check(model, &root),
-            RootUse::Literal(literal) => tmp_literal::check(model, &literal),
-        });
-        mints.chain(defeats).chain(uses).collect::<Vec<_>>()
+        let sites = effort.map(|effort| sites(model, &candidates, effort)).unwrap_or_default();
+        Found { sites, aliases: aliases::find(model, file, &candidates) }
     });
+    (!over_limit).then_some(found)
+}
+
+fn sites<'t>(model: &Model<'t>, candidates: &[Node<'t>], effort: Effort) -> Vec<Site> {
+    let defeats = guards::defeats(model, candidates);
+    let defeated: FxHashSet<_> = defeats.iter().map(|defeat| defeat.guard.call).collect();
+    let calls =
+        candidates.iter().filter_map(|node| node.as_call()).filter(|call| !defeated.contains(call));
+    let mints = calls.filter_map(|call| raw_mint::check(model, call, effort));
+    let defeats = defeats.iter().filter_map(|defeat| raw_mint::check_defeat(model, defeat, effort));
+    let uses = root_uses(model, candidates).into_iter().map(|used| match used {
+        RootUse::Root(root) => temp_root::check(model, &root, effort.others),
+        RootUse::Literal(literal) => tmp_literal::check(model, &literal, effort.others),
+    });
+    let mut sites: Vec<_> = mints.chain(defeats).chain(uses).collect();
     sites.sort_by_key(|site| (site.span, site.rule));
-    (!over_limit).then_some(sites)
+    sites
 }
 
 enum RootUse<'t> {

@@ -1,37 +1,66 @@
 //! `raw-mint` and `placed-mint`: a temp path is made, and its removal is left to the caller.
 
 use super::guards::{Cause, Defeat};
-use super::{Site, identity, self_cleaning, temp_root};
-use crate::catalog::{Cleanup, Shape};
+use super::{Effort, Site, identity, outlived, self_cleaning, temp_root};
+use crate::catalog::{Cleanup, Removes, Role, Shape, has};
 use crate::diagnostic::{Rule, Verdict};
 use crate::flow::{Flow, Removal};
 use crate::ir::{Call, Kind, Node};
-use crate::semantic::mints::{MintCall, Place, mint_at};
+use crate::semantic::mints::{MintCall, Place, handed_mint, mint_at};
 use crate::semantic::{Model, Step};
 use crate::source::Span;
-use crate::verdict::{self, Outcome, Subject};
+use crate::verdict::{self, Judgement, Outcome, Subject, Thoroughness};
 
-pub fn check<'t>(model: &Model<'t>, call: Call<'t>) -> Option<Site> {
-    let mint = mint_at(model, call).filter(|mint| !self_cleaning::cleans_itself(model, mint))?;
-    let message = format!("`{}` mints a temp path", mint.label);
-    Some(site(model, &mint, *call, call.span(), &message, judge(model, &mint)))
+pub fn check<'t>(model: &Model<'t>, call: Call<'t>, effort: Effort) -> Option<Site> {
+    let mint = mint_at(model, call)
+        .or_else(|| handed_mint(model, call))
+        .or_else(|| shell_mint(model, call))?;
+    site(
+        model,
+        &mint,
+        *call,
+        call.span(),
+        effort,
+        |thoroughness| match self_cleaning::cleans_itself(model, &mint) {
+            true => outlived::check(model, &mint, thoroughness),
+            false => Some((
+                format!("`{}` mints a temp path", mint.label),
+                judge(model, &mint, thoroughness),
+            )),
+        },
+    )
 }
 
-pub fn check_defeat<'t>(model: &Model<'t>, defeat: &Defeat<'t>) -> Site {
-    let (message, outcome) = match defeat.cause {
-        Cause::Call { name, subject } => {
-            let holders =
-                model.writes_reaching(subject).into_iter().filter(|write| write.is_written());
-            let starts = holders.chain([defeat.node, subject]).map(Flow::at).collect();
-            let outcome = verdict::judge(model, starts, &Subject::at(defeat.node));
-            (format!("`{name}` stops the cleanup of a temp path"), outcome)
-        }
-        Cause::Static(name) => (
-            "a guard in a `static` never removes its temp path".into(),
-            Outcome::new(Verdict::Leaks, name, "a static is never dropped"),
-        ),
-    };
-    site(model, &defeat.guard, defeat.node, defeat.span, &message, outcome)
+/// `execSync("mktemp -d")`
+fn shell_mint<'t>(model: &Model<'t>, call: Call<'t>) -> Option<MintCall<'t>> {
+    let script =
+        || Vec::from_iter(call.arguments().flat_map(|it| model.command_words(it))).join(" ");
+    (has!(model.roles(call), Role::Command) && verdict::mints_in_shell(&script()))
+        .then(|| MintCall::of_row(model, call, "sh.mktemp"))?
+}
+
+pub fn check_defeat<'t>(model: &Model<'t>, defeat: &Defeat<'t>, effort: Effort) -> Option<Site> {
+    site(model, &defeat.guard, defeat.node, defeat.span, effort, |thoroughness| {
+        Some(match defeat.cause {
+            Cause::Call { name, subject } => {
+                let holders =
+                    model.writes_reaching(subject).into_iter().filter(|it| it.is_written());
+                let starts = holders.chain([defeat.node, subject]).map(Flow::at).collect();
+                let subject = Subject {
+                    is_directory: defeat.guard.row.directory,
+                    ..Subject::at(defeat.node, thoroughness)
+                };
+                (
+                    format!("`{name}` stops the cleanup of a temp path"),
+                    verdict::judge(model, starts, &subject),
+                )
+            }
+            Cause::Static(name) => (
+                "a guard in a `static` never removes its temp path".into(),
+                Outcome::new(Verdict::Leaks, name, "a static is never dropped").into(),
+            ),
+        })
+    })
 }
 
 fn site<'t>(
@@ -39,29 +68,34 @@ fn site<'t>(
     mint: &MintCall<'t>,
     node: Node<'t>,
     span: Span,
-    says: &str,
-    outcome: Outcome,
-) -> Site {
-    let (rule, place) = match mint.place(model) {
-        Place::SharedRoot => (Rule::RawMint, "the shared temp root"),
+    effort: Effort,
+    judge: impl FnOnce(Thoroughness) -> Option<(String, Judgement)>,
+) -> Option<Site> {
+    let place = std::cell::LazyCell::new(|| mint.place(model));
+    let is_unseen = mint.row.cleanup == Cleanup::Never && *place == Place::Elsewhere;
+    let (says, judgement) = judge(if is_unseen { effort.placed } else { effort.others })?;
+    let (rule, phrase) = match *place {
+        Place::SharedRoot | Place::SharedRootByDefault => (Rule::RawMint, "the shared temp root"),
         Place::WorkingDirectory => (Rule::RawMint, "the working directory"),
         Place::Elsewhere => (Rule::PlacedMint, "a directory of the caller's choice"),
     };
-    let what = identity::of_mint(model, mint, node.span().to(span));
-    Site { span, ..Site::new(rule, node, what, format!("{says} in {place}"), outcome) }
+    let what = identity::of_mint(model, mint, node, node.span().to(span));
+    let site = Site::new(rule, node, what, format!("{says} in {phrase}"), judgement);
+    Some(Site { span, was_placed: *place == Place::SharedRootByDefault, ..site })
 }
 
-pub fn judge<'t>(model: &Model<'t>, mint: &MintCall<'t>) -> Outcome<'t> {
+pub fn judge<'t>(model: &Model<'t>, mint: &MintCall<'t>, thoroughness: Thoroughness) -> Judgement {
+    let row = mint.row;
     let is_given = |slot| mint.argument(model, slot).node().is_some();
-    let own_depth =
-        i32::from(mint.row.result == Shape::Inside || mint.row.inside_with.iter().any(is_given));
-    let result = Flow { depth: own_depth, ..Flow::at(mint.call) };
-    let mut starts = vec![if mint.row.result == Shape::Pair {
-        result.inside(Step::Position(1))
-    } else {
-        result
+    let own_depth = i32::from(row.result == Shape::Inside || row.inside_with.iter().any(is_given));
+    let result = Flow { depth: own_depth, is_only_trace: own_depth > 0, ..Flow::at(mint.call) };
+    let mut starts = vec![match row.result {
+        Shape::Pair => result.inside(Step::Position(1)),
+        _ => result,
     }];
-    let mut outcome = Outcome::LEAKS;
+    let is_run_at_once = has!(model.roles(mint.call), Role::Runner { .. } | Role::Command);
+    let mut doubt = (mint.skipped > 0 && !is_run_at_once)
+        .then(|| Outcome::unknown(mint.call, "other code calls it"));
     if let Some(callback) = callback_of(model, mint) {
         // It is given an error, the path, and last a function that removes it.
         for function in model.functions(callback) {
@@ -71,20 +105,35 @@ pub fn judge<'t>(model: &Model<'t>, mint: &MintCall<'t>) -> Outcome<'t> {
                 .extend(parameters.next_back().map(|it| Flow::at(it).removed_by(Removal::at(it))));
         }
         if model.origins(callback).iter().any(|origin| origin.node().is_none()) {
-            outcome = Outcome::unknown(callback, "this callback receives it");
+            doubt = Some(Outcome::unknown(callback, "this callback receives it"));
         }
     }
-    outcome.improve(verdict::judge(
-        model,
-        starts,
-        &Subject { own_depth, ..Subject::at(mint.call) },
-    ));
-    outcome
+    let is_lacking = |slot| !model.is_constant(mint.argument(model, slot), true);
+    let handle_removes = row.needs.iter().any(is_lacking).then_some(Removes::EmptyDirectory);
+    let subject = Subject {
+        own_depth,
+        is_directory: row.directory,
+        handle_removes,
+        ..Subject::at(mint.call, thoroughness)
+    };
+    let mut judgement = verdict::judge(model, starts.clone(), &subject);
+    if let Some(mut doubt) = doubt {
+        doubt.improve(judgement.outcome);
+        judgement = doubt.into();
+    }
+    if judgement.outcome.verdict != Verdict::Leaks && thoroughness != Thoroughness::Local {
+        let (sibling, _) = model.bounded(|| verdict::judge_siblings(model, &starts, &subject));
+        judgement.outcome = sibling
+            .filter(|it| it.verdict < judgement.outcome.verdict)
+            .unwrap_or(judgement.outcome);
+    }
+    judgement
 }
 
 fn callback_of<'t>(model: &Model<'t>, mint: &MintCall<'t>) -> Option<Node<'t>> {
     let last = mint.call.arguments().next_back()?;
-    let takes_one = model.catalog.data.callbacks && mint.row.cleanup != Cleanup::Itself;
+    let takes_one =
+        model.catalog.data.callbacks && mint.skipped == 0 && mint.row.cleanup != Cleanup::Itself;
     let may_be_one = last.is(Kind::Function) || mint.call.arguments().len() > 1;
     mint.callback.or((takes_one && may_be_one && Some(last) != mint.prefix(model)).then_some(last))
 }

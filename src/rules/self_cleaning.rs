@@ -3,8 +3,8 @@
 use crate::catalog::{Cleanup, Slot, WORDS, last_part};
 use crate::flow::{self, Event, Flow, Worklist};
 use crate::ir::{Call, Kind, Node};
-use crate::semantic::Model;
 use crate::semantic::mints::MintCall;
+use crate::semantic::{Model, hooks};
 
 /// A guard does so until it is defeated.
 pub fn cleans_itself<'t>(model: &Model<'t>, mint: &MintCall<'t>) -> bool {
@@ -17,7 +17,17 @@ pub fn cleans_itself<'t>(model: &Model<'t>, mint: &MintCall<'t>) -> bool {
             Cleanup::Itself | Cleanup::Guard => true,
             // Past a limit it is a finding, whose verdict then says so.
             Cleanup::Disposed => model.bounded(|| is_disposed(model, mint.call)).0,
-            Cleanup::After(switch) => is_switched_on(model, switch, mint.call),
+            Cleanup::After(switch) => {
+                let is_swept = |name: &'t String| {
+                    mint.call
+                        .file()
+                        .spelled(last_part(name))
+                        .any(|it| model.names(it).contains(name))
+                };
+                is_switched_on(model, switch, mint.call)
+                    && (!hooks::skips_exit_handlers(model, mint.call.file())
+                        || row.swept_by.iter().any(is_swept))
+            }
         }
 }
 

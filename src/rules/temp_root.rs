@@ -5,8 +5,10 @@ use crate::catalog::{Role, TEMP_VARIABLES, WORDS, has, last_part};
 use crate::diagnostic::Rule;
 use crate::flow::{self, Event, Flow, Worklist};
 use crate::ir::{Call, Kind, Node, Usage};
+use crate::semantic::mints::is_root_by_key;
 use crate::semantic::{Model, Step};
-use crate::verdict::creation::judge_hand_made;
+use crate::verdict::Thoroughness;
+use crate::verdict::creation::{Start, judge_hand_made};
 
 pub struct Root<'t> {
     pub node: Node<'t>,
@@ -15,11 +17,21 @@ pub struct Root<'t> {
     is_variable: bool,
 }
 
-pub fn check<'t>(model: &Model<'t>, Root { node, label, is_variable }: &Root<'t>) -> Site {
+pub fn check<'t>(
+    model: &Model<'t>,
+    Root { node, label, is_variable }: &Root<'t>,
+    thoroughness: Thoroughness,
+) -> Site {
     let verb = if *is_variable { "reading" } else { "using" };
     let message = format!("{verb} `{label}` asks for the shared temp root");
     let what = identity::of_root(model, label, *node);
-    Site::new(Rule::TempRoot, *node, what, message, judge_hand_made(model, *node, true))
+    Site::new(
+        Rule::TempRoot,
+        *node,
+        what,
+        message,
+        judge_hand_made(model, *node, Start::Root, thoroughness),
+    )
 }
 
 pub fn root_at<'t>(model: &Model<'t>, node: Node<'t>) -> Option<Root<'t>> {
@@ -39,6 +51,9 @@ pub fn root_at<'t>(model: &Model<'t>, node: Node<'t>) -> Option<Root<'t>> {
                 .parent()
                 .is_some_and(|up| matches!(up.kind(), Kind::Concat | Kind::Call | Kind::Return));
             (model.variable_read_by(call).map(|name| root(name, true)))
+                .or_else(|| {
+                    is_root_by_key(model, call).then(|| root(model.callee_name(call), false))
+                })
                 .or_else(|| {
                     with_role(&model.names(model.callee(call)), |role| matches!(role, Role::Root))
                 })
@@ -166,7 +181,8 @@ fn is_restored<'t>(model: &Model<'t>, Root { node: read, label: variable, .. }: 
                 test.parts().filter_map(Node::string).all(|text| WORDS.unset_types.has(text))
             }
             Event::Return(_) => !flow.shape.is_empty(),
-            Event::Escape(_) => is_saved || flow.node == *read,
+            Event::Shared { is_public: false, .. } => true,
+            Event::Escape(_) | Event::Shared { .. } => is_saved || flow.node == *read,
             Event::Invoked(_) | Event::Other(_) => false,
         });
         if !only_keeps_it {
@@ -180,7 +196,7 @@ fn is_restored<'t>(model: &Model<'t>, Root { node: read, label: variable, .. }: 
 fn may_set<'t>(model: &Model<'t>, call: Call<'t>, variable: &str, saved: &Flow<'t>) -> bool {
     let roles = model.roles(call);
     if !has!(roles, Role::EnvironmentSet) {
-        return !has!(roles, Role::Harmless)
+        return !roles.iter().any(|role| role.is_harmless())
             && call.arguments().any(|it| model.constant_text(it) == Some(variable));
     }
     match call.argument(1).and(call.argument(0)) {

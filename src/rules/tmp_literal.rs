@@ -6,8 +6,8 @@ use crate::diagnostic::Rule;
 use crate::ir::{Call, Kind, Node, Nodes};
 use crate::roots::{HOLE, Hit, is_absolute, is_slash};
 use crate::semantic::{Joined, Model, Value, join, limits};
-use crate::verdict::Outcome;
-use crate::verdict::creation::judge_hand_made;
+use crate::verdict::Thoroughness;
+use crate::verdict::creation::{Start, judge_hand_made};
 
 pub struct Literal<'t> {
     pub node: Node<'t>,
@@ -24,17 +24,13 @@ impl<'t> Literal<'t> {
         Self::new(model, node, spell(model, node))
     }
 
-    pub fn path(&self) -> &str {
-        self.hit.path.of(&self.text)
-    }
-
-    /// The string is a path, not a command or a URL with a path in it.
-    pub fn is_path(&self) -> bool {
-        self.hit.path.start == 0 && !self.text.contains('\n')
-    }
-
-    pub fn is_bare_root(&self) -> bool {
-        self.text[self.hit.root_end..].chars().all(is_slash)
+    pub fn start(&self) -> Start<'_> {
+        match self.hit.path.start == 0 && !self.text.contains('\n') {
+            true if self.text[self.hit.root_end..].chars().all(is_slash) => Start::BareLiteral,
+            true => Start::Literal,
+            // It is a command or a URL with a path in it.
+            false => Start::Script(&self.text, self.hit.path.of(&self.text)),
+        }
     }
 
     /// Node's `join(base, "/tmp")` keeps its base, and so does `base.concat("/tmp")`.
@@ -49,14 +45,11 @@ impl<'t> Literal<'t> {
     }
 }
 
-pub fn check<'t>(model: &Model<'t>, literal: &Literal<'t>) -> Site {
+pub fn check<'t>(model: &Model<'t>, literal: &Literal<'t>, thoroughness: Thoroughness) -> Site {
     let what = identity::of_literal(model, literal.node);
     let message = format!("`{what}` is a fixed path in the shared temp root");
-    let outcome = match literal.is_path() {
-        true => judge_hand_made(model, literal.node, literal.is_bare_root()),
-        false => Outcome::NOT_CREATED,
-    };
-    Site::new(Rule::TmpLiteral, literal.node, what, message, outcome)
+    let judgement = judge_hand_made(model, literal.node, literal.start(), thoroughness);
+    Site::new(Rule::TmpLiteral, literal.node, what, message, judgement)
 }
 
 /// A string that is no temp path by itself, but can complete one.

@@ -38,6 +38,9 @@ pub struct Gate {
     defeats: Vec<Needle>,
     guard_words: FxHashSet<Vec<u8>>,
     root_names: Vec<(String, bool)>,
+    catalog: &'static Catalog,
+    /// The words of self-cleaning mints, which count where the guard may not be enough.
+    outlivable: FxHashSet<Vec<u8>>,
 }
 
 fn has_stem(word: &str) -> bool {
@@ -71,7 +74,12 @@ fn needles_of(row: &Row) -> impl Iterator<Item = Needle> {
 
 impl Gate {
     /// `own_words` are further needles. With `every_mint`, so are the mints that clean up by themselves.
-    pub fn new(catalog: &Catalog, roots: &Roots, own_words: &[&str], every_mint: bool) -> Self {
+    pub fn new(
+        catalog: &'static Catalog,
+        roots: &Roots,
+        own_words: &[&str],
+        every_mint: bool,
+    ) -> Self {
         let plain = |word: &str| Needle { word: word.to_owned(), ..Needle::default() };
         let mut needles: Vec<_> =
             TEMP_VARIABLES.iter().chain(own_words).map(|word| plain(word)).collect();
@@ -86,7 +94,9 @@ impl Gate {
                 Role::Mint(_) if every_mint => needles
                     .extend(needles_of(row).map(|needle| Needle { with: Vec::new(), ..needle })),
                 Role::Mint(mint) if mint.cleanup == Cleanup::Itself && mint.kept_by.is_none() => {}
-                Role::Mint(_) | Role::Root | Role::RootConstant => needles.extend(needles_of(row)),
+                Role::Mint(_) | Role::Root | Role::RootByKey(_) | Role::RootConstant => {
+                    needles.extend(needles_of(row))
+                }
                 Role::Defeat { .. } => defeats.extend(needles_of(row)),
                 _ => {}
             }
@@ -118,7 +128,7 @@ impl Gate {
         patterns.extend(
             needles
                 .iter()
-                .filter(|needle| !has_stem(&needle.word))
+                .filter(|needle| !has_stem(needle.word.split('-').next().unwrap_or_default()))
                 .map(|needle| needle.word.clone()),
         );
         for (name, exact) in root_names.iter().filter(|(name, _)| !is_stem(name)) {
@@ -141,6 +151,12 @@ impl Gate {
                     .build(&patterns)
                     .map_or(Searcher::Broken, Searcher::Automaton)
             });
+        let outlivable = needles
+            .iter()
+            .filter(|it| !it.with.is_empty() && !it.quoted)
+            .map(|it| &*it.word)
+            .chain(guard_words.iter().copied());
+        let outlivable = outlivable.map(|word| word.as_bytes().to_vec()).collect();
         let mut by_word: FxHashMap<_, Vec<_>> = FxHashMap::default();
         for needle in needles {
             by_word
@@ -149,7 +165,7 @@ impl Gate {
                 .push(needle);
         }
         let guard_words = guard_words.into_iter().map(|word| word.as_bytes().to_vec()).collect();
-        Self { searcher, needles: by_word, defeats, guard_words, root_names }
+        Self { searcher, needles: by_word, defeats, guard_words, root_names, catalog, outlivable }
     }
 
     /// The offsets of the needles in a file, in order.
@@ -170,6 +186,8 @@ impl Gate {
         };
         let mut found = Vec::new();
         let mut has_guard = false;
+        let has_exit = std::cell::LazyCell::new(|| self.catalog.has_exit(bytes));
+        let text = std::cell::LazyCell::new(|| std::str::from_utf8(bytes).unwrap_or_default());
         let mut present: FxHashMap<&str, bool> = FxHashMap::default();
         for hit in hits.map(|hit| hit.start()) {
             let (start, word) = word_around(bytes, hit);
@@ -183,8 +201,16 @@ impl Gate {
             let mut has = |word| {
                 *present.entry(word).or_insert_with(|| find_word(bytes, word).next().is_some())
             };
+            let may_be_outlived = || {
+                self.outlivable.contains(word)
+                    && is_called(&bytes[start + word.len()..])
+                    && (*has_exit
+                        || text.get(start..).is_some()
+                            && self.catalog.may_be_outlived(&text, start))
+            };
             if fitting
                 .any(|needle| needle.with.is_empty() || needle.with.iter().any(|word| has(word)))
+                || may_be_outlived()
             {
                 found.push(start);
             } else if self.is_root_name(bytes, hit) {
@@ -196,6 +222,9 @@ impl Gate {
         }
         for needle in self.defeats.iter().filter(|_| has_guard) {
             found.extend(find_word(bytes, &needle.word).filter(|&at| needle.fits(bytes, at)));
+        }
+        for defeat in self.catalog.data.sure_defeats.iter() {
+            found.extend(memchr::memmem::find_iter(bytes, defeat).map(|dot| dot + 1));
         }
         found.sort_unstable();
         found.dedup();
@@ -228,6 +257,12 @@ impl Needle {
             && (is_called || !self.not_after.iter().any(|text| before.ends_with(text.as_bytes())))
             && !self.not_before.iter().any(|text| after.starts_with(text.as_bytes()))
     }
+}
+
+/// Whether a call follows a word, directly or as `::new(`.
+fn is_called(after: &[u8]) -> bool {
+    let is_in_path = |byte: &&u8| is_word_byte(**byte) || **byte == b':';
+    after.iter().find(|byte| !is_in_path(byte)) == Some(&b'(')
 }
 
 fn word_around(bytes: &[u8], at: usize) -> (usize, &[u8]) {
@@ -274,7 +309,7 @@ mod tests {
         assert_needles(Family::Python, "TemporaryDirectory()");
         assert_needles(Family::Python, "^TemporaryDirectory(delete=False)");
         assert_needles(Family::Rust, "tempfile::tempdir()");
-        assert_needles(Family::Rust, "a.keep()");
+        assert_needles(Family::Rust, "a.release()");
         assert_needles(Family::Rust, "tempfile::tempdir()?.^keep()");
     }
 }

@@ -147,7 +147,8 @@ mod tests {
         }
         fs::create_dir(root.join("now_a_folder.py")).unwrap();
         fs::write(root.join("now_a_file"), "").unwrap();
-        let scan = scan::scan(&Scanner::new(&project).unwrap(), &project, listed);
+        let scan =
+            scan::scan(&Scanner::new(&project).unwrap(), &project, &Selection::default(), listed);
         assert_eq!((scan.files.len(), scan.findings.len(), scan.unchecked), (1, 1, vec![]));
     }
 }

@@ -1,30 +1,31 @@
-//! Takes one file from text to findings.
+//! Takes one file from text to sites.
 
 use super::context::Contexts;
+use super::findings::{Examined, suppressed};
 use super::read;
 use super::shortcuts::Shortcuts;
 use crate::catalog::Catalog;
-use crate::diagnostic::{
-    Context, Evidence, Excerpt, Finding, Identity, Muted, MutedBy, NamePattern, Unchecked,
-};
+use crate::diagnostic::{NamePattern, Rule, Unchecked};
 use crate::error::{Result, catch_panic};
-use crate::ir::{File, Keywords};
+use crate::ir::File;
 use crate::lang::lexer::{self, Lexed};
 use crate::lang::{self, Failure};
-use crate::partial::Rounds;
+use crate::modules::{Index, Parsing, whole_file};
 use crate::roots::Roots;
-use crate::rules::{self, Site};
+use crate::rules::{self, Effort, Found, Site, leaky_call};
 use crate::scan::gate::Gate;
-use crate::scan::suppressions::{MARKER, Suppressions};
+use crate::scan::suppressions::MARKER;
 use crate::semantic::{Model, Settings};
-use crate::source::{Dialect, Lines, Span};
+use crate::source::{Dialect, Lines, Span, find_word};
 use crate::workspace::config::{Config, last_word};
 use crate::workspace::project::Project;
-use std::sync::OnceLock;
+use std::collections::BTreeSet;
+use std::sync::{Arc, OnceLock};
 
 pub struct Scanner<'c> {
-    config: &'c Config,
-    contexts: Contexts,
+    pub(super) config: &'c Config,
+    pub(super) contexts: Contexts,
+    pub(super) counts_callers: bool,
     roots: Roots,
     own_mints: Vec<String>,
     /// It looks for every name that is minted, not for findings.
@@ -34,32 +35,29 @@ pub struct Scanner<'c> {
 }
 
 #[derive(Default)]
-pub struct Examined {
-    /// Those that the configuration and the file's suppressions leave.
-    pub findings: Vec<Finding>,
-    pub muted: Vec<Muted>,
-    pub suppressions: Suppressions,
+pub(super) struct Analysed {
+    /// Empty if there is nothing to show of it.
+    pub text: String,
+    /// In source order.
+    pub sites: Vec<Site>,
+    /// The comments that hold a needle.
+    pub comments: Vec<Span>,
+    pub aliases: Vec<String>,
+    /// The leaky calls that its sites lead to, each with the file that it is in.
+    pub leaky_calls: Vec<(Arc<str>, Site)>,
 }
 
-/// The sites of a file that are not suppressed, sorted by what the configuration makes of them.
-struct Reported {
-    sites: Vec<(Site, Context)>,
-    muted: Vec<Muted>,
-    suppressions: Suppressions,
-}
-
-fn identity(path: &str, site: &Site) -> Identity {
-    let scope = site.scopes.first().cloned().unwrap_or_default();
-    Identity { path: path.to_owned(), rule: site.rule, scope, what: site.what.clone() }
-}
-
-fn keywords(dialect: Dialect, lexed: &Lexed) -> Keywords {
-    Catalog::of(dialect.family()).keywords(lang::words(lexed))
-}
-
-struct Analysed {
-    sites: Vec<Site>,
-    comments: Vec<Span>,
+impl Analysed {
+    /// A call is one finding, however many paths it receives, and none if it is a mint itself.
+    pub fn add_calls(&mut self, calls: impl IntoIterator<Item = Site>) {
+        let mints = BTreeSet::from_iter(
+            self.sites.iter().filter(|it| it.rule == Rule::RawMint).map(|it| it.span),
+        );
+        self.sites.extend(calls.into_iter().filter(|call| !mints.contains(&call.span)));
+        self.sites.sort_by_key(|site| (site.span, site.rule, site.verdict));
+        self.sites
+            .dedup_by(|a, b| a.rule == Rule::LeakyCall && (a.rule, a.span) == (b.rule, b.span));
+    }
 }
 
 impl<'c> Scanner<'c> {
@@ -78,9 +76,15 @@ impl<'c> Scanner<'c> {
             roots,
             own_mints,
             tracing: false,
+            counts_callers: false,
             gates: Default::default(),
             shortcuts: Shortcuts::from_environment()?,
         })
+    }
+
+    /// Makes `Finding::callers` complete, which takes longer.
+    pub fn counting_callers(self) -> Self {
+        Self { counts_callers: true, ..self }
     }
 
     /// A scanner for `minted_names`, to which the calls of `helpers` are mints too.
@@ -118,7 +122,7 @@ impl<'c> Scanner<'c> {
         })
     }
 
-    /// The findings under the configuration, or with `unfiltered` all of them.
+    /// The findings of a text by itself: under the configuration, or with `unfiltered` all of them.
     pub fn examine(
         &self,
         path: &str,
@@ -126,101 +130,64 @@ impl<'c> Scanner<'c> {
         text: &str,
         unfiltered: bool,
     ) -> std::result::Result<Examined, Unchecked> {
-        let analysed = guarded(path, || {
-            self.analyse(path, dialect, text).map_err(|failure| read::explain(path, text, failure))
-        })?;
-        if analysed.sites.is_empty() && analysed.comments.is_empty() {
-            return Ok(Examined::default());
-        }
-        let lines = Lines::new(text);
-        let Reported { sites, muted, suppressions } =
-            self.reported(path, dialect, text, &lines, analysed, unfiltered);
-        let findings =
-            sites.into_iter().map(|(site, context)| finding(path, dialect, &lines, site, context));
-        Ok(Examined { findings: findings.collect(), muted, suppressions })
+        let mut analysed =
+            self.analyse(path, dialect, text.to_owned(), None, Some(Effort::EVERY_LEAK))?;
+        let calls = std::mem::take(&mut analysed.leaky_calls);
+        analysed.add_calls(calls.into_iter().map(|(_, call)| call));
+        guarded(path, || Ok(self.report(path, dialect, &analysed, None, unfiltered)))
     }
 
-    fn reported(
+    /// `project` comes with the aliases of APIs that are known so far. Without an effort, only those are looked for.
+    pub(super) fn analyse(
         &self,
         path: &str,
         dialect: Dialect,
-        text: &str,
-        lines: &Lines,
-        analysed: Analysed,
-        unfiltered: bool,
-    ) -> Reported {
-        let mut suppressions = Suppressions::parse(lines, &analysed.comments);
-        let places: Vec<_> = analysed.sites.iter().map(|site| (site.rule, site.span)).collect();
-        let suppressed = suppressions.apply(dialect, lines, &places);
-        let mut reported = Reported { sites: Vec::new(), muted: Vec::new(), suppressions };
-        let tests =
-            std::cell::LazyCell::new(|| self.contexts.test_code(self.config, path, dialect, text));
-        for (site, _) in analysed.sites.into_iter().zip(suppressed).filter(|(_, is)| !is) {
-            let context = tests.context_at(site.span.start);
-            match self.muted_by(path, &site, context).filter(|_| !unfiltered) {
-                None => reported.sites.push((site, context)),
-                Some(by) => {
-                    let (identity, verdict) = (identity(path, &site), site.verdict);
-                    reported.muted.push(Muted { identity, context, verdict, by });
-                }
-            }
-        }
-        reported
-    }
-
-    fn muted_by(&self, path: &str, site: &Site, context: Context) -> Option<MutedBy> {
-        let policy = self.config.policy(path, context);
-        if !policy.rules.contains(&site.rule) {
-            Some(MutedBy::Rules)
-        } else if self
-            .config
-            .approves(path, &Vec::from_iter(site.scopes.iter().map(String::as_str)))
-        {
-            Some(MutedBy::Helper)
-        } else {
-            policy.allow.contains(&site.verdict).then_some(MutedBy::Allow)
-        }
-    }
-
-    fn analyse(
-        &self,
-        path: &str,
-        dialect: Dialect,
-        text: &str,
-    ) -> std::result::Result<Analysed, Failure> {
-        let needles = self.needles(dialect, text.as_bytes());
-        let only_comments = |comments| Analysed { sites: Vec::new(), comments };
+        text: String,
+        project: Option<(&Index, &BTreeSet<String>)>,
+        effort: Option<Effort>,
+    ) -> std::result::Result<Analysed, Unchecked> {
+        let mut needles = self.needles(dialect, text.as_bytes());
+        let aliases = project.into_iter().flat_map(|(_, aliases)| aliases);
+        needles.extend(aliases.flat_map(|alias| find_word(text.as_bytes(), alias)));
+        needles.sort_unstable();
+        needles.dedup();
         if needles.is_empty() && self.shortcuts.gate {
-            return Ok(only_comments(Vec::new()));
+            return Ok(Analysed::default());
         }
-        let lexed = lexer::lex(dialect, text);
-        let is_partial = self.shortcuts.partial && lexed.balanced;
-        if !needles.is_empty() {
-            lang::reject_conflicts(&lexed)?;
-        }
-        if is_partial && needles.iter().all(|&needle| lexed.comment_at(needle).is_some()) {
-            return Ok(only_comments(lexed.sort_needles(&needles).1));
-        }
-        let keywords = keywords(dialect, &lexed);
-        let mut rounds = match is_partial {
-            true => Rounds::partial(dialect, text, &lexed, &needles, &keywords.removers)
-                .reusing(self.shortcuts.reuse),
-            false => Rounds::whole(dialect, text, &needles),
-        };
-        loop {
-            let parsed = match rounds.parse() {
+        let parsing =
+            Parsing { project, partial: self.shortcuts.partial, reuse: self.shortcuts.reuse };
+        let (Found { mut sites, aliases }, comments) = guarded(path, || {
+            let analysed =
+                parsing.analyse((path, dialect, &text), &needles, |project, file, needles| {
+                    let model = self.model(dialect);
+                    let model = project.map(|project| model.in_project(project)).unwrap_or(model);
+                    rules::check(&model, file, self.shortcuts.gate.then_some(needles), effort)
+                });
+            match analysed {
                 // With the gate off, a file that cannot hold a finding still need not parse.
-                Err(_) if needles.is_empty() => return Ok(only_comments(Vec::new())),
-                parsed => parsed?,
-            };
-            let mut file = File::partial(path, parsed.tree, keywords.clone());
-            let needles = self.shortcuts.gate.then_some(&*parsed.needles);
-            let sites =
-                rules::sites(&self.model(dialect), &file, needles).ok_or(Failure::TooDeep)?;
-            if rounds.answered(file.questions()) {
-                return Ok(Analysed { sites, comments: parsed.comments });
+                Err(_) | Ok((Some(None), _)) if needles.is_empty() => Ok(Default::default()),
+                Err(failure) => Err(read::explain(path, &text, failure)),
+                Ok((Some(None), _)) => Err(read::explain(path, &text, Failure::TooDeep)),
+                Ok((found, comments)) => Ok((found.flatten().unwrap_or_default(), comments)),
             }
+        })?;
+        // A path that is meant to stay is no leak of those who receive it.
+        let has_both = !comments.is_empty() && sites.iter().any(|site| !site.receipts.is_empty());
+        let meant = if has_both {
+            suppressed(dialect, &Lines::new(&text), &comments, &sites).1
+        } else {
+            Vec::new()
+        };
+        let unmeant = sites.iter().enumerate().filter(|&(at, _)| meant.get(at) != Some(&true));
+        let leaky_calls = unmeant.flat_map(|(_, site)| leaky_call::check(path, site)).collect();
+        for site in sites
+            .iter_mut()
+            .filter(|it| it.was_placed && self.config.may_report(path, Rule::PlacedMint))
+        {
+            site.rule = Rule::PlacedMint;
         }
+        let text = if sites.is_empty() && comments.is_empty() { String::new() } else { text };
+        Ok(Analysed { text, sites, comments, aliases, leaky_calls })
     }
 
     /// The lines that give a name to an entry in the temp root.
@@ -231,26 +198,24 @@ impl<'c> Scanner<'c> {
         text: &str,
     ) -> Vec<(usize, NamePattern)> {
         let trace = || {
-            let parsed = lang::parse(dialect, text, &self.needles(dialect, text.as_bytes()))
-                .map_err(|failure| read::explain(path, text, failure))?;
+            let (file, needles, comments) =
+                whole_file(path, dialect, text, &self.needles(dialect, text.as_bytes()))
+                    .map_err(|failure| read::explain(path, text, failure))?;
             let lines = Lines::new(text);
-            let file =
-                File::whole(path, parsed.tree, keywords(dialect, &lexer::lex(dialect, text)));
-            let names = rules::entry_names(&self.model(dialect), &file, &parsed.needles);
-            let mut suppressed = Vec::new();
-            if text.contains(MARKER) {
-                let sites = rules::sites(&self.model(dialect), &file, Some(&parsed.needles))
-                    .unwrap_or_default();
-                suppressed.extend(sites.iter().map(|site| site.span));
-                let analysed = Analysed { sites, comments: parsed.comments };
-                let left = self.reported(path, dialect, text, &lines, analysed, true).sites;
-                suppressed.retain(|span| left.iter().all(|(site, _)| site.span != *span));
-            }
+            let found = || {
+                rules::check(&self.model(dialect), &file, Some(&needles), Some(Effort::EVERY_LEAK))
+            };
+            let sites = text.contains(MARKER).then(found).flatten().unwrap_or_default().sites;
+            let meant = sites.iter().zip(suppressed(dialect, &lines, &comments, &sites).1);
+            let meant = Vec::from_iter(meant.filter(|&(_, is)| is).map(|(site, _)| site.span));
             let placed = |(span, pattern): (Span, NamePattern)| {
-                let is_suppressed = suppressed.iter().any(|it| it.covers(span) || span.covers(*it));
+                let is_suppressed = meant.iter().any(|it| it.covers(span) || span.covers(*it));
                 (lines.line_of(span.start), NamePattern { is_suppressed, ..pattern })
             };
-            Ok(names.into_iter().map(placed).collect())
+            Ok(rules::entry_names(&self.model(dialect), &file, &needles)
+                .into_iter()
+                .map(placed)
+                .collect())
         };
         guarded(path, trace).unwrap_or_default()
     }
@@ -270,7 +235,11 @@ impl<'t> Whole<'t> {
     pub fn parse(path: &str, dialect: Dialect, text: &'t str) -> Option<Self> {
         let lang::Parsed { tree, flawless, .. } = lang::parse(dialect, text, &[]).ok()?;
         let lexed = lexer::lex(dialect, text);
-        let file = File::whole(path, tree, keywords(dialect, &lexed));
+        let file = File::whole(
+            path,
+            tree,
+            Catalog::of(dialect.family()).keywords(text, lang::words(&lexed)),
+        );
         Some(Self { dialect, text, lexed, file, is_flawless: flawless })
     }
 }
@@ -283,40 +252,6 @@ pub fn guarded<T>(
     catch_panic(work).unwrap_or_else(|said| {
         Err(read::unchecked(path, format!("tmplint failed on it: {said}"), read::BUG))
     })
-}
-
-fn finding(path: &str, dialect: Dialect, lines: &Lines, site: Site, context: Context) -> Finding {
-    let identity = identity(path, &site);
-    let far_in_string = || {
-        let path = site
-            .what
-            .split('*')
-            .next()
-            .filter(|_| site.rule == crate::diagnostic::Rule::TmpLiteral)?;
-        Some((Excerpt::beyond(lines, site.span, path)?, "the path is here"))
-    };
-    let evidence = site.evidence.filter(|&(span, _)| span != site.span).or_else(far_in_string);
-    let excerpt = Excerpt::new(lines, site.span, evidence.map(|(span, _)| span));
-    let evidence = evidence.map(|(span, label)| {
-        let apart = Evidence::new(label, path, lines, span);
-        match excerpt.locate(lines, span) {
-            Some(marked) => Evidence { marked, excerpt: None, ..apart },
-            None => apart,
-        }
-    });
-    Finding {
-        identity,
-        context,
-        family: dialect.family(),
-        span: site.span,
-        start: lines.position(site.span.start),
-        end: lines.position(site.span.end),
-        message: site.message,
-        verdict: site.verdict,
-        excerpt,
-        evidence,
-        fix: None,
-    }
 }
 
 #[cfg(test)]

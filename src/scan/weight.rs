@@ -32,8 +32,8 @@ pub fn weights(files: &Files, findings: &[&Finding]) -> Vec<Weight> {
     let weights = parallel::map(&by_file, |findings, _| {
         let path = &findings[0].identity.path;
         let hooks = Outline::of(files, path).map(|outline| outline.hooks).unwrap_or_default();
-        let weight = |Finding { identity, span, .. }: &Finding| Weight {
-            leaking_callers: 0,
+        let weight = |Finding { identity, span, callers, .. }: &Finding| Weight {
+            leaking_callers: callers.leaking,
             hooked_tests: hooks.iter().find(|(hook, _)| hook.covers(*span)).map_or(0, |it| it.1),
             fixed_name: matches!(identity.rule, Rule::TempRoot | Rule::TmpLiteral)
                 && !identity.what.contains('*'),

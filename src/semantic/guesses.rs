@@ -32,6 +32,11 @@ pub fn names_question(name: &str) -> bool {
     words(name).iter().any(|word| WORDS.questions.has(word))
 }
 
+/// It compares what it is given with what a test expects.
+pub fn names_assertion(name: &str) -> bool {
+    words(name).first().is_some_and(|word| WORDS.assertions.has(word))
+}
+
 /// It removes, or arranges to remove, what it is given.
 pub fn names_cleanup(name: &str) -> bool {
     // Short words must stand alone, or `delta` and `rms` would count.

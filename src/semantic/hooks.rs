@@ -2,7 +2,7 @@
 
 use super::{Model, guesses};
 use crate::catalog::{Period, Role, has};
-use crate::ir::{Call, Function, Kind, Node};
+use crate::ir::{Call, File, Function, Kind, Node};
 
 /// What a function is by its own name, or by the call that it is given to.
 pub fn roles<'t>(model: &Model<'t>, function: Function<'t>) -> Vec<&'t Role> {
@@ -90,4 +90,61 @@ pub fn is_fixture_teardown<'t>(model: &Model<'t>, node: Node<'t>, function: Func
         && function.parameters().nth(1).is_some_and(|hand_over| {
             model.all_reads(hand_over).filter_map(Node::called).any(|call| call.precedes(node))
         })
+}
+
+pub fn is_constructor(model: &Model, function: Function) -> bool {
+    model.catalog.data.constructor.as_deref() == Some(function.text())
+}
+
+/// Whether a method is one that only a base class calls, in a test class that has none and is no mixin.
+pub fn lacks_base<'t>(model: &Model<'t>, method: Function<'t>) -> bool {
+    let data = &model.catalog.data;
+    method.class().filter(|_| data.needs_base.has(method.text())).is_some_and(|class| {
+        let is_own_setup = |it: Function<'t>| {
+            has!(roles(model, it), Role::Setup(_)) && it.text().contains(char::is_uppercase)
+        };
+        class.heritage().next().is_none()
+            && guesses::names_test_class(model.catalog, class.text())
+            && !class.methods().any(is_own_setup)
+            && model.callers(class).others.is_empty()
+    })
+}
+
+/// Whether a file's tests are run by a runner that never fires their exit handlers.
+pub fn skips_exit_handlers<'t>(model: &Model<'t>, file: &'t File) -> bool {
+    let runners = &model.catalog.data.no_exit_handlers;
+    let known = &model.catalog.data.runner_modules;
+    let is_imported = |module: &'t String| {
+        file.spelled(module).any(|it| {
+            it.is(Kind::Module) || it.passed_to().is_some_and(|call| model.is_loader(call))
+        })
+    };
+    let mut found: Vec<_> = known
+        .iter()
+        .filter(|(module, _)| is_imported(module))
+        .map(|(_, runner)| &**runner)
+        .collect();
+    let has_tests = || {
+        let mut calls = model
+            .catalog
+            .data
+            .test_words
+            .iter()
+            .flat_map(|word| file.spelled(word))
+            .filter_map(Node::called);
+        calls.any(|call| test_period(model, call).is_some())
+    };
+    if found.is_empty()
+        && let Some(project) = model.project
+    {
+        found = project.runners(&file.path);
+        found.retain(|_| has_tests());
+    }
+    !found.is_empty() && found.iter().all(|found| runners.iter().any(|runner| runner == found))
+}
+
+/// Whether a call is chained onto one such as `expect(…)`, and so only compares.
+pub fn is_matcher<'t>(model: &Model<'t>, call: Call<'t>) -> bool {
+    let mut links = std::iter::successors(call.receiver(), |link| Some(link.as_access()?.object()));
+    links.any(|link| has!(model.roles(link), Role::Inspector))
 }

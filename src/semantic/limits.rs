@@ -8,10 +8,18 @@ pub const CHAIN: usize = 4 * crate::limits::DEPTH;
 pub const ORIGINS: usize = 1024;
 /// Steps that one path is followed for.
 pub const STEPS: usize = 20_000;
-/// Objects and lists around a path, and calls that it is inside.
+/// Objects and lists around a path.
 pub const NESTING: usize = 6;
+/// Calls that a path is inside.
+pub const CALLS: usize = 16;
 /// Functions that return a path, one to the other.
 pub const WRAPPERS: usize = 16;
+/// Calls that a path made by hand is followed through in other files.
+pub const CALLS_ABROAD: usize = 3;
+/// Bytes of the other files that are searched for the callers of one function.
+pub const BYTES_OF_CALLERS: usize = 64 << 20;
+/// The same for the users of one root or path that a file exports.
+pub const BYTES_OF_IMPORTERS: usize = 256 << 10;
 /// Early exits before one statement.
 pub const EXITS: usize = 256;
 

@@ -1,8 +1,8 @@
 //! Calls that mint: their arguments, and where they put what they make.
 
-use super::{Given, Model, Origin, Source, Value, limits};
-use crate::catalog::{Mint, PrefixIs, Role, Slot, WORDS, has, last_part};
-use crate::ir::{Call, Kind, Node};
+use super::{Given, Model, Origin, Sought, Source, Value, limits};
+use crate::catalog::{Cleanup, Mint, PrefixIs, Role, Slot, WORDS, has, last_part};
+use crate::ir::{Call, Jump, Kind, Node, Nodes, Usage};
 use crate::roots::{HOLE, is_absolute, is_slash};
 use std::sync::LazyLock;
 
@@ -21,11 +21,15 @@ pub struct MintCall<'t> {
     pub is_own: bool,
     /// The last argument, where the API takes a callback there and options may be left out before it.
     pub callback: Option<Node<'t>>,
+    /// The API is itself an argument of `call`, and its own come after this many.
+    pub skipped: usize,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Place {
     SharedRoot,
+    /// The same, though the call names a parent: it is missing by default, or the root of another file.
+    SharedRootByDefault,
     WorkingDirectory,
     Elsewhere,
 }
@@ -45,21 +49,46 @@ pub fn mint_at<'t>(model: &Model<'t>, node: impl Into<Node<'t>>) -> Option<MintC
             true => builder_of(model, call).is_some(),
             false => model.catalog.knows(name) || !is_function,
         };
-        let plain = WORDS.label_suffixes.iter().fold(last_part(name), |name, suffix| name.trim_end_matches(suffix));
         let is_from = |module: &str| origins.iter().any(|origin| {
-            matches!(origin.source, Source::Module(own) if model.catalog.bare_specifier(own) == module)
+            matches!(origin.source, Source::Module(own) if model.catalog.bare_specifier(own.text) == module)
         });
-        let takes_callback = plain == last_part(name) && row.callback_in.as_deref().is_some_and(is_from);
+        let takes_callback = !WORDS.label_suffixes.iter().any(|suffix| name.ends_with(suffix)) && row.callback_in.as_deref().is_some_and(is_from);
         let callback = call.arguments().next_back().filter(|&last| {
             takes_callback && !model.origin_nodes(last).any(|at| matches!(at.kind(), Kind::Object | Kind::Text | Kind::Concat))
         });
-        let label = row.label.as_deref().unwrap_or(plain).to_owned();
-        fits.then_some(MintCall { call, row, label, is_own: false, callback })
+        let label = label_of(row, name);
+        fits.then_some(MintCall { call, row, label, is_own: false, callback, skipped: 0 })
     });
     known.or_else(|| {
         let label = model.own_mint(callee)?.to_owned();
-        Some(MintCall { call, row: &OWN_MINT, label, is_own: true, callback: None })
+        Some(MintCall { call, row: &OWN_MINT, label, is_own: true, callback: None, skipped: 0 })
     })
+}
+
+/// A mint that is handed to other code to call, as in `to_thread(mkdtemp)`.
+pub fn handed_mint<'t>(model: &Model<'t>, call: Call<'t>) -> Option<MintCall<'t>> {
+    if !model.roles(call).iter().all(|role| matches!(role, Role::Runner { .. }))
+        || super::hooks::is_matcher(model, call)
+    {
+        return None;
+    }
+    call.leading_arguments().chain(call.arguments().filter(|it| it.is(Kind::Keyed))).find_map(
+        |argument| {
+            let api = Some(argument.unkeyed())
+                .filter(|it| matches!(it.kind(), Kind::Name | Kind::Member))?;
+            model.names(api).iter().filter(|name| model.catalog.knows(name)).find_map(|name| {
+                let mint = MintCall::of_row(model, call, name)
+                    .filter(|it| it.row.cleanup == Cleanup::Never)?;
+                Some(MintCall { skipped: argument.position(), ..mint })
+            })
+        },
+    )
+}
+
+fn label_of(row: &Mint, name: &str) -> String {
+    let plain =
+        || WORDS.label_suffixes.iter().fold(last_part(name), |name, it| name.trim_end_matches(it));
+    row.label.as_deref().unwrap_or_else(plain).to_owned()
 }
 
 /// The calls before this one in a builder's chain, through the variables that hold it.
@@ -82,6 +111,19 @@ pub fn builder_of<'t>(model: &Model<'t>, call: Call<'t>) -> Option<Call<'t>> {
 }
 
 impl<'t> MintCall<'t> {
+    /// A call that stands for the catalogue's mint of this name, without any of its arguments.
+    pub fn of_row(model: &Model<'t>, call: Call<'t>, name: &str) -> Option<Self> {
+        let row = model.catalog.roles(name).find_map(Role::mint)?;
+        Some(Self {
+            call,
+            row,
+            label: label_of(row, name),
+            is_own: false,
+            callback: None,
+            skipped: call.arguments().len() + 1,
+        })
+    }
+
     /// A builder's arguments are those of its methods.
     pub fn argument(&self, model: &Model<'t>, slot: &Slot) -> Given<'t> {
         match *slot {
@@ -95,7 +137,7 @@ impl<'t> MintCall<'t> {
             {
                 Given::Absent
             }
-            _ => model.argument(self.call, slot),
+            _ => model.argument(self.call, &slot.shifted(self.skipped)),
         }
     }
 
@@ -115,6 +157,20 @@ impl<'t> MintCall<'t> {
     }
 
     pub fn place(&self, model: &Model<'t>) -> Place {
+        let place = self.written_place(model);
+        let (parent, prefix) = (
+            self.parent(model).node(),
+            self.prefix(model).filter(|_| self.row.prefix_is == PrefixIs::Path),
+        );
+        let is_rooted =
+            |path| model.bounded(|| starts_in_root_elsewhere(model, path, &mut Vec::new())).0;
+        let is_in_root = || {
+            parent.is_some_and(is_missing_by_default) || parent.or(prefix).is_some_and(is_rooted)
+        };
+        if place == Place::Elsewhere && is_in_root() { Place::SharedRootByDefault } else { place }
+    }
+
+    fn written_place(&self, model: &Model<'t>) -> Place {
         let prefix = self.prefix(model).filter(|_| self.row.prefix_is != PrefixIs::Name);
         if prefix.is_some_and(|prefix| derives_from_root(model, prefix)) {
             return Place::SharedRoot;
@@ -161,6 +217,71 @@ fn place_of_parent<'t>(model: &Model<'t>, parent: Node<'t>) -> Place {
     } else {
         Place::Elsewhere
     }
+}
+
+/// Whether a parent is a parameter that defaults to nothing, or a field that is given one, with nothing in between.
+fn is_missing_by_default(parent: Node) -> bool {
+    let Some(write) = parent.variable().and_then(|variable| variable.writes().only()) else {
+        return false;
+    };
+    let is_tested = parent.climb_in_function().any(|(child, _)| {
+        let own = if let Usage::Arm(branch) = child.usage() { Some(branch) } else { None };
+        let mut conditions = own
+            .into_iter()
+            .chain(child.earlier_exits(Jump::Return))
+            .filter_map(|it| it.condition());
+        conditions.any(|it| it.subexpressions().any(|part| part.is_same_variable(parent)))
+    });
+    !is_tested
+        && match write.parent().and_then(Node::as_assignment) {
+            Some(default) if default.is_written() => default.value().is(Kind::Null),
+            Some(field) => {
+                parent.is(Kind::Member)
+                    && field.value().is(Kind::Name)
+                    && is_missing_by_default(field.value())
+            }
+            None => false,
+        }
+}
+
+/// Whether a path starts with a root that another file defines, or that an option names.
+fn starts_in_root_elsewhere<'t>(
+    model: &Model<'t>,
+    path: Node<'t>,
+    visited: &mut Vec<Node<'t>>,
+) -> bool {
+    let is_imported = |node| {
+        model.origins(node).iter().any(|it| {
+            matches!(it.source, Source::Module(_)) || it.node().is_some_and(|it| it.is(Kind::Name))
+        })
+    };
+    let defined = if model.is_first_visit(path, visited) {
+        model.defining_nodes(path, Sought::Anything)
+    } else {
+        Vec::new()
+    };
+    defined.into_iter().any(|node| {
+        let call = node
+            .as_call()
+            .filter(|&call| is_imported(call.callee()) && model.roles(call).is_empty());
+        let results = call
+            .into_iter()
+            .flat_map(|call| model.callees(call, Sought::Anything))
+            .flat_map(|it| it.results());
+        let start = model
+            .joined(node)
+            .and_then(|it| it.parts.first().copied())
+            .or(node.parts().next().filter(|_| node.is(Kind::Concat)));
+        let is_named_root = node.as_call().is_some_and(|call| is_root_by_key(model, call));
+        is_named_root
+            || (node.file() != visited[0].file() && derives_from_root(model, node))
+            || results.chain(start).any(|it| starts_in_root_elsewhere(model, it, visited))
+    })
+}
+
+/// `app.getPath("temp")`
+pub fn is_root_by_key<'t>(model: &Model<'t>, call: Call<'t>) -> bool {
+    has!(model.roles(call), Role::RootByKey(key) if call.argument(0).and_then(|it| model.constant_text(it)) == Some(key))
 }
 
 /// Whether a path starts in the shared root, or is written as an unknown function of one that does.

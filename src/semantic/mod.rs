@@ -2,21 +2,27 @@
 //! folds to. It does no I/O, and knows a language only through its catalogue.
 
 mod arguments;
+mod definitions;
+pub mod fixtures;
 pub mod guesses;
 pub mod hooks;
 pub mod limits;
 pub mod mints;
 mod names;
 mod origins;
+mod project;
+mod users;
 mod values;
 mod variables;
 
 pub use arguments::Given;
-pub use origins::{Origin, Source, Step};
+pub use origins::{Origin, Source, Specifier, Step};
+pub use project::{Project, Sought, User, Visibility, Visitor};
+pub use users::{Callers, Uses};
 pub use values::{Joined, Value, join};
 
 use crate::catalog::Catalog;
-use crate::ir::{Function, Node, Variable};
+use crate::ir::{Node, Variable};
 use crate::roots::Roots;
 use rustc_hash::FxHashMap;
 use std::cell::{Cell, RefCell};
@@ -40,13 +46,16 @@ type Memo<K, V> = RefCell<FxHashMap<K, (Rc<V>, bool)>>;
 pub struct Model<'t> {
     pub catalog: &'t Catalog,
     pub roots: &'t Roots,
+    /// `None` for a file that is analysed alone.
+    pub project: Option<&'t dyn Project>,
     settings: Settings<'t>,
+    definitions: Memo<(Node<'t>, Sought), [Origin<'t>]>,
     origins: Memo<Node<'t>, [Origin<'t>]>,
     origins_of_variable: Memo<Variable<'t>, [Origin<'t>]>,
     values: Memo<Node<'t>, [Value]>,
     resolved: RefCell<FxHashMap<Node<'t>, names::Resolved<'t>>>,
     reaching: RefCell<FxHashMap<Variable<'t>, Rc<variables::Reaching<'t>>>>,
-    callers: RefCell<FxHashMap<Function<'t>, Rc<variables::Callers<'t>>>>,
+    callers: RefCell<FxHashMap<Node<'t>, Rc<Callers<'t>>>>,
     /// The path of a glob import is being resolved.
     in_glob: Cell<bool>,
     depth: Cell<usize>,
@@ -59,7 +68,9 @@ impl<'t> Model<'t> {
         Self {
             catalog: settings.catalog,
             roots: settings.roots,
+            project: None,
             settings,
+            definitions: Memo::default(),
             origins: Memo::default(),
             origins_of_variable: Memo::default(),
             values: Memo::default(),
@@ -71,6 +82,14 @@ impl<'t> Model<'t> {
             steps: Cell::new(0),
             over_limit: Cell::new(false),
         }
+    }
+
+    /// A fresh model that can look into the project's other files.
+    pub fn in_project<'u>(&self, project: &'u dyn Project) -> Model<'u>
+    where
+        't: 'u,
+    {
+        Model { project: Some(project), ..Model::new(self.settings) }
     }
 
     /// Does some work with steps of its own to spend, and says whether any of it ran into one of

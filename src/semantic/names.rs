@@ -1,6 +1,6 @@
 //! From an expression to its qualified names, and their roles in the catalogue.
 
-use super::{Model, Origin, Source, Step};
+use super::{Model, Origin, Sought, Source, Step};
 use crate::catalog::{Role, WORDS, has, last_part};
 use crate::ir::{Call, Kind, Node};
 use std::rc::Rc;
@@ -26,7 +26,8 @@ impl<'t> Model<'t> {
         if let Some(known) = self.resolved.borrow().get(&node) {
             return known.clone();
         }
-        let names: Rc<[_]> = origins.iter().filter_map(|origin| self.name_of(origin)).collect();
+        let names: Rc<[_]> =
+            origins.iter().flat_map(|origin| self.names_of(node, origin)).collect();
         let roles = names.iter().flat_map(|name| self.catalog.roles(name)).collect();
         let resolved = Resolved { names, roles };
         // In the middle of a cycle there are no origins yet, and that answer must not last.
@@ -34,6 +35,36 @@ impl<'t> Model<'t> {
             self.resolved.borrow_mut().insert(node, resolved.clone());
         }
         resolved
+    }
+
+    /// An origin's name or, where one of the project's modules passes an API on, that API's.
+    fn names_of(&self, node: Node<'t>, origin: &Origin<'t>) -> Vec<String> {
+        // A bundler writes its helpers into the file.
+        if node.is(Kind::Name)
+            && self.catalog.data.generated.has(node.text())
+            && origin.node().is_some()
+        {
+            return vec![format!("{ANYTHING}.{}", node.text())];
+        }
+        let Some(name) = self.name_of(origin) else { return Vec::new() };
+        let may_be_api = |project: &dyn super::Project| {
+            !self.catalog.knows(&name)
+                && !name.starts_with(ANYTHING)
+                && (self.catalog.suggests_api(&name)
+                    || name.split('.').any(|part| project.is_alias(part)))
+                && self.own_mint_named(&name).is_none()
+        };
+        let mut known = Vec::new();
+        if self.project.is_some_and(may_be_api) && !self.in_glob.get() {
+            let (defined, _) = self.bounded(|| self.follow(vec![origin.clone()], Sought::Anything));
+            known.extend(
+                defined
+                    .iter()
+                    .filter_map(|it| self.name_of(it))
+                    .filter(|it| self.catalog.knows(it)),
+            );
+        }
+        if known.is_empty() { vec![name] } else { known }
     }
 
     pub fn names(&self, node: Node<'t>) -> Rc<[String]> {
@@ -52,7 +83,7 @@ impl<'t> Model<'t> {
 
     pub fn name_of(&self, origin: &Origin<'t>) -> Option<String> {
         let head = match origin.source {
-            Source::Module(specifier) => Some(self.catalog.module(specifier)),
+            Source::Module(specifier) => Some(self.catalog.module(specifier.text)),
             Source::Node(name) if name.is(Kind::Name) && name.variable().is_none() => {
                 Some(self.global(name))
             }

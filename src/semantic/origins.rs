@@ -16,12 +16,25 @@ pub enum Step<'t> {
     Item,
 }
 
+/// A module as one file names it.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Specifier<'t> {
+    pub from: &'t str,
+    pub text: &'t str,
+}
+
+impl<'t> Specifier<'t> {
+    pub(super) fn new(written_at: Node<'t>, text: &'t str) -> Self {
+        Self { from: &written_at.file().path, text }
+    }
+}
+
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Source<'t> {
     Node(Node<'t>),
-    Module(&'t str),
+    Module(Specifier<'t>),
     /// A function that loads this module.
-    LoaderOf(&'t str),
+    LoaderOf(Specifier<'t>),
     Parameter(Node<'t>),
 }
 
@@ -39,8 +52,17 @@ pub struct Origin<'t> {
 type Origins<'t> = Vec<Origin<'t>>;
 
 impl<'t> Origin<'t> {
-    fn new(source: Source<'t>) -> Self {
+    pub(super) fn new(source: Source<'t>) -> Self {
         Self { source, path: Vec::new(), converted: false, partial: None }
+    }
+
+    /// With what was done to the value since `later`.
+    pub(super) fn after(self, later: &Self) -> Self {
+        Self {
+            converted: self.converted || later.converted,
+            partial: later.partial.or(self.partial),
+            ..self
+        }
     }
 
     /// The node, when the value is that node itself.
@@ -93,7 +115,7 @@ impl<'t> Model<'t> {
         self.only_origin(node)?.string()
     }
 
-    fn origins_of_all(&self, nodes: impl IntoIterator<Item = Node<'t>>) -> Origins<'t> {
+    pub(super) fn origins_of_all(&self, nodes: impl IntoIterator<Item = Node<'t>>) -> Origins<'t> {
         nodes.into_iter().flat_map(|node| self.origins(node).to_vec()).collect()
     }
 
@@ -101,16 +123,20 @@ impl<'t> Model<'t> {
     fn of_variable(&self, node: Node<'t>) -> Option<Rc<[Origin<'t>]>> {
         let is_use = node.is(Kind::Member) || (node.is(Kind::Name) && !node.is_written());
         let variable = is_use.then(|| node.variable())??;
-        let assigned = |writes: Vec<Node<'t>>| {
-            self.distinct(writes.into_iter().flat_map(|write| self.assigned_to(write)).collect())
-        };
         if let Some(recent) = recent_writes(variable, node) {
-            return Some(assigned(recent));
+            return Some(self.assigned_by_all(recent));
         }
-        let writes = || variable.with_inherited().flat_map(Variable::writes);
-        writes().next()?;
-        let all = || assigned(writes().collect());
-        Some(self.memoized(&self.origins_of_variable, variable, Rc::default, all))
+        variable.with_inherited().flat_map(Variable::writes).next()?;
+        Some(self.assigned_anywhere(variable))
+    }
+
+    pub(super) fn assigned_anywhere(&self, variable: Variable<'t>) -> Rc<[Origin<'t>]> {
+        let all = || self.assigned_by_all(variable.with_inherited().flat_map(Variable::writes));
+        self.memoized(&self.origins_of_variable, variable, Rc::default, all)
+    }
+
+    fn assigned_by_all(&self, writes: impl IntoIterator<Item = Node<'t>>) -> Rc<[Origin<'t>]> {
+        self.distinct(writes.into_iter().flat_map(|write| self.assigned_to(write)).collect())
     }
 
     fn trace(&self, node: Node<'t>) -> Option<Origins<'t>> {
@@ -119,7 +145,7 @@ impl<'t> Model<'t> {
         }
         Some(match node.kind() {
             _ if node.is_written() => self.assigned_to(node.unkeyed()),
-            Kind::Module => vec![Origin::new(Source::Module(node.text()))],
+            Kind::Module => vec![Origin::new(Source::Module(Specifier::new(node, node.text())))],
             Kind::Await | Kind::Sequence => self.origins(node.value()?).to_vec(),
             Kind::Assign | Kind::Using => self.origins(node.as_assignment()?.value()).to_vec(),
             Kind::If => self.origins_of_all(node.as_branch()?.arms()),
@@ -295,16 +321,17 @@ impl<'t> Model<'t> {
     }
 
     /// The module named by a string, or by `import("…")`.
-    fn specifier(&self, name: Node<'t>) -> Option<&'t str> {
+    fn specifier(&self, name: Node<'t>) -> Option<Specifier<'t>> {
         match self.origins(name).first()?.source {
             Source::Module(module) => Some(module),
-            _ => self.constant_text(name),
+            _ => Some(Specifier::new(name, self.constant_text(name)?)),
         }
     }
 
     fn result_of(&self, call: Call<'t>) -> Option<Origins<'t>> {
         if self.is_loader(call) {
-            return Some(vec![Origin::new(Source::Module(self.constant_text(call.argument(0)?)?))]);
+            let specifier = Specifier::new(*call, self.constant_text(call.argument(0)?)?);
+            return Some(vec![Origin::new(Source::Module(specifier))]);
         }
         if let Some(found) = self.roles(call).iter().find_map(|role| self.result_by(role, call)) {
             return Some(found);

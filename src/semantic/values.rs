@@ -123,6 +123,18 @@ impl<'t> Model<'t> {
         (self.converted_by(up) == Some(part) || joins()).then_some(up)
     }
 
+    /// An argument of a call that runs a command: a string, or a list of them.
+    pub fn command_words(&self, argument: Node<'t>) -> Vec<String> {
+        let list = self.only_origin(argument.unkeyed()).filter(|it| it.is(Kind::List));
+        let is_option = argument.is(Kind::Keyed) && list.is_none()
+            || self.can_be(argument, Kind::Object)
+            || argument.is(Kind::Function);
+        let words = list.map_or(Vec::from_iter((!is_option).then_some(argument)), |list| {
+            list.parts().collect()
+        });
+        words.into_iter().map(|word| self.values(word)[0].pattern().into_owned()).collect()
+    }
+
     /// Whether a qualified name is a temp variable in the environment.
     pub fn is_temp_variable(&self, name: &str) -> bool {
         name.rsplit_once('.').is_some_and(|(object, key)| {

@@ -1,8 +1,8 @@
-//! Which assignments a use of a name can see, and who calls a function.
+//! Which assignments a use of a name can see.
 
 use super::{Model, limits};
-use crate::catalog::{Role, Slot, has};
-use crate::ir::{Call, Function, Kind, Need, Node, Variable};
+use crate::catalog::Role;
+use crate::ir::{Kind, Need, Node, Variable};
 use rustc_hash::FxHashMap;
 use std::rc::Rc;
 
@@ -12,13 +12,6 @@ pub struct Reaching<'t> {
     by_write: FxHashMap<Node<'t>, Vec<Node<'t>>>,
     /// Uses with no assignment before them in their own function, which see them all.
     open: Vec<Node<'t>>,
-}
-
-#[derive(Default)]
-pub struct Callers<'t> {
-    pub calls: Vec<Call<'t>>,
-    /// Where the function is exported or used as a value, so that it has callers out of sight.
-    pub escapes: Option<Node<'t>>,
 }
 
 /// The assignments since the last one that always runs before `read`, if its function has one.
@@ -96,42 +89,28 @@ impl<'t> Model<'t> {
         // A use may belong to another variable of that name, whose declaration is not parsed yet.
         reads.filter(|read| read.variable().is_some())
     }
+}
 
-    pub fn callers(&self, function: Function<'t>) -> Rc<Callers<'t>> {
-        if let Some(known) = self.callers.borrow().get(&function) {
-            return Rc::clone(known);
-        }
-        let name = self.name_of_function(function);
-        let variable = name.and_then(Node::variable);
-        let exported = name.filter(|_| variable.is_some_and(Variable::is_exported));
-        let mut callers = Callers { calls: Vec::new(), escapes: exported };
-        for used in name.map_or(vec![*function], |name| self.all_reads(name).collect()) {
-            match used.called() {
-                Some(call) => callers.calls.push(call),
-                None => callers.escapes = callers.escapes.or(Some(used)),
-            }
-        }
-        // A method can also be called on an instance, which is not followed.
-        if let Some(name) = name.filter(|_| variable.is_some_and(Variable::is_field)) {
-            let mut uses = name.file().members(name.text(), Need::Always);
-            let elsewhere = uses.find(|used| used.is(Kind::Member) && used.variable() != variable);
-            callers.escapes = callers.escapes.or(elsewhere);
-        }
-        Rc::clone(self.callers.borrow_mut().entry(function).or_insert(Rc::new(callers)))
-    }
-
-    /// The target that a function is assigned to.
-    fn name_of_function(&self, function: Function<'t>) -> Option<Node<'t>> {
-        // `Effect.fn(function …)` and `Effect.fn("name")(function …)` are called as the function is.
-        let is_wrapper = |call: Node<'t>| {
-            let roles = self.roles(call);
-            roles.len() == 1 && has!(roles, Role::Wrapper(Slot::Argument { .. }))
+impl<'t> Model<'t> {
+    /// The uses of a variable where text is added to its value, as in `dir + ".tar"` or `${dir}.bak`.
+    pub fn extended_reads(&self, holder: Node<'t>) -> Vec<Node<'t>> {
+        let is_extended = |after: &str| {
+            let is_in_name = |c: char| c.is_alphanumeric() || matches!(c, '_' | '.' | ')');
+            let rest = after.trim_start_matches(is_in_name);
+            let (members, rest) =
+                (&after[..after.len() - rest.len()], rest.trim_start_matches(' '));
+            let added = rest.strip_prefix('}').or_else(|| {
+                rest.strip_prefix('+').map(|it| it.trim_start_matches([' ', '"', '\'', '`']))
+            });
+            members
+                .split('.')
+                .any(|name| self.catalog.roles(name).any(|role| matches!(role, Role::Sibling(_))))
+                || added.is_some_and(|it| {
+                    it.starts_with(|c: char| {
+                        c.is_alphanumeric() || matches!(c, '.' | '-' | '_' | '~')
+                    })
+                })
         };
-        let wrapped = function.passed_to().filter(|call| {
-            call.argument(0) == Some(*function) && (is_wrapper(call.callee()) || is_wrapper(**call))
-        });
-        let assignment = wrapped.map_or(*function, Node::from).assigned_by()?;
-        Some(assignment.target())
-            .filter(|name| assignment.is(Kind::Assign) && name.variable().is_some())
+        holder.variable().map_or(Vec::new(), |variable| variable.reads_before_text(is_extended))
     }
 }

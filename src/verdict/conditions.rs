@@ -3,11 +3,11 @@
 use super::Subject;
 use crate::catalog::{Role, has};
 use crate::flow::{Flow, diversions};
-use crate::ir::{Branch, Function, Jump, Kind, Node, Usage};
+use crate::ir::{Branch, Call, Function, Jump, Kind, Need, Node, Usage};
 use crate::semantic::{Model, hooks, limits};
 use crate::source::Span;
 
-/// Whether, within its function, a node runs only in `catch` or under a condition that is not about the path.
+/// Whether, within its function, a node runs only under a condition that is not about the path.
 pub fn is_conditional<'t>(
     model: &Model<'t>,
     node: Node<'t>,
@@ -29,6 +29,7 @@ pub fn is_conditional<'t>(
     around.any(|(child, parent)| match (child.usage(), parent.kind()) {
         (Usage::Arm(branch), _) => {
             !subject.is_in(child)
+                && !is_made_in_like_arm(child, branch, subject)
                 && is_unrelated_branch(branch)
                 && !removes_in_every_arm(model, branch, flow)
         }
@@ -36,13 +37,77 @@ pub fn is_conditional<'t>(
             !subject.is_in(child)
                 && parent.parts().next().is_some_and(|first| first != child && is_unrelated(first))
         }
-        (_, Kind::Catch) => !subject.is_in(parent),
         (_, Kind::Block | Kind::Sequence) if !subject.is_in(parent) => {
             let may_be_loop = parent.parent().is_some_and(|around| !around.is(Kind::Function));
             exits_early(child, Jump::Return) || (may_be_loop && exits_early(child, Jump::Continue))
         }
         _ => false,
     })
+}
+
+/// Whether the path is only made under the same condition.
+fn is_made_in_like_arm(arm: Node, branch: Branch, subject: &Subject) -> bool {
+    let written = |branch: Branch| branch.condition().map(|it| it.source().to_owned());
+    subject.anchor.climb_in_function().any(|(own, _)| {
+        matches!(own.usage(), Usage::Arm(other) if own.position() == arm.position() && written(other) == written(branch))
+    })
+}
+
+/// Whether this call of a function, or this new instance of a class, can come to the mint.
+pub fn may_mint<'t>(model: &Model<'t>, call: Call<'t>, giver: Node<'t>, mint: Node<'t>) -> bool {
+    let Some(function) = giver.as_function() else {
+        let method =
+            mint.ancestors().take_while(|&it| it != giver).filter_map(Node::as_function).last();
+        let is_called = |method: Function<'t>| {
+            let mut uses = [call.file(), giver.file()]
+                .into_iter()
+                .flat_map(|file| file.members(method.text(), Need::Always));
+            uses.any(|used| used.is(Kind::Member) && !used.is_written())
+        };
+        return !giver.covers(mint)
+            || method.is_none_or(|it| {
+                hooks::is_constructor(model, it) || it.text().starts_with('_') || is_called(it)
+            });
+    };
+    let mut given =
+        call.arguments().filter(|it| !matches!(it.unkeyed().kind(), Kind::Null | Kind::Spread));
+    !given.any(|argument| {
+        let Some(parameter) = function.parameter_for(argument, 0) else { return false };
+        let (name, default) = parameter
+            .as_assignment()
+            .map_or((parameter, None), |it| (it.target(), Some(it.value())));
+        let reads =
+            |node: Node<'t>| node.search(name.text()).any(|part| part.is_same_variable(name));
+        let is_in_root =
+            |node| model.values(node).iter().any(|value| value.below_root(model.roots).is_some());
+        // The mint is the default, or stands in for a missing argument, or lies where the argument says.
+        default.is_some_and(|default| default.covers(mint))
+            || mint
+                .climb_in_function()
+                .any(|(child, parent)| stands_in_for(name, child, parent) && !reads(child))
+            || (default.is_some_and(is_in_root) && reads(mint) && !is_in_root(argument.unkeyed()))
+    })
+}
+
+/// Whether `child` runs only when the variable is missing, as in `dir ?? child` or `if dir is None: child`.
+fn stands_in_for<'t>(name: Node<'t>, child: Node<'t>, parent: Node<'t>) -> bool {
+    let is_name = |node: Node<'t>| node.is_same_variable(name);
+    match (child.usage(), parent.kind()) {
+        (Usage::Arm(branch), _) => {
+            branch.condition().is_some_and(|condition| match branch.arms().next() == Some(child) {
+                true => {
+                    condition.is(Kind::Test)
+                        && condition
+                            .parts()
+                            .filter(|it| !it.is(Kind::Null))
+                            .eq(condition.parts().filter(|&it| is_name(it)).take(1))
+                }
+                false => condition.subexpressions().any(is_name),
+            })
+        }
+        (_, Kind::Fallback) => parent.parts().take_while(|&it| it != child).any(is_name),
+        _ => child.earlier_exits(Jump::Return).any(|it| it.condition().is_some_and(is_name)),
+    }
 }
 
 fn removes_in_every_arm<'t>(model: &Model<'t>, branch: Branch<'t>, flow: &Flow<'t>) -> bool {

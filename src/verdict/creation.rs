@@ -1,44 +1,96 @@
 //! Whether anything is created at a root's or a literal's path, and what then becomes of it.
 
-use super::{Outcome, Subject, judge, step};
-use crate::catalog::{Creator, Role, Slot, WORDS, has};
-use crate::flow::{Event, Flow, Purpose, Worklist};
+use super::callers::Thoroughness;
+use super::{Judgement, Outcome, Subject, conditions, effects, judge, removals, shell, step};
+use crate::catalog::{Role, has};
+use crate::diagnostic::Verdict;
+use crate::flow::{self, Event, Flow, Purpose, Worklist};
 use crate::ir::{Call, Kind, Node};
-use crate::semantic::Model;
-use crate::semantic::mints::builder_chain;
+use crate::semantic::{Callers, Model, Sought, Uses, limits};
 use crate::source::Span;
+use rustc_hash::FxHashSet;
+use std::collections::VecDeque;
 use std::rc::Rc;
+
+/// What a root or a literal stands for.
+#[derive(Clone, Copy)]
+pub enum Start<'a> {
+    /// The root, as a function or a variable gives it. A path in it is meant for the disk.
+    Root,
+    /// A name that was drawn to be used on the disk.
+    Name,
+    /// The root as a literal. Literals are mostly test data.
+    BareLiteral,
+    Literal,
+    /// A script, and the path in it.
+    Script(&'a str, &'a str),
+}
 
 /// A path below the root that is made by hand.
 pub struct HandMade<'t> {
+    /// The first expression that names it.
     pub path: Rc<Flow<'t>>,
     /// The calls that create it, and those that lead to them.
     creations: Vec<Node<'t>>,
+    /// Where it goes to code that may create it.
+    lost_at: Option<Node<'t>>,
+    is_removed: bool,
+    is_asserted: bool,
 }
 
 /// The worst verdict of the paths that are created from a root or a literal.
-pub fn judge_hand_made<'t>(model: &Model<'t>, site: Node<'t>, is_bare_root: bool) -> Outcome<'t> {
+pub fn judge_hand_made<'t>(
+    model: &Model<'t>,
+    site: Node<'t>,
+    start: Start,
+    thoroughness: Thoroughness,
+) -> Judgement {
+    if let Start::Script(script, path) = start
+        && !shell::creates(script, path)
+    {
+        return Outcome::NOT_CREATED.into();
+    }
     let search = || {
-        let (made, over_limit) = model.bounded(|| hand_made(model, site, is_bare_root));
-        let unnamed = made.iter().find(|made| made.path.holders.is_empty());
-        if let Some(cleaned) = unnamed.and_then(|made| made.cleaned_anyway(model)) {
+        let (paths, over_limit) =
+            model.bounded(|| Paths::from_site(model, site, start, thoroughness));
+        let unnamed =
+            paths.all.iter().find(|it| it.path.holders.is_empty() && !it.creations.is_empty());
+        if let Some(cleaned) = unnamed.and_then(|made| made.cleaned_anyway(model, thoroughness)) {
             return (cleaned, true);
         }
-        let outcomes = made
-            .iter()
-            .map(|made| made.judge(model, site))
-            .chain(over_limit.then_some(Outcome::UNKNOWN));
-        (outcomes.min_by_key(|outcome| outcome.verdict).unwrap_or(Outcome::NOT_CREATED), false)
+        let mut judgement = paths.judge(site, false);
+        if over_limit && judgement.outcome.verdict > Verdict::Unknown {
+            judgement.outcome = Outcome::UNKNOWN;
+        }
+        (judgement, false)
     };
     site.file().settle(search, |&(_, is_settled)| is_settled).0
 }
 
+/// The paths that are surely created.
+pub fn hand_made<'t>(model: &Model<'t>, site: Node<'t>, start: Start) -> Vec<HandMade<'t>> {
+    let mut paths = Paths::from_site(model, site, start, Thoroughness::Local).all;
+    paths.retain(|path| !path.creations.is_empty());
+    paths
+}
+
 impl<'t> HandMade<'t> {
     fn start(&self) -> Flow<'t> {
-        Flow { depth: 0, diverted_by: None, purpose: Purpose::Any, ..Flow::clone(&self.path) }
+        Flow {
+            depth: 0,
+            diverted_by: None,
+            purpose: Purpose::Any,
+            is_only_trace: false,
+            ..Flow::clone(&self.path)
+        }
     }
 
-    fn judge(&self, model: &Model<'t>, site: Node<'t>) -> Outcome<'t> {
+    fn judge(
+        &self,
+        model: &Model<'t>,
+        site: Node<'t>,
+        thoroughness: Thoroughness,
+    ) -> Option<Judgement> {
         let mut starts = vec![self.start()];
         // The same constant string, written again, is the same path.
         if let Some(text) = site.string().filter(|_| self.path.node == site) {
@@ -48,68 +100,373 @@ impl<'t> HandMade<'t> {
                 .filter(|twin| twin.is(Kind::Text) && twin.id() > site.id());
             starts.extend(twins.map(Flow::at));
         }
-        let mut outcome = judge(
+        let creations =
+            if self.creations.is_empty() { self.lost_at.as_slice() } else { &self.creations };
+        let first = *creations.first()?;
+        let mut judgement = judge(
             model,
             starts,
-            &Subject { creations: &self.creations, ..Subject::at(self.path.node) },
+            &Subject { creations, ..Subject::at(self.path.node, thoroughness) },
         );
-        let created = self.creations.first().filter(|call| !call.covers(site));
-        outcome.evidence = outcome.evidence.or(created.map(|&call| (call, "created here")));
-        outcome
+        if self.creations.is_empty()
+            && !self.is_asserted
+            && judgement.outcome.verdict == Verdict::Leaks
+            && !self.is_removed
+        {
+            return Some(Outcome::unknown(first, "it goes to code that may create it").into());
+        }
+        // A function that only names the path leaves nothing to its callers.
+        if self.path.node.function().is_none_or(|function| !function.covers(first)) {
+            judgement.receipts.clear();
+        }
+        let created =
+            creations.iter().rfind(|call| !call.covers(site) && call.file() != site.file());
+        let created = created.or(Some(&first).filter(|call| !call.covers(site)));
+        let evidence = &mut judgement.outcome.evidence;
+        *evidence = evidence.take().or(created.map(|call| (call.location(), "created here")));
+        Some(judgement)
     }
 
     /// A teardown that removes the path settles it, wherever else it is created, unless it makes it again.
-    fn cleaned_anyway(&self, model: &Model<'t>) -> Option<Outcome<'t>> {
-        let outcome = judge(model, vec![self.start()], &Subject::at(self.path.node));
-        let (removal, _) = outcome.evidence.filter(|_| outcome.is_cleaned())?;
-        let end = removal.function().map_or(usize::MAX, |function| function.span().end);
-        (!removal.file().keywords.creates_in(Span::new(removal.span().end, end))).then_some(outcome)
+    fn cleaned_anyway(&self, model: &Model<'t>, thoroughness: Thoroughness) -> Option<Judgement> {
+        let judgement =
+            judge(model, vec![self.start()], &Subject::at(self.path.node, thoroughness));
+        let (removal, _) =
+            judgement.outcome.evidence.as_ref().filter(|_| judgement.outcome.is_cleaned())?;
+        let file = self.path.node.file();
+        let end =
+            file.function_at(removal.span.start).map_or(usize::MAX, |function| function.span().end);
+        let is_made_again =
+            removal.path == file.path && file.keywords.creates_in(Span::new(removal.span.end, end));
+        (!is_made_again).then_some(judgement)
     }
 }
 
-/// The paths that are created, each as the first expression that names something below the root.
-pub fn hand_made<'t>(model: &Model<'t>, site: Node<'t>, is_bare_root: bool) -> Vec<HandMade<'t>> {
-    let mut made: Vec<HandMade> = Vec::new();
-    if site.file().keywords.creators.is_empty() {
-        return made;
+/// The expression that first names something below the root, once a flow has come to one.
+type Named<'t> = Option<Rc<Flow<'t>>>;
+
+struct Paths<'m, 'a, 't> {
+    model: &'m Model<'t>,
+    site: Node<'t>,
+    start: Start<'a>,
+    thoroughness: Thoroughness,
+    worklist: Worklist<'m, 't, Named<'t>>,
+    all: Vec<HandMade<'t>>,
+    /// Calls whose callee takes other files to find.
+    leads: VecDeque<(Flow<'t>, Rc<Flow<'t>>, Call<'t>, Option<Node<'t>>)>,
+    /// The functions and variables through which it reaches other files.
+    exported: Vec<(Node<'t>, Flow<'t>, Named<'t>)>,
+}
+
+impl<'m, 'a, 't> Paths<'m, 'a, 't> {
+    fn from_site(
+        model: &'m Model<'t>,
+        site: Node<'t>,
+        start: Start<'a>,
+        thoroughness: Thoroughness,
+    ) -> Self {
+        let purpose =
+            if let Start::Root | Start::Name = start { Purpose::Use } else { Purpose::Creation };
+        let flow = Flow { purpose, ..Flow::at(site) };
+        let named = matches!(start, Start::Name | Start::Literal | Start::Script(..))
+            .then(|| Rc::new(flow.clone()));
+        Self::search(model, site, start, thoroughness, vec![(flow, named)])
     }
-    let start = Flow { purpose: Purpose::Creation, ..Flow::at(site) };
-    let mut worklist = Worklist::new(model);
-    worklist.push_noted(start.clone(), (!is_bare_root).then(|| Rc::new(start)));
-    while let Some((flow, path)) = worklist.pop_noted() {
-        let mut follow = |mut next: Flow<'t>| {
-            let is_same_expression =
-                path.as_ref().is_none_or(|path| path.holders.len() == next.holders.len());
-            let names_another = std::mem::take(&mut next.sibling)
-                || (is_same_expression && next.depth > flow.depth);
-            let path = if names_another { Some(Rc::new(next.clone())) } else { path.clone() };
-            worklist.push_noted(next, path);
+
+    fn search(
+        model: &'m Model<'t>,
+        site: Node<'t>,
+        start: Start<'a>,
+        thoroughness: Thoroughness,
+        starts: Vec<(Flow<'t>, Named<'t>)>,
+    ) -> Self {
+        let (all, leads, exported) = Default::default();
+        let mut paths = Self {
+            model,
+            site,
+            start,
+            thoroughness,
+            worklist: Worklist::new(model),
+            all,
+            leads,
+            exported,
         };
-        for event in step(model, &flow) {
-            match event {
-                Event::Next(next) if next.removal.is_none() => follow(next),
-                Event::Return(function) if flow.shape.is_empty() => {
-                    model.callers(function).calls.iter().for_each(|&call| follow(flow.to(call)))
-                }
-                Event::Call { call, .. } if flow.is_path() && creates(model, call, flow.node) => {
-                    let pushed =
-                        || first_push_onto(model, flow.node).map(|_| Rc::new(Flow::at(site)));
-                    let Some(path) =
-                        path.clone().or_else(pushed).filter(|path| flow.depth >= path.depth)
-                    else {
-                        continue;
-                    };
-                    let creations = flow.frames.iter().map(|frame| frame.site).chain([*call]);
-                    match made.iter_mut().find(|known| known.path.node == path.node) {
-                        Some(known) => known.creations.extend(creations),
-                        None => made.push(HandMade { path, creations: creations.collect() }),
-                    }
-                }
-                _ => {}
+        starts.into_iter().for_each(|(flow, named)| paths.worklist.push_noted(flow, named));
+        loop {
+            if let Some((flow, named)) = paths.worklist.pop_noted() {
+                step(model, &flow).for_each(|event| paths.handle(event, &flow, &named));
+            } else if let Some((flow, named, call, argument)) = paths.leads.pop_front() {
+                paths.pursue(&flow, named, call, argument);
+            } else {
+                return paths;
             }
         }
     }
-    made
+
+    fn is_root(&self) -> bool {
+        matches!(self.start, Start::Root | Start::Name)
+    }
+
+    fn entry(&mut self, path: &Rc<Flow<'t>>) -> &mut HandMade<'t> {
+        let index =
+            self.all.iter().position(|known| known.path.node == path.node).unwrap_or_else(|| {
+                let (creations, lost_at, is_removed, is_asserted) = Default::default();
+                self.all.push(HandMade {
+                    path: Rc::clone(path),
+                    creations,
+                    lost_at,
+                    is_removed,
+                    is_asserted,
+                });
+                self.all.len() - 1
+            });
+        &mut self.all[index]
+    }
+
+    fn follow(&mut self, mut next: Flow<'t>, from: &Flow<'t>, named: &Named<'t>) {
+        let is_same_expression =
+            named.as_ref().is_none_or(|path| path.holders.len() == next.holders.len());
+        let names_another =
+            std::mem::take(&mut next.sibling) || (is_same_expression && next.depth > from.depth);
+        let named = if names_another && next.command.is_none() {
+            Some(Rc::new(next.clone()))
+        } else {
+            named.clone()
+        };
+        self.worklist.push_noted(next, named);
+    }
+
+    fn lose(&mut self, flow: &Flow<'t>, named: &Named<'t>, at: Node<'t>) {
+        if let Some(path) = named.as_ref().filter(|path| flow.depth >= path.depth) {
+            let is_name = matches!(self.start, Start::Name);
+            let entry = self.entry(path);
+            entry.lost_at.get_or_insert(flow.lent_to.map_or(at, Node::from));
+            entry.is_asserted |= is_name;
+        }
+    }
+
+    fn handle(&mut self, event: Event<'t>, flow: &Flow<'t>, named: &Named<'t>) {
+        let model = self.model;
+        match event {
+            Event::Next(next) if next.removal.is_none() => self.follow(next, flow, named),
+            Event::Return(function)
+                if flow.lent_to.is_none() && (flow.shape.is_empty() || self.is_root()) =>
+            {
+                model
+                    .callers(function)
+                    .calls
+                    .iter()
+                    .for_each(|&call| self.follow(flow.to(call), flow, named));
+                match flow.shape.is_empty() {
+                    true => self.exported.push((*function, flow.clone(), named.clone())),
+                    false if model.is_public(*function) => self.lose(flow, named, flow.node),
+                    false => {}
+                }
+            }
+            Event::Shared { flow: held, is_public: true } => {
+                match held.node.variable().is_some_and(|it| it.is_field()) {
+                    false
+                        if flow.lent_to.is_none() && (held.shape.is_empty() || !self.is_root()) =>
+                    {
+                        self.exported.push((held.node, held, named.clone()))
+                    }
+                    _ => self.lose(flow, named, held.node),
+                }
+            }
+            Event::Escape(at) => self.lose(flow, named, at),
+            Event::Environment(_) => self.lose(flow, named, flow.node),
+            Event::Call { call, argument } => self.give(call, argument, flow, named),
+            // A path in a longer string may be part of a command.
+            Event::Other(string)
+                if string.is(Kind::Concat)
+                    && flow.is_path()
+                    && flow.command.is_none()
+                    && named.is_some() =>
+            {
+                self.worklist
+                    .push_noted(Flow { command: Some(flow.node), ..flow.to(string) }, named.clone())
+            }
+            _ => {}
+        }
+    }
+
+    fn give(
+        &mut self,
+        call: Call<'t>,
+        argument: Option<Node<'t>>,
+        flow: &Flow<'t>,
+        named: &Named<'t>,
+    ) {
+        let (model, roles) = (self.model, self.model.roles(call));
+        let creates = match self.start {
+            Start::Script(..) => has!(roles, Role::Command),
+            _ => {
+                (flow.command.is_none() || has!(roles, Role::Command))
+                    && effects::creates(model, call, flow)
+            }
+        };
+        let pushed = || {
+            first_push_onto(model, flow.node)
+                .filter(|_| creates)
+                .map(|_| Rc::new(Flow::at(self.site)))
+        };
+        let Some(path) = named.clone().or_else(pushed).filter(|path| flow.depth >= path.depth)
+        else {
+            return;
+        };
+        let is_itself = flow.is_path() && flow.depth == path.depth && flow.lent_to.is_none();
+        if creates && flow.lent_to.is_some() && !self.is_sure(call, flow) {
+            self.lose(flow, named, *call);
+        } else if creates {
+            self.entry(&path)
+                .creations
+                .extend(flow.frames.iter().map(|frame| frame.site).chain([*call]));
+        } else if is_itself
+            && has!(roles, Role::Remover(it) if model.argument(call, &it.path).is(flow.node))
+        {
+            self.entry(&path).is_removed = true;
+        } else if flow.lent_to.is_none() && effects::asserts_existence(model, call, flow.node) {
+            self.entry(&path).is_asserted = true;
+        } else if has!(roles, Role::Command) {
+            self.lose(flow, named, *call);
+        } else if roles.is_empty() && argument.is_some() && !removals::only_asks(model, call) {
+            self.leads.push_back((flow.clone(), path, call, argument));
+        }
+    }
+
+    /// Whether a call in another file runs whenever that code is given the path, and is not mocked.
+    fn is_sure(&self, call: Call<'t>, flow: &Flow<'t>) -> bool {
+        let inside =
+            flow.frames.iter().skip_while(|frame| Some(frame.site) != flow.lent_to.map(Node::from));
+        let mut calls = inside.map(|frame| frame.site).skip(1).chain([*call]);
+        let subject = Subject::at(self.site, self.thoroughness);
+        !self.site.file().keywords.has_mocks
+            && flow.frames.last().is_some_and(|frame| Some(frame.function) == call.function())
+            && calls.all(|call| !conditions::is_conditional(self.model, call, flow, &subject))
+    }
+
+    fn pursue(
+        &mut self,
+        flow: &Flow<'t>,
+        path: Rc<Flow<'t>>,
+        call: Call<'t>,
+        argument: Option<Node<'t>>,
+    ) {
+        let (is_root, has_mocks) = (self.is_root(), self.site.file().keywords.has_mocks);
+        let entry = self.entry(&path);
+        // Code that is mocked may do anything or nothing, so reading it shows nothing.
+        if !entry.creations.is_empty() || (entry.lost_at.is_some() && flow.lent_to.is_some()) {
+            return;
+        }
+        let sought = if is_root { Sought::Anything } else { Sought::Creation };
+        let is_worth_it = self.thoroughness != Thoroughness::Local
+            && !has_mocks
+            && flow.frames.len() < limits::CALLS_ABROAD;
+        let named = Some(path);
+        match is_worth_it.then(|| flow::enter(self.model, call, argument, flow, sought)).flatten() {
+            Some(events) => events.into_iter().for_each(|event| self.handle(event, flow, &named)),
+            None if flow.command.is_none() => self.lose(flow, &named, *call),
+            None => {}
+        }
+    }
+
+    /// An importer's own importers are not looked for.
+    fn judge(&self, site: Node<'t>, is_importer: bool) -> Judgement {
+        let model = self.model;
+        let is_sure = |it: &&HandMade| {
+            let is_shown = (it.is_removed || it.is_asserted) && !site.file().keywords.has_mocks;
+            !it.creations.is_empty() || self.is_root() || is_shown
+        };
+        let mut judged: Vec<_> = match self.start {
+            Start::Script(script, path) => {
+                Vec::from_iter(self.judge_script(script, path).map(Judgement::from))
+            }
+            _ => self
+                .all
+                .iter()
+                .filter(is_sure)
+                .filter_map(|it| it.judge(model, site, self.thoroughness))
+                .collect(),
+        };
+        let is_made = |named: &Named| {
+            named.as_ref().is_some_and(|path| {
+                self.all.iter().any(|it| it.path.node == path.node && !it.creations.is_empty())
+            })
+        };
+        let mut seen = FxHashSet::default();
+        for (holder, flow, named) in self.exported.iter().filter(|(_, _, named)| !is_made(named)) {
+            if self.thoroughness == Thoroughness::Local
+                || !model.is_public(*holder)
+                || !seen.insert((*holder, flow.depth))
+            {
+                continue;
+            }
+            let (worst, is_complete) =
+                if is_importer { (None, false) } else { self.judge_users(*holder, flow, named) };
+            let is_lost = !is_complete && self.is_root() && named.is_some();
+            let lost = is_lost.then(|| Outcome::unknown(flow.node, "other code may create it"));
+            judged.extend(worst.into_iter().chain(lost).map(Judgement::from));
+        }
+        let receipts = judged.iter_mut().flat_map(|it| std::mem::take(&mut it.receipts)).collect();
+        let worst = judged.into_iter().map(|it| it.outcome).min_by_key(|outcome| outcome.verdict);
+        Judgement { outcome: worst.unwrap_or(Outcome::NOT_CREATED), receipts }
+    }
+
+    /// A path that a command makes is judged by the other mentions of it in the file.
+    fn judge_script(&self, script: &str, path: &str) -> Option<Outcome> {
+        let run = *self.all.iter().flat_map(|it| &it.creations).last()?;
+        let file = self.site.file();
+        if shell::removes(script, path) {
+            return Some(Outcome::new(
+                Verdict::LeaksOnFailure,
+                self.site,
+                "the command removes it, unless it fails first",
+            ));
+        }
+        let (twins, others): (Vec<_>, Vec<_>) =
+            file.strings_with(path).partition(|it| it.text() == path);
+        let subject = Subject::at(self.site, self.thoroughness);
+        let mut outcome =
+            judge(self.model, twins.into_iter().map(Flow::at).collect(), &subject).outcome;
+        let removal = others.into_iter().find(|it| shell::removes(it.text(), path));
+        outcome.improve(removal.map_or(Outcome::new(Verdict::Leaks, run, "created here"), |it| {
+            Outcome::unknown(it, "this command may remove it")
+        }));
+        Some(outcome)
+    }
+
+    /// The worst of what other files make of a root or a path that they import, and whether all were seen.
+    fn judge_users(
+        &self,
+        holder: Node<'t>,
+        flow: &Flow<'t>,
+        named: &Named<'t>,
+    ) -> (Option<Outcome>, bool) {
+        let analyse = |Uses { project, nodes, .. }: Uses| {
+            let model = self.model.in_project(project);
+            let uses = match holder.is(Kind::Function) {
+                true => Callers::among(&model, nodes).calls.into_iter().map(Node::from).collect(),
+                false => nodes,
+            };
+            let site = *uses.first()?;
+            let starts = uses
+                .into_iter()
+                .map(|used| (Flow { frames: Vec::new(), ..flow.to(used) }, named.clone()))
+                .collect();
+            let search = || {
+                Paths::search(&model, site, self.start, self.thoroughness, starts).judge(site, true)
+            };
+            Some(model.bounded(search).0.outcome)
+        };
+        let mut worst: Option<Outcome> = None;
+        let is_complete =
+            self.model.each_user(holder, limits::BYTES_OF_IMPORTERS, analyse, |_, outcome| {
+                worst =
+                    worst.take().into_iter().chain(outcome).min_by_key(|outcome| outcome.verdict);
+                worst.as_ref().is_none_or(|worst| worst.verdict != Verdict::Leaks)
+            });
+        (worst, is_complete)
+    }
 }
 
 /// `path.push("name")` moves a variable below the root without assigning to it.
@@ -118,27 +475,4 @@ pub fn first_push_onto<'t>(model: &Model<'t>, name: Node<'t>) -> Option<Call<'t>
         .all_reads(name)
         .filter_map(Node::method_call)
         .find(|&call| has!(model.roles(call), Role::Insert))
-}
-
-fn creates<'t>(model: &Model<'t>, call: Call<'t>, path: Node<'t>) -> bool {
-    model.roles(call).iter().any(|role| {
-        let Role::Creator(Creator { path: slot, mode, after }) = role else { return false };
-        let asks_for_it = |link: Call<'t>| {
-            let owner = link.receiver().map_or("", Node::text);
-            after.iter().any(|name| name == model.callee_name(link) || name == owner)
-                && !model.is_constant(model.argument(link, &Slot::FIRST), false)
-        };
-        let writes =
-            |mode| model.argument(call, mode).node().is_some_and(|mode| asks_to_write(model, mode));
-        model.argument(call, slot).is(path)
-            && mode.as_ref().is_none_or(writes)
-            && (after.is_empty() || builder_chain(model, call).into_iter().any(asks_for_it))
-    })
-}
-
-fn asks_to_write<'t>(model: &Model<'t>, mode: Node<'t>) -> bool {
-    let letters = model.constant_text(mode).and_then(|mode| mode.split([':', '|']).next());
-    letters.is_some_and(|letters| letters.contains(['w', 'a', 'x']))
-        || mode.is(Kind::True)
-        || mode.subexpressions().any(|flag| WORDS.create_flags.has(flag.text()))
 }

@@ -1,26 +1,33 @@
 //! Follows a path to a verdict: who removes it, when, and who else can reach it.
 
+mod callers;
 mod conditions;
+mod contents;
 pub mod creation;
 mod drop;
+mod effects;
 mod removals;
 mod search;
+mod shell;
 mod teardown;
 
-pub use search::judge;
+pub use callers::{Receipt, Thoroughness};
+pub use contents::judge_siblings;
+pub use search::{Judgement, judge};
+pub use shell::mints_in_shell;
 
 use crate::diagnostic::Verdict;
 use crate::flow::{self, Event, Flow};
-use crate::ir::{Node, Nodes};
+use crate::ir::{Location, Node, Nodes};
 use crate::semantic::{Model, guesses};
 
-#[derive(Clone, Copy)]
-pub struct Outcome<'t> {
+#[derive(Clone)]
+pub struct Outcome {
     pub verdict: Verdict,
-    pub evidence: Option<(Node<'t>, &'static str)>,
+    pub evidence: Option<(Location, &'static str)>,
 }
 
-impl<'t> Outcome<'t> {
+impl Outcome {
     pub const LEAKS: Self = Self::plain(Verdict::Leaks);
     pub const NOT_CREATED: Self = Self::plain(Verdict::NotCreated);
     const UNKNOWN: Self = Self::plain(Verdict::Unknown);
@@ -29,11 +36,11 @@ impl<'t> Outcome<'t> {
         Self { verdict, evidence: None }
     }
 
-    pub fn new(verdict: Verdict, at: impl Into<Node<'t>>, label: &'static str) -> Self {
-        Self { verdict, evidence: Some((at.into(), label)) }
+    pub fn new<'t>(verdict: Verdict, at: impl Into<Node<'t>>, label: &'static str) -> Self {
+        Self { verdict, evidence: Some((at.into().location(), label)) }
     }
 
-    pub fn unknown(at: impl Into<Node<'t>>, label: &'static str) -> Self {
+    pub fn unknown<'t>(at: impl Into<Node<'t>>, label: &'static str) -> Self {
         Self::new(Verdict::Unknown, at, label)
     }
 
@@ -59,15 +66,31 @@ impl<'t> Outcome<'t> {
 pub struct Subject<'a, 't> {
     /// The mint, or the call that returned it.
     pub anchor: Node<'t>,
+    /// The mint, wherever the anchor is.
+    pub made: Node<'t>,
     /// For a path that is made by hand, the calls that create it.
     pub creations: &'a [Node<'t>],
     /// The depth of the value that the API returns.
     pub own_depth: i32,
+    /// Whether it is a directory or a file, where that is known.
+    pub is_directory: Option<bool>,
+    /// What the mint's own handle can remove, where that is not everything.
+    pub handle_removes: Option<crate::catalog::Removes>,
+    pub thoroughness: Thoroughness,
 }
 
 impl<'t> Subject<'_, 't> {
-    pub fn at(anchor: impl Into<Node<'t>>) -> Self {
-        Self { anchor: anchor.into(), creations: &[], own_depth: 0 }
+    pub fn at(made: impl Into<Node<'t>>, thoroughness: Thoroughness) -> Self {
+        let made = made.into();
+        Self {
+            anchor: made,
+            made,
+            creations: &[],
+            own_depth: 0,
+            is_directory: None,
+            handle_removes: None,
+            thoroughness,
+        }
     }
 
     fn is_in(&self, node: impl Into<Node<'t>>) -> bool {
@@ -78,9 +101,13 @@ impl<'t> Subject<'_, 't> {
 
 /// What one event means for the verdict.
 enum Effect<'t> {
-    Settled(Outcome<'t>),
-    /// The path's owner is never dropped, which settles what would otherwise be unknown.
-    Defeated(Outcome<'t>),
+    Settled(Outcome),
+    /// The removal that is there cannot work, which settles what would otherwise be unknown.
+    Defeated(Outcome),
+    /// The function that has the path removes it, which says nothing of the runs in which it hands it back.
+    InOwner(Outcome, crate::ir::Function<'t>),
+    /// It is removed when something fails.
+    OnFailure(Outcome),
     /// It depends on what becomes of this value.
     Follow(Flow<'t>),
     None,

@@ -1,12 +1,12 @@
 //! Whether an event removes the path, or may.
 
-use super::{Effect, Outcome, Subject, teardown};
-use crate::catalog::{Remover, Role, Slot, WORDS, has};
+use super::{Effect, Outcome, Subject, contents, teardown};
+use crate::catalog::{Remover, Removes, Role, Slot, WORDS, has};
 use crate::diagnostic::Verdict;
 use crate::flow::{Event, Flow, Removal};
 use crate::ir::{Call, Kind, Node};
 use crate::semantic::mints::mint_at;
-use crate::semantic::{Model, Step, guesses};
+use crate::semantic::{Given, Model, Step, guesses, hooks};
 
 pub fn effect_of<'t>(
     model: &Model<'t>,
@@ -25,11 +25,6 @@ pub fn effect_of<'t>(
         (Event::Escape(_), Some(removal)) if !removal.doubtful => {
             maybe(removal.at, "removed here, if other code calls this")
         }
-        (Event::Call { call, argument }, None) => match removed_by(model, call, flow, subject) {
-            Some(effect) => effect,
-            None if is_own => given_to(model, call, argument, flow, subject),
-            None => Effect::None,
-        },
         (Event::Escape(at), None) if is_own => maybe(at, "other code can reach it from here"),
         (Event::Other(text), None) if is_own && has_removing_command(text) => {
             maybe(text, "this command may remove it")
@@ -67,7 +62,7 @@ fn remover<'t>(
 }
 
 /// When a call removes the path, or hands it to a function that does.
-fn removed_by<'t>(
+pub fn removed_by<'t>(
     model: &Model<'t>,
     call: Call<'t>,
     flow: &Flow<'t>,
@@ -85,8 +80,20 @@ fn removed_by<'t>(
             (remover.path != Slot::Receiver).then_some((Some(other), remover))
         })
     })?;
-    let removal =
-        flow.removed_by(Removal { asynchronous: remover.asynchronous, ..Removal::at(call) });
+    let is_recursive = |slot| {
+        handed_over.is_some() || {
+            let given = model.argument(call, slot);
+            given != Given::Absent && !model.is_constant(given, false)
+        }
+    };
+    let removes =
+        remover.removes.filter(|_| flow.depth == 0 && !remover.recursive.iter().any(is_recursive));
+    let futile = removes.and_then(|removes| why_futile(model, *call, removes, subject));
+    let removal = flow.removed_by(Removal {
+        asynchronous: remover.asynchronous,
+        futile,
+        ..Removal::at(call)
+    });
     Some(match handed_over {
         _ if flow.depth > 0 => Effect::Settled(Outcome::new(
             Verdict::Leaks,
@@ -99,17 +106,25 @@ fn removed_by<'t>(
     })
 }
 
-/// The path goes to a call that is no known remover.
-fn given_to<'t>(
+pub fn why_futile<'t>(
     model: &Model<'t>,
-    call: Call<'t>,
-    argument: Option<Node<'t>>,
-    flow: &Flow<'t>,
+    removal: Node<'t>,
+    removes: Removes,
     subject: &Subject<'_, 't>,
-) -> Effect<'t> {
-    use Role::{Appender, Harmless, Insert, Partial, Remover, Runner, Teardown, Test};
-    let roles = model.roles(call);
-    let is_open = |role: &&Role| {
+) -> Option<&'static str> {
+    match (removes, subject.is_directory?) {
+        (Removes::File, true) => Some("this cannot remove a directory"),
+        (Removes::EmptyDirectory | Removes::Directory, false) => Some("this cannot remove a file"),
+        (Removes::EmptyDirectory, true) => contents::left_inside(model, removal, subject)
+            .map(|_| "this fails, because the directory is not empty"),
+        _ => None,
+    }
+}
+
+/// Whether the catalogue leaves it open what a call does with a path.
+pub fn is_open<'t>(model: &Model<'t>, call: Call<'t>) -> bool {
+    use Role::{Appender, Command, Insert, Partial, Remover, Runner, Teardown, Test};
+    model.roles(call).iter().all(|role| {
         matches!(
             role,
             Remover(_)
@@ -119,20 +134,60 @@ fn given_to<'t>(
                 | Insert
                 | Appender
                 | Test(_)
+                | Command
         )
+    })
+}
+
+/// Whether a call's name says that it only compares the path, or asks about it.
+pub fn only_asks<'t>(model: &Model<'t>, call: Call<'t>) -> bool {
+    guesses::names_assertion(model.callee_name(call)) || hooks::is_matcher(model, call)
+}
+
+pub fn is_returned_object(call: Call) -> bool {
+    call.constructs()
+        && call.parent().is_some_and(|at| matches!(at.kind(), Kind::Return | Kind::Yield))
+}
+
+/// An object that unknown code makes from a path may give it back, as `Repo(dir).path` does.
+pub fn kept_by<'t>(
+    model: &Model<'t>,
+    call: Call<'t>,
+    argument: Option<Node<'t>>,
+    flow: &Flow<'t>,
+) -> Vec<Flow<'t>> {
+    let is_kept = flow.is_path() && call.assigned_by().is_some() && model.roles(call).is_empty();
+    let Some(argument) = argument.filter(|_| is_kept && !call.file().keywords.removers.is_empty())
+    else {
+        return Vec::new();
     };
+    let keys = WORDS.path_fields.iter().chain(argument.is(Kind::Keyed).then(|| argument.text()));
+    keys.map(|key| Flow { is_guessed: true, ..flow.to(call).inside(Step::Key(key)) }).collect()
+}
+
+/// The path goes to a call that is no known remover.
+pub fn given_to<'t>(
+    model: &Model<'t>,
+    call: Call<'t>,
+    argument: Option<Node<'t>>,
+    flow: &Flow<'t>,
+    subject: &Subject<'_, 't>,
+) -> Effect<'t> {
+    use Role::{Partial, Runner, Teardown};
+    let roles = model.roles(call);
     let is_hook = has!(roles, Teardown { event: None, .. });
     let runs_arguments = has!(roles, Runner { .. } | Partial { .. });
     // `addCleanup(os.chdir, dir)` has a known effect.
-    let is_harmless =
-        |it: Node<'t>| it.is(Kind::Member) && matches!(model.roles_of(it)[..], [Harmless]);
+    let is_harmless = |it: Node<'t>| {
+        it.is(Kind::Member) && matches!(model.roles_of(it)[..], [only] if only.is_harmless())
+    };
     let names_cleanup = |other: Node<'t>| {
         other != flow.node
             && matches!(other.kind(), Kind::Name | Kind::Member)
             && guesses::names_cleanup(other.text())
             && !model.can_be(other, Kind::Text)
     };
-    if !roles.iter().all(is_open) || (is_hook && call.argument(0).is_some_and(is_harmless)) {
+    if is_hook && call.argument(0).is_some_and(is_harmless) {
         Effect::None
     } else if argument.is_some() && is_hook {
         maybe(call, "handed to unknown code in a teardown here")
@@ -143,14 +198,8 @@ fn given_to<'t>(
         maybe(call, "this may remove it, to judge by its name")
     } else if has_removing_command(*call) {
         maybe(call, "this command may remove it")
-    } else if argument.is_none() && !runs_arguments {
+    } else if (argument.is_none() && !runs_arguments) || is_returned_object(call) {
         Effect::None
-    } else if call.constructs()
-        && call.parent().is_some_and(|at| matches!(at.kind(), Kind::Return | Kind::Yield))
-    {
-        // A constructor keeps what it is given.
-        let key = argument.filter(|argument| argument.is(Kind::Keyed)).unwrap_or(flow.node);
-        Effect::Follow(flow.to(call).inside(Step::Key(key.text())))
     } else {
         teardown::when_run(
             model,

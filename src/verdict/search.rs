@@ -1,143 +1,304 @@
-//! The search for a removal: from where a path is made, and then from each caller that receives it.
+//! The search for a removal, from one place where a path is made or received.
+//!
+//! It looks in the file first. Only if that shows no sure removal does it open the callees in other files, and then
+//! it goes on to whoever receives the path.
 
+use super::callers::{self, Given, Receipt, Thoroughness, Trail};
 use super::{Effect, Outcome, Subject, removals, step, teardown};
+use crate::catalog::WORDS;
 use crate::diagnostic::Verdict;
-use crate::flow::{Event, Flow, Worklist};
-use crate::ir::{Call, Function, Kind, Node};
-use crate::semantic::{Model, Step, hooks, limits};
+use crate::flow::{self, Event, Flow, Worklist};
+use crate::ir::{Call, Class, Function, Kind, Need, Node};
+use crate::semantic::{Model, Sought, Step, guesses};
+use rustc_hash::FxHashSet;
+use std::collections::VecDeque;
 
-pub fn judge<'t>(
-    model: &Model<'t>,
-    starts: Vec<Flow<'t>>,
-    subject: &Subject<'_, 't>,
-) -> Outcome<'t> {
-    let search = || {
-        let (mut outcome, over_limit) =
-            model.bounded(|| search(model, starts, subject, &mut Vec::new()));
-        if over_limit {
-            outcome.improve(Outcome::UNKNOWN);
-        }
-        outcome
-    };
-    subject.anchor.file().settle(search, Outcome::is_cleaned)
+#[derive(Clone)]
+pub struct Judgement {
+    pub outcome: Outcome,
+    /// The calls that receive the path, and do not hand it on.
+    pub receipts: Vec<Receipt>,
 }
 
-/// `returning` holds the functions that have returned the path on its way here.
-fn search<'t>(
+impl From<Outcome> for Judgement {
+    fn from(outcome: Outcome) -> Self {
+        Self { outcome, receipts: Vec::new() }
+    }
+}
+
+pub fn judge<'t>(model: &Model<'t>, starts: Vec<Flow<'t>>, subject: &Subject<'_, 't>) -> Judgement {
+    search(model, starts, subject, &Trail::default()).0
+}
+
+/// Also says whether the path is handed on to callers.
+pub fn search<'t>(
     model: &Model<'t>,
     starts: Vec<Flow<'t>>,
     subject: &Subject<'_, 't>,
-    returning: &mut Vec<Function<'t>>,
-) -> Outcome<'t> {
-    let (mut best, mut defeated) = (Outcome::LEAKS, None);
-    let mut returned: Vec<(Function, Vec<Flow>)> = Vec::new();
-    let mut worklist = Worklist::of(model, starts);
-    while !best.is_cleaned()
-        && let Some(flow) = worklist.pop()
-    {
-        if let Some(removal) = flow.removal.filter(|_| is_disposer(model, &flow)) {
-            best.improve(Outcome::new(Verdict::Cleaned, removal.at, "removed here"));
+    trail: &Trail,
+) -> (Judgement, bool) {
+    let run = || {
+        let mut search = Search::new(model, starts, subject);
+        let ((mut judgement, hands_on), over_limit) = model.bounded(|| {
+            search.run();
+            search.finish(trail)
+        });
+        if over_limit {
+            judgement.outcome.improve(Outcome::UNKNOWN);
         }
-        for event in step(model, &flow) {
-            let effect = match event {
-                Event::Next(next) if next.sibling => Effect::None,
-                Event::Next(next) => Effect::Follow(next),
-                Event::Return(function) => teardown::returned_to_runner(model, function, &flow)
-                    .unwrap_or_else(|| {
-                        match returned.iter_mut().find(|(known, _)| *known == function) {
-                            Some((_, flows)) => flows.push(flow.clone()),
-                            None => returned.push((function, vec![flow.clone()])),
-                        }
-                        Effect::None
-                    }),
-                event => removals::effect_of(model, event, &flow, subject),
-            };
-            match effect {
-                Effect::Settled(outcome) => best.improve(outcome),
-                Effect::Defeated(outcome) => defeated = Some(outcome),
-                Effect::Follow(next) => worklist.push(next),
-                Effect::None => {}
+        (judgement, hands_on)
+    };
+    let is_settled = |(it, _): &(Judgement, bool)| {
+        it.outcome.is_cleaned() && subject.thoroughness != Thoroughness::Census
+    };
+    subject.anchor.file().settle(run, is_settled)
+}
+
+/// What takes other files to look into.
+enum Lead<'t> {
+    Call {
+        flow: Flow<'t>,
+        call: Call<'t>,
+        argument: Option<Node<'t>>,
+    },
+    /// A base class may read this field, or call this method.
+    Field(Flow<'t>, Class<'t>),
+}
+
+struct Search<'m, 'a, 't> {
+    model: &'m Model<'t>,
+    subject: &'m Subject<'a, 't>,
+    worklist: Worklist<'m, 't>,
+    leads: VecDeque<Lead<'t>>,
+    best: Outcome,
+    defeated: Option<Outcome>,
+    on_failure: Option<Outcome>,
+    in_owner: Vec<(Outcome, Function<'t>)>,
+    /// What calls of unknown code suggest. It counts unless the callee can be read after all.
+    doubts: Vec<(Node<'t>, Outcome)>,
+    read: FxHashSet<Node<'t>>,
+    given: Given<'t>,
+}
+
+impl<'m, 'a, 't> Search<'m, 'a, 't> {
+    fn new(model: &'m Model<'t>, starts: Vec<Flow<'t>>, subject: &'m Subject<'a, 't>) -> Self {
+        let (leads, defeated, on_failure, in_owner, doubts, read, given) = Default::default();
+        let (worklist, best) = (Worklist::of(model, starts), Outcome::LEAKS);
+        Self {
+            model,
+            subject,
+            worklist,
+            leads,
+            best,
+            defeated,
+            on_failure,
+            in_owner,
+            doubts,
+            read,
+            given,
+        }
+    }
+
+    fn run(&mut self) {
+        while !self.best.is_cleaned() || self.subject.thoroughness == Thoroughness::Census {
+            if let Some(flow) = self.worklist.pop() {
+                if let Some(removal) = flow.removal.filter(|_| is_disposer(self.model, &flow)) {
+                    self.best.improve(Outcome::new(Verdict::Cleaned, removal.at, "removed here"));
+                }
+                step(self.model, &flow).for_each(|event| self.handle(event, &flow));
+            } else if let Some(lead) = self.leads.pop_front().filter(|_| !self.best.is_cleaned()) {
+                self.pursue(lead);
+            } else {
+                return;
             }
         }
     }
-    for (function, flows) in returned {
-        if !best.is_cleaned()
-            && !returning.contains(&function)
-            && model.is_within(returning.len(), limits::WRAPPERS)
-        {
-            returning.push(function);
-            best.improve(worst_of_callers(model, function, &flows, subject, returning));
-            returning.pop();
+
+    fn handle(&mut self, event: Event<'t>, flow: &Flow<'t>) {
+        let (model, subject) = (self.model, self.subject);
+        let mut suspect = flow.removal.filter(|removal| removal.doubtful).map(|removal| removal.at);
+        let is_borrowed = flow.is_guessed || (flow.lent_to.is_some() && flow.removal.is_none());
+        let effect = match event {
+            Event::Next(next) if next.sibling => Effect::None,
+            Event::Next(mut next) => {
+                if let (None, Some(removal), Some(removes)) =
+                    (flow.removal, &mut next.removal, subject.handle_removes)
+                {
+                    removal.futile = removals::why_futile(model, removal.at, removes, subject);
+                }
+                Effect::Follow(next)
+            }
+            Event::Return(function) => teardown::returned_to_runner(model, function, flow)
+                .unwrap_or_else(|| {
+                    if flow.lent_to.is_none() {
+                        self.given.add(*function, flow.clone());
+                    }
+                    Effect::None
+                }),
+            Event::Shared { flow: held, .. } => {
+                self.share(held, is_borrowed);
+                Effect::None
+            }
+            Event::Escape(_) if is_borrowed => match flow.lent_to {
+                Some(call)
+                    if guesses::names_cleanup(model.callee_name(call)) && !flow.is_guessed =>
+                {
+                    Effect::Settled(Outcome::unknown(
+                        call,
+                        "this may remove it, to judge by its name",
+                    ))
+                }
+                _ => Effect::None,
+            },
+            Event::Call { call, argument } if flow.removal.is_none() => {
+                removals::removed_by(model, call, flow, subject).unwrap_or_else(|| {
+                    suspect = Some(*call);
+                    self.give(call, argument, flow)
+                })
+            }
+            event => removals::effect_of(model, event, flow, subject),
+        };
+        match (effect, suspect) {
+            (Effect::Settled(outcome), Some(call)) => self.doubts.push((call, outcome)),
+            (Effect::Settled(outcome), None) => self.best.improve(outcome),
+            (Effect::InOwner(outcome, _), _) if outcome.is_cleaned() => self.best.improve(outcome),
+            (Effect::InOwner(outcome, owner), _) => self.in_owner.push((outcome, owner)),
+            (Effect::Defeated(outcome), _) => self.defeated = Some(outcome),
+            (Effect::OnFailure(outcome), _) => self.on_failure = Some(outcome),
+            (Effect::Follow(next), _) => self.worklist.push(next),
+            (Effect::None, _) => {}
         }
     }
-    defeated.filter(|_| matches!(best.verdict, Verdict::Leaks | Verdict::Unknown)).unwrap_or(best)
+
+    /// The path goes to a call that is no known remover.
+    fn give(&mut self, call: Call<'t>, argument: Option<Node<'t>>, flow: &Flow<'t>) -> Effect<'t> {
+        let is_own = flow.depth <= self.subject.own_depth;
+        if !removals::is_open(self.model, call)
+            || !(is_own || flow.is_only_trace)
+            || flow.is_guessed
+        {
+            return Effect::None;
+        }
+        if self.subject.thoroughness != Thoroughness::Local {
+            self.leads.push_back(Lead::Call { flow: flow.clone(), call, argument });
+        }
+        removals::kept_by(self.model, call, argument, flow)
+            .into_iter()
+            .for_each(|kept| self.worklist.push(kept));
+        if is_own {
+            removals::given_to(self.model, call, argument, flow, self.subject)
+        } else {
+            Effect::None
+        }
+    }
+
+    fn share(&mut self, held: Flow<'t>, is_borrowed: bool) {
+        let holder = held.node;
+        let is_doubtful = held.removal.is_some_and(|removal| removal.doubtful);
+        let is_worth_it =
+            held.removal.is_some() || held.depth <= self.subject.own_depth || held.is_only_trace;
+        if is_borrowed || is_doubtful || !is_worth_it {
+            return;
+        }
+        match holder.class().filter(|_| holder.variable().is_some_and(|it| it.is_field())) {
+            Some(class) => {
+                self.leads.push_back(Lead::Field(held.clone(), class));
+                self.given.add(*class, held.inside(Step::Key(holder.text())));
+            }
+            None => self.given.exported.push(held),
+        }
+    }
+
+    fn pursue(&mut self, lead: Lead<'t>) {
+        let model = self.model;
+        match lead {
+            Lead::Call { flow, call, argument } => {
+                let is_suspect = self.doubts.iter().any(|&(at, _)| at == *call);
+                let is_handed_on = removals::is_returned_object(call);
+                let sought = if is_suspect || is_handed_on || flow.depth > 0 && call.constructs() {
+                    Sought::Anything
+                } else {
+                    Sought::Removal
+                };
+                match flow::enter(model, call, argument, &flow, sought) {
+                    Some(events) => {
+                        self.read.insert(*call);
+                        events.into_iter().for_each(|event| self.handle(event, &flow));
+                    }
+                    // A constructor keeps what it is given.
+                    None if is_handed_on && flow.depth <= self.subject.own_depth => {
+                        let key = argument
+                            .filter(|argument| argument.is(Kind::Keyed))
+                            .unwrap_or(flow.node);
+                        self.worklist.push(flow.to(call).inside(Step::Key(key.text())));
+                    }
+                    None => {}
+                }
+            }
+            Lead::Field(held, class) => {
+                let bases = model
+                    .bases(class, Sought::Anything)
+                    .into_iter()
+                    .filter(|it| it.file() != class.file());
+                for read in bases.flat_map(|base| field_reads(base, held.node.text())) {
+                    self.worklist.push(Flow { frames: Vec::new(), ..held.to(read) });
+                }
+            }
+        }
+    }
+
+    fn finish(&mut self, trail: &Trail) -> (Judgement, bool) {
+        let mut best = self.best.clone();
+        for (outcome, owner) in self.in_owner.drain(..) {
+            if !self.given.is_handed_back_by(*owner, self.subject) {
+                best.improve(outcome);
+            }
+        }
+        let is_removed_here = best.verdict == Verdict::LeaksOnFailure;
+        let is_read = |call: &Node<'t>| self.read.contains(call);
+        self.doubts
+            .drain(..)
+            .filter(|(call, _)| !is_read(call))
+            .for_each(|(_, doubt)| best.improve(doubt));
+        self.given.retain(|flow| !flow.removal.is_some_and(|it| it.doubtful && is_read(&it.at)));
+        let (mut judgement, hands_on) =
+            match best.is_cleaned() && self.subject.thoroughness != Thoroughness::Census {
+                true => (best.into(), false),
+                false => callers::judge_given(self.model, best, &self.given, self.subject, trail),
+            };
+        let outcome = &mut judgement.outcome;
+        match (outcome.verdict, self.on_failure.take(), self.defeated.take()) {
+            (Verdict::Leaks | Verdict::Unknown, _, Some(defeated)) => *outcome = defeated,
+            (Verdict::LeaksOnFailure, Some(_), _) if is_removed_here => {
+                outcome.verdict = Verdict::Cleaned;
+                outcome
+                    .evidence
+                    .iter_mut()
+                    .for_each(|(_, label)| *label = "removed here, and when something fails");
+            }
+            (Verdict::Leaks, Some(on_failure), _) if outcome.evidence.is_none() => {
+                *outcome = on_failure
+            }
+            _ => {}
+        }
+        (judgement, hands_on)
+    }
 }
 
-/// Whether `using` is given an object whose `[Symbol.dispose]` method removes the path.
-fn is_disposer(model: &Model, flow: &Flow) -> bool {
+/// Where a class reads a field of its own.
+pub fn field_reads<'t>(class: Class<'t>, name: &'t str) -> impl Iterator<Item = Node<'t>> {
+    class.file().members(name, Need::Always).filter(move |&read| {
+        class.covers(read)
+            && !read.is_written()
+            && read.as_access().is_some_and(|it| it.object().is(Kind::This))
+    })
+}
+
+/// Whether `using` or `with` is given an object whose own method removes the path.
+fn is_disposer<'t>(model: &Model<'t>, flow: &Flow<'t>) -> bool {
+    let is_adopted = |call| WORDS.adopters.has(model.callee_name(call));
     flow.removal.is_some_and(|removal| !removal.doubtful && !removal.conditional)
         && model.catalog.data.disposers.iter().any(|method| flow.shape == [Step::Key(method)])
-        && flow.node.parent().is_some_and(|parent| parent.is(Kind::Using))
-}
-
-fn worst_of_callers<'t>(
-    model: &Model<'t>,
-    function: Function<'t>,
-    flows: &[Flow<'t>],
-    subject: &Subject<'_, 't>,
-    returning: &mut Vec<Function<'t>>,
-) -> Outcome<'t> {
-    let callers = model.callers(function);
-    let calls: Vec<_> =
-        callers.calls.iter().copied().filter(|&call| !function.covers(call)).collect();
-    if calls.is_empty() && flows.iter().all(Flow::is_path) && only_lends(model, function, subject) {
-        return Outcome::LEAKS;
-    }
-    let is_open = callers.escapes.is_some() || calls.is_empty();
-    let out_of_sight = |flow: &Flow<'t>| {
-        let at = flow.node.parent().unwrap_or(flow.node);
-        Outcome::unknown(at, "returned here, to callers that this file does not show")
-    };
-    let is_handed_out =
-        |flow: &&Flow| flow.removal.map_or(flow.depth <= subject.own_depth, |it| !it.doubtful);
-    if let Some(flow) = flows.iter().find(is_handed_out).filter(|_| is_open) {
-        return out_of_sight(flow);
-    }
-    let mut worst: Option<Outcome> = None;
-    for call in calls.into_iter().filter(|&call| !skips_default(call, function, subject.anchor)) {
-        let starts = flows.iter().map(|flow| flow.to(call)).collect();
-        let mut outcome = search(model, starts, &Subject { anchor: *call, ..*subject }, returning);
-        if outcome.verdict == Verdict::Leaks {
-            outcome.evidence.get_or_insert((*call, "this caller never removes it"));
-        }
-        worst = worst.filter(|worst| worst.verdict <= outcome.verdict).or(Some(outcome));
-        if outcome.verdict == Verdict::Leaks {
-            break;
-        }
-    }
-    match worst {
-        // Only a path inside it is returned. The callers here find their way back up, so others may too.
-        Some(worst) if is_open && worst.verdict != Verdict::Leaks => out_of_sight(&flows[0]),
-        worst => worst.filter(|_| !is_open).unwrap_or(Outcome::LEAKS),
-    }
-}
-
-/// Whether a callback only passes on a path from around it, as in `mockImplementation(() => dir)`.
-fn only_lends<'t>(model: &Model<'t>, function: Function<'t>, subject: &Subject<'_, 't>) -> bool {
-    use Kind::{Block, Function, Keyed, Object, Return};
-    let around = function
-        .ancestors()
-        .find(|at| !matches!(at.kind(), Keyed | Object | Return | Block | Function));
-    around
-        .and_then(Node::as_call)
-        .is_some_and(|call| !subject.is_in(call) && hooks::test_period(model, call).is_none())
-}
-
-/// Whether the mint is the default of a parameter that this call gives a value to.
-fn skips_default<'t>(call: Call<'t>, function: Function<'t>, mint: Node<'t>) -> bool {
-    let given =
-        call.arguments().filter(|argument| !matches!(argument.kind(), Kind::Null | Kind::Spread));
-    let mut defaults =
-        given.filter_map(|argument| function.parameter_for(argument, 0)?.as_assignment());
-    defaults.any(|default| default.value().covers(mint))
+        && (flow.node.parent().is_some_and(|it| it.is(Kind::Using))
+            || flow.node.passed_to().is_some_and(is_adopted))
 }

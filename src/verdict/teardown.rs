@@ -10,14 +10,26 @@ use crate::semantic::{Model, hooks};
 const BEFORE_TEST: &str = "this runs before a test, so the last one stays";
 
 fn settle(removal: Removal, always: bool) -> Effect {
-    let (verdict, label) = match (removal.doubtful, removal.conditional, always) {
-        (true, _, true) => (Verdict::Unknown, "handed to unknown code in a teardown here"),
-        (true, _, false) => return Effect::None,
-        (_, true, _) => (Verdict::Unknown, "removed here, but only under a condition"),
-        (.., true) => (Verdict::Cleaned, "removed here"),
-        (.., false) => (Verdict::LeaksOnFailure, "removed here, but a failure above skips it"),
-    };
-    Effect::Settled(Outcome::new(verdict, removal.at, label))
+    let outcome = |verdict, label| Outcome::new(verdict, removal.at, label);
+    match removal {
+        Removal { doubtful: true, .. } if !always || removal.on_failure => Effect::None,
+        Removal { doubtful: true, .. } => {
+            Effect::Settled(outcome(Verdict::Unknown, "handed to unknown code in a teardown here"))
+        }
+        Removal { futile: Some(why), .. } => Effect::Defeated(outcome(Verdict::Leaks, why)),
+        Removal { on_failure: true, .. } => Effect::OnFailure(outcome(
+            Verdict::Leaks,
+            "removed here, but only when something fails",
+        )),
+        Removal { conditional: true, .. } => {
+            Effect::Settled(outcome(Verdict::Unknown, "removed here, but only under a condition"))
+        }
+        _ if always => Effect::Settled(outcome(Verdict::Cleaned, "removed here")),
+        _ => Effect::Settled(outcome(
+            Verdict::LeaksOnFailure,
+            "removed here, but a failure above skips it",
+        )),
+    }
 }
 
 fn in_vain<'t>(removal: Removal<'t>, why: &'static str) -> Effect<'t> {
@@ -46,6 +58,9 @@ pub fn when_run<'t>(
     let mut always = false;
     loop {
         removal.conditional |= conditions::is_conditional(model, at, &flow, subject);
+        removal.on_failure |= at
+            .climb_in_function()
+            .any(|(_, around)| around.is(Kind::Catch) && !subject.is_in(around));
         flow.removal = Some(removal);
         for (child, parent) in at.climb_in_function() {
             always |= parent.is(Kind::Finally) && !subject.is_in(parent);
@@ -70,7 +85,13 @@ pub fn when_run<'t>(
     let Some(function) = at.function() else { return settle(removal, always) };
     match model.catalog.roles(function.text()).next() {
         _ if hooks::is_fixture_teardown(model, at, function) => settle(removal, true),
-        _ if subject.is_in(function) => settle(removal, always),
+        _ if subject.is_in(function) => match settle(removal, always) {
+            Effect::Settled(outcome) if !removal.doubtful => Effect::InOwner(outcome, function),
+            effect => effect,
+        },
+        Some(Role::TeardownMethod(_)) if hooks::lacks_base(model, function) => {
+            in_vain(removal, "only a `TestCase` has this called")
+        }
         Some(Role::TeardownMethod(_)) if drop::is_never_dropped(model, &flow) => {
             match in_vain(
                 removal,
@@ -107,7 +128,9 @@ pub fn when_handed_to<'t>(
         in_vain(removal, BEFORE_TEST)
     } else if hooks::test_period(model, call).is_some() || *call == subject.anchor {
         settle(removal, false)
-    } else if removal.doubtful || (has!(roles, Role::Harmless) && !flow.shape.is_empty()) {
+    } else if removal.doubtful
+        || (roles.iter().any(|role| role.is_harmless()) && !flow.shape.is_empty())
+    {
         Effect::None
     } else {
         Effect::Settled(Outcome::unknown(removal.at, "removed here, if other code calls this"))
@@ -140,11 +163,11 @@ fn in_hook<'t>(
 ) -> Option<Effect<'t>> {
     let mut removal = flow.removal?;
     let event = call.argument(0).and_then(Node::string);
-    let (per, not_with) = model.roles(call).iter().find_map(|role| match role {
-        Role::Teardown { per, event: wanted, not_with }
+    let (per, on_success) = model.roles(call).iter().find_map(|role| match role {
+        Role::Teardown { per, event: wanted, on_success }
             if wanted.is_none() || wanted.as_deref() == event =>
         {
-            Some((*per, not_with))
+            Some((*per, *on_success))
         }
         _ => None,
     })?;
@@ -153,11 +176,20 @@ fn in_hook<'t>(
     if per == Period::Exit && (removal.asynchronous || removal.at.function().is_some_and(is_late)) {
         return Some(in_vain(removal, "the process ends before this asynchronous removal can run"));
     }
-    if not_with.as_ref().is_some_and(|runner| call.file().spelled(runner).next().is_some()) {
+    if per == Period::Exit && hooks::skips_exit_handlers(model, call.file()) {
         return Some(in_vain(removal, "this test runner never fires exit handlers"));
     }
     removal.conditional |= conditions::is_conditional(model, *call, flow, subject);
-    Some(in_teardown(model, *call, per, flow, removal))
+    Some(match in_teardown(model, *call, per, flow, removal) {
+        Effect::Settled(outcome) if on_success && outcome.is_cleaned() => {
+            Effect::Settled(Outcome::new(
+                Verdict::LeaksOnFailure,
+                call,
+                "this hook is skipped once a test has failed",
+            ))
+        }
+        effect => effect,
+    })
 }
 
 /// A teardown sees only what its variable holds by then.
@@ -210,6 +242,7 @@ fn only_prepares<'t>(model: &Model<'t>, function: Function<'t>, subject: &Subjec
     !subject.creations.is_empty() && subject.anchor.function() == Some(function) && {
         let callers = model.callers(function);
         callers.escapes.is_none()
+            && !model.is_public(*function)
             && !callers.calls.is_empty()
             && callers.calls.iter().all(creates_after)
     }

@@ -53,6 +53,10 @@ pub fn vendored_folder(path: &str) -> Option<&str> {
 }
 
 impl Selection {
+    pub fn of(files: &[SourceFile]) -> Self {
+        Self { paths: files.iter().map(|file| file.path.clone()).collect(), only_tracked: false }
+    }
+
     pub fn is_whole(&self) -> bool {
         self.paths.is_empty()
     }

@@ -4,7 +4,8 @@ use crate::project::{Outcome, Project, fixtures, text};
 use serde_json::Value;
 use std::collections::BTreeMap;
 
-const EVERY_RULE: &str = r#"rules = ["raw-mint", "temp-root", "tmp-literal", "placed-mint"]"#;
+const EVERY_RULE: &str =
+    r#"rules = ["raw-mint", "temp-root", "tmp-literal", "placed-mint", "leaky-call"]"#;
 const FOLDERS: [&str; 2] = ["cases", "catalog"];
 
 /// By `path:line rule`, the verdict of each finding there. An empty one stands for any.
@@ -51,17 +52,43 @@ fn marks(project: &Project) -> Sites {
 #[test]
 fn marked_lines_are_reported_and_no_others() {
     let project = project();
+    assert!(marks(&project).len() > 300, "the fixtures were not read");
+    assert_eq!(differences(&project), "");
+}
+
+#[test]
+fn each_little_project_is_as_marked_whichever_way_it_is_checked() {
+    let folders = std::fs::read_dir(fixtures().join("projects")).unwrap();
+    let folders = Vec::from_iter(folders.map(|entry| entry.unwrap().path()));
+    assert!(folders.len() > 30, "the fixtures were not read");
+    for folder in folders {
+        let project = Project::in_git();
+        project.copy_in(&folder);
+        assert_eq!(differences(&project), "", "in {}", folder.display());
+        let whole = check(&project, "");
+        assert_eq!(whole, check(&project, "all"), "in {}", folder.display());
+        let findings = whole["findings"].as_array().unwrap();
+        for own in findings.chunk_by(|a, b| a["path"] == b["path"]) {
+            let alone =
+                project.run(&format!("check --format json {}", text(&own[0]["path"]))).json();
+            assert_eq!(alone["findings"].as_array().unwrap(), own, "in {}", folder.display());
+        }
+    }
+}
+
+fn differences(project: &Project) -> String {
     let mut found = Sites::new();
-    for finding in check(&project, "")["findings"].as_array().unwrap() {
+    for finding in check(project, "")["findings"].as_array().unwrap() {
         let place =
             format!("{}:{} {}", text(&finding["path"]), finding["line"], text(&finding["rule"]));
         found.entry(place).or_default().push(text(&finding["verdict"]).to_owned());
     }
-    let marked = marks(&project);
-    assert!(marked.len() > 300, "the fixtures were not read");
+    let marked = marks(project);
     let agree = |marked: &Vec<String>, found: &Vec<String>| {
         marked.len() == found.len()
-            && marked.iter().all(|verdict| verdict.is_empty() || found.contains(verdict))
+            && marked.iter().all(|any| {
+                any.is_empty() || any.split('|').any(|it| found.iter().any(|verdict| verdict == it))
+            })
     };
     let places: std::collections::BTreeSet<_> = marked.keys().chain(found.keys()).collect();
     let differences: Vec<_> = places
@@ -72,7 +99,7 @@ fn marked_lines_are_reported_and_no_others() {
         })
         .map(|(place, marked, found)| format!("{place}: marked {marked:?}, found {found:?}"))
         .collect();
-    assert!(differences.is_empty(), "{}", differences.join("\n"));
+    differences.join("\n")
 }
 
 #[test]

@@ -101,7 +101,8 @@ fn import<'t>(
         cx.imported.iter().filter(|(name, _)| name.function().is_none() && name.precedes(site))
     {
         let origins = cx.model.origins(name);
-        let Some((Source::Module(own), steps)) = origins.first().map(|it| (it.source, &it.path))
+        let Some((Source::Module(crate::semantic::Specifier { text: own, .. }), steps)) =
+            origins.first().map(|it| (it.source, &it.path))
         else {
             continue;
         };

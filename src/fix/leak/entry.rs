@@ -10,7 +10,7 @@ use crate::ir::{Kind, Node};
 use crate::roots::{HOLE, is_slash};
 use crate::semantic::mints::{MintCall, mint_at};
 use crate::source::find_word;
-use crate::verdict;
+use crate::verdict::{self, creation::Start};
 
 pub struct Entry<'t> {
     pub node: Node<'t>,
@@ -66,7 +66,11 @@ impl<'t> Entry<'t> {
             values.iter().map(name).collect::<Option<Vec<_>>>()
         };
         let is_bare_root = names(site).is_some_and(|names| names.iter().all(String::is_empty));
-        let [made] = &verdict::creation::hand_made(model, site, is_bare_root)[..] else {
+        let [made] = &verdict::creation::hand_made(
+            model,
+            site,
+            if is_bare_root { Start::BareLiteral } else { Start::Literal },
+        )[..] else {
             return Err("several paths are built on it, or none that `fix` can see");
         };
         // `join(root, name, "file")` has no expression for what lies in the root itself.

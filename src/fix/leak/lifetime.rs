@@ -56,6 +56,7 @@ impl<'t> Runs<'t> {
             Self::Called(function) if calls > 0 => {
                 let callers = cx.model.callers(function);
                 callers.escapes.is_none()
+                    && !cx.model.is_public(*function)
                     && function.decorators().len() == 0
                     && callers
                         .calls

@@ -37,7 +37,7 @@ impl<'a> Lower<'a> {
                 for part in children(node) {
                     for child in children(part) {
                         match field(child, "value").filter(|_| part.kind() == "with_clause") {
-                            Some(value) => out.push(self.lower(value)),
+                            Some(value) => out.push(self.with_item(value, node)),
                             None => self.statement(child, out),
                         }
                     }
@@ -60,8 +60,31 @@ impl<'a> Lower<'a> {
                 out.extend(field(node, "right").map(|right| self.all(Kind::Export, right)));
             }
             "type_alias_statement" | "future_import_statement" => {}
+            "assert_statement" if self.builder.descend() => {
+                let mut parts = vec![self.builder.leaf(
+                    Kind::Name,
+                    Span::new(node.start_byte(), node.start_byte() + 6),
+                    "assert",
+                )];
+                parts.extend(children(node).into_iter().map(|child| self.lower(child)));
+                out.push(self.builder.node(Kind::Call, span(node), parts));
+                self.builder.ascend();
+            }
             _ => out.push(self.lower(node)),
         }
+    }
+
+    fn with_item(&mut self, item: Node, statement: Node) -> NodeId {
+        let named =
+            item.named_child(0).zip(field(item, "alias")).filter(|_| item.kind() == "as_pattern");
+        let value = self.lower(named.map_or(item, |(value, _)| value));
+        let target = match named {
+            Some((_, alias)) => self.target(alias, None),
+            None => self.builder.nothing(span(item)),
+        };
+        let parts =
+            vec![self.builder.written(target), value, self.builder.nothing(span(statement))];
+        self.builder.node(Kind::Using, span(item), parts)
     }
 
     fn import(&mut self, node: Node, out: &mut Vec<NodeId>) {

@@ -15,6 +15,19 @@ pub fn member_name(member: &syn::Member) -> (String, Span) {
 
 impl Lower {
     /// Declares the pattern's names in the current scope, visible from the offset `from`.
+    pub(super) fn typed_pattern(
+        &mut self,
+        typed: &syn::PatType,
+        from: usize,
+        near: Span,
+    ) -> NodeId {
+        let lowered = self.pattern(&typed.pat, from, near);
+        if let Some(binding) = self.builder.tree()[lowered].binding {
+            self.builder.binding_mut(binding).type_words = type_words(&typed.ty).into();
+        }
+        lowered
+    }
+
     pub(super) fn pattern(&mut self, pattern: &Pat, from: usize, near: Span) -> NodeId {
         let mut each = |kind: Kind, patterns: Vec<&Pat>| {
             let parts = patterns.into_iter().map(|part| self.pattern(part, from, near)).collect();
@@ -39,7 +52,7 @@ impl Lower {
                     self.builder.node(Kind::Patterns, near, vec![declared, inner])
                 })
             }
-            Pat::Type(typed) => return self.pattern(&typed.pat, from, near),
+            Pat::Type(typed) => return self.typed_pattern(typed, from, near),
             Pat::Paren(inner) => return self.pattern(&inner.pat, from, near),
             Pat::Reference(inner) => return self.pattern(&inner.pat, from, near),
             Pat::Guard(guarded) => {
@@ -155,4 +168,21 @@ impl Lower {
         }
         Some(node)
     }
+}
+
+/// The names in a type that owns its value, with spaces between.
+pub fn type_words(written: &syn::Type) -> String {
+    let syn::Type::Path(named) = written else { return String::new() };
+    let words = named.path.segments.iter().flat_map(|segment| {
+        let arguments = match &segment.arguments {
+            syn::PathArguments::AngleBracketed(list) => Some(&list.args),
+            _ => None,
+        };
+        let inner = arguments.into_iter().flatten().filter_map(|argument| match argument {
+            syn::GenericArgument::Type(inner) => Some(type_words(inner)),
+            _ => None,
+        });
+        [name(&segment.ident)].into_iter().chain(inner)
+    });
+    words.collect::<Vec<_>>().join(" ")
 }

@@ -88,7 +88,7 @@ impl Lower {
                 parts.extend(record.rest.iter().map(|rest| {
                     self.over(Kind::Spread, record.brace_token.span.close(), [&**rest])
                 }));
-                self.around(Kind::Object, record.brace_token.span.join(), parts)
+                self.record(&record.path, record.brace_token.span.join(), parts)
             }
             Expr::Tuple(tuple) => {
                 self.over(Kind::List, tuple.paren_token.span.join(), &tuple.elems)
@@ -152,7 +152,7 @@ impl Lower {
                     self.field(fields, &index.to_string(), span(parentheses), value)
                 })
                 .collect();
-            return self.around(Kind::Object, parentheses, parts);
+            return self.record(&callee.path, parentheses, parts);
         }
         let lowered =
             self.over(Kind::Call, parentheses, [&*call.func].into_iter().chain(&call.args));
@@ -199,14 +199,30 @@ impl Lower {
         })
     }
 
-    fn fields_named_by(&mut self, path: &syn::Path) -> ScopeId {
+    fn type_named_by(&self, path: &syn::Path) -> String {
         match (
             &self.this,
             path.segments.last().map(|segment| name(&segment.ident)).unwrap_or_default(),
         ) {
-            (Some((_, fields)), last) if last == "Self" => *fields,
-            (_, last) => self.fields_of(&last),
+            (Some((own, _)), last) if last == "Self" => own.clone(),
+            (_, last) => last,
         }
+    }
+
+    fn fields_named_by(&mut self, path: &syn::Path) -> ScopeId {
+        self.fields_of(&self.type_named_by(path))
+    }
+
+    /// A struct's value, whose text is its type.
+    fn record(
+        &mut self,
+        path: &syn::Path,
+        brackets: proc_macro2::Span,
+        fields: Vec<NodeId>,
+    ) -> NodeId {
+        let record = self.around(Kind::Object, brackets, fields);
+        self.builder.node_mut(record).text = self.type_named_by(path).into();
+        record
     }
 
     fn field(&mut self, fields: ScopeId, key: &str, at: Span, value: &Expr) -> NodeId {

@@ -113,6 +113,13 @@ impl Lower {
             Item::Mod(item) => self.module(item, out),
             Item::Struct(item) => {
                 self.declare_type(&item.ident, out);
+                let fields = self.fields_of(&name(&item.ident));
+                for (position, field) in item.fields.iter().enumerate() {
+                    let key = field.ident.as_ref().map_or(position.to_string(), name);
+                    let binding = self.builder.binding(fields, &key, &key, Declare::default());
+                    self.builder.binding_mut(binding).type_words =
+                        super::destructuring::type_words(&field.ty).into();
+                }
                 out.extend(self.attributes(
                     item.attrs.iter().chain(item.fields.iter().flat_map(|field| &field.attrs)),
                 ));
@@ -296,7 +303,7 @@ impl Lower {
         for input in &signature.inputs {
             if let FnArg::Typed(typed) = input {
                 decorators.extend(self.attributes(&typed.attrs));
-                parameters.push(self.pattern(&typed.pat, 0, whole));
+                parameters.push(self.typed_pattern(typed, 0, whole));
             }
         }
         let parameters = self.builder.node(Kind::List, whole, parameters);

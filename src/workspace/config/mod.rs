@@ -238,6 +238,12 @@ impl Config {
         })
     }
 
+    /// Whether a rule is on anywhere.
+    pub fn has_rule(&self, rule: Rule) -> bool {
+        let overridden = self.r#override.iter().filter_map(|it| it.rules.as_ref());
+        overridden.chain([&self.rules]).any(|rules| rules.contains(&rule))
+    }
+
     /// Whether a rule is on for any code that a file could hold.
     pub fn may_report(&self, path: &str, rule: Rule) -> bool {
         Context::ALL.iter().any(|&context| self.policy(path, context).rules.contains(&rule))

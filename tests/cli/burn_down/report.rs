@@ -10,13 +10,17 @@ fn mint(prefix: &str) -> String {
 
 fn project() -> Project {
     Project::new()
-        .with("api/a.js", mint("api-") + "use(dir);\nrequire('fs').rmSync(dir);\n")
+        .with(
+            "api/a.js",
+            mint("api-") + "use(dir);\nrequire('fs').rmSync(dir, { recursive: true });\n",
+        )
         .with("data/a.js", "use('/tmp/1', '/tmp/2', '/tmp/3', '/tmp/4');\n")
         .with("replay/a.js", mint("replay-"))
         .with("replay/b.js", mint("replay-long-"))
         .with(
             "tidy/a.js",
-            mint("replay-") + "process.on('exit', () => require('fs').rmSync(dir));\n",
+            mint("replay-")
+                + "process.on('exit', () => require('fs').rmSync(dir, { recursive: true }));\n",
         )
 }
 
@@ -41,11 +45,11 @@ Likely leaks in source, the worst first
   api/a.js:1: mkdtemp /tmp/api-* [leaks-on-failure]
 
 By verdict
-        2  leaks             nothing in this file removes it
+        2  leaks             nothing in the project removes it
         1  leaks-on-failure  it is removed only if nothing fails first
-        0  unknown           this file cannot tell whether it is removed
-        1  cleaned           it is removed whether or not something fails
-        4  not-created       this file creates nothing at this path
+        0  unknown           the project's code does not show whether it is removed
+        1  cleaned           its removal is in code that runs whether or not a test fails
+        4  not-created       nothing is seen to be created at this path
 
 By rule
         4  raw-mint

@@ -7,7 +7,7 @@ const HEAD: &str =
 const ENDINGS: [(&str, &str); 4] = [
     ("leaks", "    use(work)\n"),
     ("leaks-on-failure", "    use(work)\n    shutil.rmtree(work)\n"),
-    ("unknown", "    return work\n"),
+    ("unknown", "    cleanup_later(work)\n"),
     ("cleaned", "    try:\n        use(work)\n    finally:\n        shutil.rmtree(work)\n"),
 ];
 
