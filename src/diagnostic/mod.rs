@@ -48,12 +48,12 @@ impl Context {
 
 /// The places that a site's path is handed back to, through any number of wrappers. All are counted only by
 /// `Scanner::counting_callers`.
-#[allow(dead_code)]
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Callers {
-    pub all: usize,
     pub in_tests: usize,
     pub leaking: usize,
+    /// The removal is arranged whatever they do.
+    pub have_nothing_to_remove: bool,
 }
 
 /// A site that would be a finding, but for the configuration.
@@ -63,7 +63,6 @@ pub struct Muted {
     pub context: Context,
     pub verdict: Verdict,
     pub by: MutedBy,
-    #[allow(dead_code)]
     pub callers: Callers,
 }
 

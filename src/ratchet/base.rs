@@ -99,7 +99,7 @@ impl Base {
         let mut edits = Edits::since(project, &self.revision);
         let direct = matching::compare(&self.entries(), &today, &mut edits);
         let found = |origins: &[Option<usize>]| origins.iter().flatten().count();
-        if found(&direct) == today.len().min(self.entries().len()) {
+        if found(&direct) == today.len() {
             return direct;
         }
         let stepwise = self.origins_by_steps(project, &today);

@@ -106,7 +106,15 @@ impl Base {
                     leaks(before)
                         || (*scope != site.identity.scope && is_one_of_the_lost(Some(path)))
                 }
-                None => !scan.unchecked.is_empty() || is_one_of_the_lost(None),
+                // It has come back, unless its entry was in use all along.
+                None => {
+                    let count = |all: &[&Identity]| {
+                        all.iter().filter(|&&it| Some(it) == origin(site)).count()
+                    };
+                    count(&old) >= count(&entries)
+                        || !scan.unchecked.is_empty()
+                        || is_one_of_the_lost(None)
+                }
             };
             (!is_no_worse).then(|| (site.index, before.map(|before| before.verdict)))
         });

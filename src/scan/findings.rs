@@ -99,12 +99,12 @@ impl Scanner<'_> {
     fn callers(&self, Site { receipts, .. }: &Site, dialect: Dialect) -> Callers {
         let is_test_file = |path| context_by_name(self.config, path, dialect) == Context::Test;
         Callers {
-            all: receipts.len(),
             in_tests: receipts
                 .iter()
                 .filter(|it| it.is_in_test || is_test_file(&it.at.path))
                 .count(),
             leaking: receipts.iter().filter(|it| it.outcome.verdict.is_likely_leak()).count(),
+            have_nothing_to_remove: receipts.iter().all(|it| it.comes_cleaned),
         }
     }
 }

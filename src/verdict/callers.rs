@@ -30,6 +30,8 @@ pub struct Receipt {
     /// The name and the constant arguments of the function that is called. A test's parameter has none.
     pub call: Option<(String, Vec<String>)>,
     pub is_in_test: bool,
+    /// Its removal does not depend on this place.
+    pub comes_cleaned: bool,
     pub outcome: Outcome,
 }
 
@@ -150,7 +152,10 @@ pub fn judge_given<'t>(
     others
         .chain(unused.filter(|_| callers.is_empty()))
         .for_each(|outcome| everywhere.improve(outcome));
-    judgement.receipts.iter_mut().for_each(|receipt| receipt.outcome.improve(everywhere.clone()));
+    for receipt in &mut judgement.receipts {
+        receipt.outcome.improve(everywhere.clone());
+        receipt.comes_cleaned |= everywhere.is_cleaned();
+    }
     judgement.outcome.improve(everywhere);
     (judgement, hands_on)
 }
@@ -337,6 +342,7 @@ fn receipt<'t>(
 
         scopes: receiver.titles().map(str::to_owned).collect(),
         call,
+        comes_cleaned: false,
         is_in_test: receiver
             .ancestors()
             .filter_map(Node::as_function)

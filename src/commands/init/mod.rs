@@ -48,7 +48,7 @@ pub fn run(arguments: &Arguments, terminal: &Terminal) -> Result<u8> {
     if let Some(bytes) = &configuration {
         project.config = Config::parse(bytes, project.config_name)?;
     }
-    let scanner = Scanner::new(&project)?;
+    let scanner = Scanner::new(&project)?.counting_callers();
     let mut audit = Audit::run(&project, &scanner, &Selection::default(), None, None)?;
     super::warn_of_git_failure(&audit, terminal);
     if !audit.blind.is_empty() {
@@ -102,7 +102,8 @@ pub fn run(arguments: &Arguments, terminal: &Terminal) -> Result<u8> {
         _ = writeln!(out, "  {:>7}  {:<17} {}", grouped(count), verdict.name(), verdict.meaning());
     }
     out += &gate::alternative(&project, &held);
-    out += &suggestions::suggestions(&project, &entries);
+    out += &suggestions::vendored_folders(&entries);
+    out += &suggestions::helpers(&project, &audit.scan);
     if project.has_config && FloorKey::all().all(|key| project.config.floor.of(key) == 0) {
         _ = write!(
             out,

@@ -1,53 +1,83 @@
 //! What `init` proposes for the configuration: folders to leave out, and helpers to approve.
 
-use crate::diagnostic::{Identity, Rule};
+use crate::diagnostic::{Callers, Identity, MutedBy, Rule};
 use crate::output::escape;
-use crate::words::count_of;
+use crate::scan::{Outline, Scan};
+use crate::words::{count_of, grouped};
+use crate::workspace::config::{self, last_word};
 use crate::workspace::project::Project;
 use crate::workspace::walk::vendored_folder;
+use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write;
 
-const HELPER_WORDS: [&str; 9] =
-    ["tmp", "temp", "scratch", "helper", "util", "fixture", "support", "conftest", "sandbox"];
+const MOST_FOLDERS: usize = 10;
+const MOST_HELPERS: usize = 5;
 
-pub fn suggestions(project: &Project, entries: &[&Identity]) -> String {
-    let mut vendored: BTreeMap<&str, usize> = BTreeMap::new();
-    let mut helpers: BTreeSet<(&str, &str)> = BTreeSet::new();
-    for entry in entries {
-        let last_name = |path: &'_ str| path.rsplit('/').next().unwrap_or(path).to_lowercase();
-        let (file, scope) = (last_name(&entry.path), entry.scope.to_lowercase());
-        let is_test = file.contains(".test.")
-            || file.contains(".spec.")
-            || file.starts_with("test_")
-            || file.contains("_test.");
-        let names_temp = HELPER_WORDS[..3].iter().any(|word| scope.contains(word));
-        match vendored_folder(&entry.path) {
-            Some(folder) => *vendored.entry(folder).or_default() += 1,
-            None if entry.rule == Rule::RawMint
-                && !is_test
-                && !scope.is_empty()
-                && !scope.contains(' ')
-                && (names_temp || HELPER_WORDS.iter().any(|word| file.contains(word))) =>
-            {
-                helpers.insert((&entry.path, &entry.scope));
-            }
-            None => {}
-        }
+pub fn vendored_folders(entries: &[&Identity]) -> String {
+    let mut counts: BTreeMap<&str, usize> = BTreeMap::new();
+    for folder in entries.iter().filter_map(|entry| vendored_folder(&entry.path)) {
+        *counts.entry(folder).or_default() += 1;
     }
-    let mut text = String::new();
-    if !vendored.is_empty() {
-        text += "\nThese folders look vendored or generated. To leave them out, add them to `exclude`, then run\n`tmplint ratchet --update --forget-unscanned --lower-floor`:\n";
-        vendored.iter().take(10).for_each(|(folder, count)| {
-            _ = writeln!(text, "  - {}/** ({})", escape::line(folder), count_of(*count, "finding"))
-        });
-    }
-    if !helpers.is_empty() && project.config.helper.is_empty() {
-        text +=
-            "\nThese look like helpers. If one cleans up well, approve it with a `[[helper]]`:\n";
-        helpers.iter().take(5).for_each(|(path, scope)| {
-            _ = writeln!(text, "  - {}", escape::line(&format!("`{scope}` in {path}")))
-        });
-    }
-    text
+    let rows = counts.iter().take(MOST_FOLDERS).map(|(folder, count)| {
+        format!("  - {}/** ({})\n", escape::line(folder), count_of(*count, "finding"))
+    });
+    under(
+        "These folders look vendored or generated. To leave them out, add them to `exclude`, then run\n\
+         `tmplint ratchet --update --forget-unscanned --lower-floor`:",
+        rows.collect(),
+    )
+}
+
+/// The functions that hand a temp path to the most tests, as tables to paste.
+pub fn helpers(project: &Project, scan: &Scan) -> String {
+    let allowed = scan.muted.iter().filter(|site| site.by == MutedBy::Allow);
+    let sites = scan.findings.iter().map(|it| (&it.identity, it.callers));
+    let mut sites = Vec::from_iter(sites.chain(allowed.map(|it| (&it.identity, it.callers))));
+    sites.retain(|(Identity { path, rule, .. }, callers)| {
+        callers.in_tests > 0 && *rule != Rule::TmpLiteral && vendored_folder(path).is_none()
+    });
+    sites.sort_by_key(|(identity, callers)| (Reverse(callers.in_tests), *identity));
+    let mut seen = BTreeSet::new();
+    let helpers = sites.into_iter().filter(|(Identity { path, scope, .. }, _)| {
+        let defines = |outline: Outline| outline.defined.contains(last_word(scope));
+        seen.insert((path, scope)) && Outline::of(&project.files, path).is_some_and(defines)
+    });
+    let tables =
+        helpers.take(MOST_HELPERS).map(|(helper, callers)| table(project, helper, callers));
+    under(
+        &format!(
+            "Tests get temp paths from these helpers. To approve one, paste its table at the end of {},\n\
+             then run `tmplint ratchet --update --lower-floor`:",
+            project.config_name
+        ),
+        tables.collect(),
+    )
+}
+
+fn table(project: &Project, Identity { path, scope, .. }: &Identity, callers: Callers) -> String {
+    let cleanup = match callers.leaking {
+        _ if callers.have_nothing_to_remove => "cleans up".into(),
+        0 => "leaves the cleanup to them".into(),
+        leaking => format!("does not clean up (leaking callers: {})", grouped(leaking)),
+    };
+    let count = count_of(callers.in_tests, "caller");
+    let [quoted_path, name] =
+        [path, scope].map(|text| toml::Value::from(text.as_str()).to_string());
+    let lines = [
+        format!("# `{scope}` in {path} has {count} in tests, and {cleanup}"),
+        format!("[[{}helper]]", config::table_prefix(project.config_name)),
+        format!("path = {quoted_path}"),
+        // Callers do not spell a method as its scope does.
+        if scope.contains('.') { String::new() } else { format!("name = {name}") },
+        format!("only = [{name}]"),
+    ];
+    lines.iter().filter(|line| !line.is_empty()).fold("\n".into(), |mut text, line| {
+        _ = writeln!(text, "{}", escape::line(line));
+        text
+    })
+}
+
+fn under(heading: &str, rows: String) -> String {
+    if rows.is_empty() { rows } else { format!("\n{heading}\n{rows}") }
 }

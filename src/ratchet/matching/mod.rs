@@ -85,10 +85,11 @@ impl Fit {
     }
 }
 
-/// The first word of a what, which no move changes. A literal has none.
+/// The first word of a what, which no move changes. A literal has none, and a function of the
+/// project may be renamed.
 pub fn api(identity: &Identity) -> &str {
     match identity.rule {
-        Rule::TmpLiteral => "",
+        Rule::TmpLiteral | Rule::LeakyCall => "",
         _ => identity.what.split(' ').next().unwrap_or_default(),
     }
 }
@@ -96,7 +97,8 @@ pub fn api(identity: &Identity) -> &str {
 /// The rest of a fit, once the keys are equal.
 fn fits(refactors: &mut dyn Refactors, key: &Key, entry: &Identity, finding: &Identity) -> bool {
     // A prefix is the text around a `*`. One fixed name in the place of another is no edit of it.
-    (entry.what == finding.what || entry.what.contains('*') || finding.what.contains('*'))
+    let is_editable = |it: &Identity| it.rule == Rule::LeakyCall || it.what.contains('*');
+    (entry.what == finding.what || is_editable(entry) || is_editable(finding))
         && match &key.1 {
             place @ (Place::Scope(_) | Place::Function(_)) => {
                 refactors.is_related(entry, finding, place)
@@ -201,6 +203,37 @@ impl<'a> Matching<'a> {
         }
         self.make_room(&waiting, &offers, refactors);
         self.find_merged(&waiting, &offers, refactors);
+        self.pair_calls(&waiting, &spare, refactors);
+    }
+
+    /// A leaky call stands for the mint that it replaced in its scope. If that mint was extracted
+    /// into the function that is called, they are one leak, and share the entry.
+    fn pair_calls(&mut self, waiting: &[usize], spare: &[usize], refactors: &mut dyn Refactors) {
+        let mut by_scope: FxHashMap<&str, Vec<usize>> = FxHashMap::default();
+        for &entry in spare {
+            by_scope.entry(&self.entries[entry].scope).or_default().push(entry);
+        }
+        for &index in waiting {
+            let Identity { path, rule, scope, what } = self.findings[index];
+            let is_left = *rule == Rule::LeakyCall && self.entry_of[index].is_none();
+            let Some(entries) = by_scope.get_mut(&**scope).filter(|_| is_left) else { continue };
+            let own = Place::Own { path: path.clone(), scope: scope.clone() };
+            let is_called = |name: &str| what.split(' ').next() == Some(name);
+            let fits = |&entry: &usize| {
+                let is_free = match self.finding_of[entry] {
+                    Some(mint) => self.findings[mint].scope.split('.').any(is_called),
+                    None => {
+                        self.entries[entry].rule == Rule::RawMint || self.merged.contains(&entry)
+                    }
+                };
+                is_free && refactors.places(&self.entries[entry].path, scope).contains(&own)
+            };
+            if let Some(entry) = entries.iter().position(fits).map(|at| entries.remove(at)) {
+                self.entry_of[index] = Some(entry);
+                self.finding_of[entry].get_or_insert(index);
+                self.merged.remove(&entry);
+            }
+        }
     }
 
     fn keys_of(&self, finding: usize) -> impl Iterator<Item = Key<'a>> + use<'a> {

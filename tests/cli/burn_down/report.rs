@@ -79,6 +79,11 @@ fn leaks_are_ranked_by_what_they_would_leave_with_tests_and_source_apart() {
         .with("test/_vendor/a.js", hook("beforeEach") + &tests(9))
         .with("test/a_fixed.js", "require('fs').mkdirSync('/tmp/fixed');\n")
         .with("test/b_once.js", hook("beforeAll") + &tests(9))
+        .with("test/e_kit.py", "import tempfile\ndef make(): return tempfile.mkdtemp()\n")
+        .with(
+            "test/test_e.py",
+            "from e_kit import make\n".to_owned() + &"print(make())\n".repeat(4),
+        )
         .with("test/c_class.py", in_a_class)
         .with(
             "test/d_suite.js",
@@ -86,6 +91,7 @@ fn leaks_are_ranked_by_what_they_would_leave_with_tests_and_source_apart() {
         );
     let expected = "
 Likely leaks in tests, the worst first
+  test/e_kit.py:2: mkdtemp * [leaks, 4 leaking callers]
   test/d_suite.js:2: mkdtemp /tmp/hook-* [leaks, before 3 tests]
   test/c_class.py:3: mkdtemp * [leaks, before 2 tests]
   test/b_once.js:1: mkdtemp /tmp/hook-* [leaks]
@@ -96,8 +102,8 @@ Likely leaks in source, the worst first
   lib/a.js:1: mkdtemp /tmp/lib-* [leaks]
 ";
     project.run("report").exits(0).says(expected);
-    let first = &project.run("report --format json").json()["likely_leaks"][0];
-    assert_eq!([&first["path"], &first["hooked_tests"]], [&json!("test/d_suite.js"), &json!(3)]);
+    let hook = &project.run("report --format json").json()["likely_leaks"][1];
+    assert_eq!([&hook["path"], &hook["hooked_tests"]], [&json!("test/d_suite.js"), &json!(3)]);
 }
 
 #[test]

@@ -65,15 +65,40 @@ fn it_writes_nothing_when_it_sees_nothing() {
 }
 
 #[test]
-fn it_suggests_helpers_and_vendored_folders() {
-    let helper = format!("{IMPORTS}export function makeTempDir() {{ return {}; }}\n", mint("t-"));
-    let project = unadopted().with("test/support.js", helper).with("lib/vendor/x/y.py", PYTHON);
-    project
-        .run("init")
-        .exits(0)
-        .says("`makeTempDir` in test/support.js")
-        .says("lib/vendor/** (1 finding)");
-    unadopted().run("init").exits(0).omits("look like helpers").omits("vendored");
+fn it_points_out_vendored_folders() {
+    let project = unadopted().with("lib/vendor/x/y.py", PYTHON);
+    project.run("init").exits(0).says("lib/vendor/** (1 finding)");
+    unadopted().run("init").exits(0).omits("[[helper]]").omits("vendored");
+}
+
+#[test]
+fn it_lists_the_helpers_that_tests_call_as_tables_to_paste() {
+    let kit = "import atexit, shutil, tempfile\n\
+        def bare():\n    return tempfile.mkdtemp()\n\
+        def tidy():\n    d = tempfile.mkdtemp()\n    atexit.register(shutil.rmtree, d)\n    return d\n\
+        def lent():\n    return tempfile.mkdtemp()\n\
+        def make_temp_dir():\n    return tempfile.mkdtemp()\n";
+    let callers = "import shutil\nfrom kit import bare, tidy, lent\n\
+        def test_a(): print(tidy(), tidy(), tidy(), bare(), bare())\n\
+        def test_b():\n    d = lent()\n    try: print(d)\n    finally: shutil.rmtree(d)\n";
+    for gate in ["all", "leaks"] {
+        let project = Project::new().with("kit.py", kit).with("test_a.py", callers);
+        let said =
+            project.run(&format!("init --gate {gate}")).exits(0).omits("make_temp_dir").stdout;
+        let tables = Vec::from_iter(said.split("\n\n").filter(|part| part.starts_with('#')));
+        let expected = [
+            "# `tidy` in kit.py has 3 callers in tests, and cleans up",
+            "# `bare` in kit.py has 2 callers in tests, and does not clean up (leaking callers: 2)",
+            "# `lent` in kit.py has 1 caller in tests, and leaves the cleanup to them",
+        ];
+        assert_eq!(Vec::from_iter(tables.iter().flat_map(|it| it.lines().next())), expected);
+        project.append(CONFIG, &tables.join("\n"));
+        project.run("ratchet --update --lower-floor").exits(0);
+        assert_eq!(
+            project.findings(),
+            ["kit.py:11 raw-mint", "test_a.py:3 leaky-call", "test_a.py:3 leaky-call"]
+        );
+    }
 }
 
 #[test]

@@ -96,6 +96,23 @@ fn equal_mints_are_merged_into_one() {
 }
 
 #[test]
+fn a_leaky_call_stands_for_the_mint_that_it_replaced_and_for_no_other() {
+    let project = Project::in_git();
+    lay_out(&project, TWO_TESTS);
+    let project = project.adopted();
+    let calls = TWO_TESTS.replace("use(MINT(a))", "{ console.log(make()); }");
+    lay_out(&project, &format!("{calls}function make() {{ return MINT(a); }}\n"));
+    project.run("check --tracked").exits(0).says("3 grandfathered").omits("spare");
+    project.run("ratchet --update").exits(0).says("0 fixed, 3 moved, 3 left");
+    project.commit();
+    project.run("check --base HEAD~").exits(0);
+    project.write("a.test.js", project.read("a.test.js").replace("make()", "scratch()"));
+    project.run("check --tracked").exits(0);
+    project.append("a.test.js", "it('three', () => { console.log(scratch()); });\n");
+    assert_eq!(new_findings(&project, "--tracked"), ["a.test.js:7 leaky-call"]);
+}
+
+#[test]
 fn code_is_wrapped() {
     assert_passes(
         "== a.test.js\nbeforeEach(() => use(MINT(a)));\n",

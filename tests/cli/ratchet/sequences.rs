@@ -67,8 +67,7 @@ impl File {
 /// Counted in the model, so that no mistake of tmplint's can hide one.
 fn leaking_sites(files: &[File]) -> usize {
     let tests = files.iter().flat_map(|file| &file.tests);
-    let functions: usize = files.iter().map(|file| file.functions.len()).sum();
-    functions + tests.filter(|test| matches!(test.body, Body::Leaks { .. })).count()
+    tests.filter(|test| !matches!(test.body, Body::Cleans { .. } | Body::Fixed)).count()
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -81,13 +80,15 @@ enum Step {
     Copy,
     Swap,
     DropCleanup,
+    /// A test is added that calls an extracted function.
+    Call,
     /// A leaking test is added, and a cleaned one with an equal mint deleted.
     ReplaceCleaned,
 }
 
 use Step::*;
 const REFACTORS: [Step; 5] = [Extract, Merge, Wrap, RenameFileAndTests, ChangePrefix];
-const ADDITIONS: [Step; 4] = [Copy, Swap, DropCleanup, ReplaceCleaned];
+const ADDITIONS: [Step; 5] = [Copy, Swap, DropCleanup, Call, ReplaceCleaned];
 
 /// `None` if the file has nothing for the step to work on. `fresh` is a name that nothing has yet.
 fn apply(step: Step, file: &mut File, rng: &mut Rng, fresh: usize) -> Option<()> {
@@ -114,6 +115,9 @@ fn apply(step: Step, file: &mut File, rng: &mut Rng, fresh: usize) -> Option<()>
         }
         ChangePrefix => file.tests[at].body = Body::Leaks { prefix: 1 - prefix },
         Copy => file.tests.push(leak),
+        Call => file
+            .tests
+            .push(Test { body: Body::Calls(rng.choice(0..file.functions.len())?), ..leak }),
         Swap => {
             file.tests[at].body = Body::Fixed;
             file.tests.push(leak);

@@ -53,6 +53,19 @@ fn test_data_that_is_now_created_is_worse() {
 }
 
 #[test]
+fn the_cause_may_be_in_another_file() {
+    let kit = "import tempfile\ndef make():\n    return tempfile.mkdtemp()\n";
+    let caller = format!(
+        "import shutil\nfrom kit import make\ndef test_a(request):\n    d = make()\n{CLEANUP}"
+    );
+    let project =
+        Project::in_git().with("kit.py", kit).with("test_a.py", caller).with(CONFIG, "").adopted();
+    project.replace("test_a.py", CLEANUP, "");
+    assert_eq!(worse(&project, "--tracked"), ["kit.py:3 cleaned"]);
+    assert_eq!(worse(&project, "--base HEAD kit.py"), ["kit.py:3 cleaned"]);
+}
+
+#[test]
 fn it_is_worse_wherever_it_moved() {
     let project = cleaned();
     project.write("test_a.py", file(&[python_test("test_b", "")]));
