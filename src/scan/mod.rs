@@ -4,6 +4,7 @@ mod attachment;
 mod context;
 mod findings;
 mod gate;
+mod memory;
 mod outline;
 mod project;
 mod read;
@@ -15,6 +16,7 @@ mod weight;
 
 pub use context::context_by_name;
 pub use findings::Examined;
+pub use memory::Memory;
 pub use outline::Outline;
 pub use project::scan;
 pub use scanner::{Scanner, Whole};

@@ -1,5 +1,6 @@
 //! Scans the whole project. A file's findings can depend on any other, so a selection only says which are reported.
 
+use super::memory::Memory;
 use super::scanner::{Analysed, Scanner, guarded};
 use super::{Examined, Scan, read, text_of};
 use crate::diagnostic::{Rule, Unchecked};
@@ -9,13 +10,15 @@ use crate::rules::{Effort, Site};
 use crate::source::find_word;
 use crate::verdict::Thoroughness;
 use crate::workspace::config::Config;
+use crate::workspace::git::slashed;
 use crate::workspace::project::Project;
 use crate::workspace::walk::{self, Selection, SourceFile};
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 /// What the first pass over a file's text shows.
-struct Gated {
+#[derive(Clone)]
+pub(super) struct Gated {
     module: Arc<Module>,
     has_needle: bool,
     helper_calls: usize,
@@ -28,27 +31,26 @@ pub fn scan(
     selection: &Selection,
     files: Vec<SourceFile>,
 ) -> Scan {
-    let mut sources =
-        Vec::from_iter(others(project, selection, &files).into_iter().map(|file| (file, false)));
-    sources.extend(files.into_iter().map(|file| (file, true)));
-    sources.sort_by(|a, b| a.0.path.cmp(&b.0.path));
-    let gated = parallel::map(&sources, |(file, _), buffer| gate(scanner, project, file, buffer));
-
+    let mut sources = Vec::from_iter(
+        others(scanner, project, selection, &files).into_iter().map(|it| (it, false)),
+    );
+    let gated = parallel::map(&files, |file, buffer| gate(scanner, project, file, buffer));
     let mut scan = Scan::default();
-    let (mut modules, mut selected, mut with_needles) = (Vec::new(), Vec::new(), Vec::new());
-    for ((file, is_selected), gated) in sources.into_iter().zip(gated) {
+    for (file, gated) in files.into_iter().zip(gated) {
         match gated {
             Ok(None) => continue,
-            Err(unchecked) => scan.unchecked.extend(is_selected.then_some(unchecked)),
-            Ok(Some(Gated { module, has_needle, helper_calls })) => {
-                scan.helper_calls += if is_selected { helper_calls } else { 0 };
-                with_needles.extend(has_needle.then_some(modules.len()));
-                selected.push(is_selected);
-                modules.push(module);
+            Err(unchecked) => scan.unchecked.push(unchecked),
+            Ok(Some(gated)) => {
+                scan.helper_calls += gated.helper_calls;
+                sources.push((gated, true));
             }
         }
-        scan.files.extend(is_selected.then_some(file));
+        scan.files.push(file);
     }
+    sources.sort_by(|(a, _), (b, _)| a.module.source.path.cmp(&b.module.source.path));
+    let with_needles = (0..sources.len()).filter(|&at| sources[at].0.has_needle).collect();
+    let (modules, selected): (_, Vec<_>) =
+        sources.into_iter().map(|(gated, is_selected)| (gated.module, is_selected)).unzip();
     let index = Index::new(&project.files, modules);
     let mut analysed = analyse(scanner, project, &index, &selected, with_needles);
     add_leaky_calls(project, &index, &mut analysed);
@@ -76,22 +78,43 @@ pub fn scan(
 }
 
 /// The files outside the selection that are in a language of its own.
-fn others(project: &Project, selection: &Selection, selected: &[SourceFile]) -> Vec<SourceFile> {
+fn others(
+    scanner: &Scanner,
+    project: &Project,
+    selection: &Selection,
+    selected: &[SourceFile],
+) -> Vec<Gated> {
     if selection.is_whole() || selected.is_empty() {
         return Vec::new();
     }
-    let everything = Selection { paths: Vec::new(), only_tracked: selection.only_tracked };
     let mut families = Vec::from_iter(selected.iter().map(|file| file.dialect.family()));
     families.dedup();
     let own = BTreeSet::from_iter(selected.iter().map(|file| &*file.path));
-    let mut files =
-        walk::list(project, &everything).map(|listing| listing.files).unwrap_or_default();
-    files.retain(|file| {
-        families.contains(&file.dialect.family())
-            && !own.contains(&*file.path)
-            && !project.config.controls.matches(&file.path)
-    });
-    files
+    let is_other =
+        |file: &SourceFile| families.contains(&file.dialect.family()) && !own.contains(&*file.path);
+    let read = |is_wanted: &dyn Fn(&SourceFile) -> bool| {
+        let everything = Selection { paths: Vec::new(), only_tracked: selection.only_tracked };
+        let mut files = walk::list(project, &everything).unwrap_or_default().files;
+        files.retain(|file| is_wanted(file) && !project.config.controls.matches(&file.path));
+        let gated = parallel::map(&files, |file, buffer| gate(scanner, project, file, buffer));
+        Vec::from_iter(gated.into_iter().flatten().flatten())
+    };
+    let Some(memory) = project.files.memory::<Memory>() else { return read(&is_other) };
+    // Not `get_or_init`: a thread that waits for the pool can be handed another scan.
+    if memory.gated.get().is_none() {
+        _ = memory.gated.set(read(&|_| true));
+    }
+    let kept = memory.gated.get().into_iter().flatten();
+    let mut others = Vec::from_iter(kept.filter(|it| is_other(&it.module.source)).cloned());
+    for path in project.files.overlaid_paths().map(slashed) {
+        if let Ok(at) = others.binary_search_by(|it| it.module.source.path.cmp(&path))
+            && let Ok(Some(fresh)) =
+                gate(scanner, project, &others[at].module.source, &mut Vec::new())
+        {
+            others[at] = fresh;
+        }
+    }
+    others
 }
 
 /// `None` for a file that is no source after all.
@@ -110,7 +133,7 @@ fn gate(
 }
 
 /// By the position of each file in the index.
-type Results = BTreeMap<usize, Result<Analysed, Unchecked>>;
+pub(super) type Results = BTreeMap<usize, Result<Analysed, Unchecked>>;
 
 /// Analyses the files with needles. An API that one of them exports under a new name is a needle in the next wave.
 fn analyse(
@@ -133,6 +156,15 @@ fn analyse(
         Thoroughness::Local
     };
     let (mut results, mut aliases) = (Results::new(), BTreeSet::new());
+    let memory = project.files.memory::<Memory>();
+    if let Some(affecting) = memory.and_then(|memory| memory.affecting(index, selected)) {
+        wave = (0..selected.len())
+            .filter(|&at| selected[at] && wave.contains(&at))
+            .chain(affecting)
+            .collect();
+        wave.sort_unstable();
+        wave.dedup();
+    }
     while !wave.is_empty() {
         wave.retain(|&at| selected[at] || index.modules[at].may_export());
         // The largest go first, so that no thread is left alone with one at the end.
@@ -154,6 +186,7 @@ fn analyse(
         let mentions_new = |&at: &usize| new.iter().any(|name| index.modules[at].may_mention(name));
         wave = (0..index.modules.len()).filter(mentions_new).collect();
     }
+    memory.inspect(|memory| memory.learn(index, &results));
     results
 }
 

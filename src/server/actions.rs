@@ -26,10 +26,9 @@ pub struct Target<'a> {
 
 pub fn offer(target: &Target, checked: &Checked, asked: &CodeActionParams) -> Vec<CodeAction> {
     let buffer = Buffer::new(target.text);
-    let action = |title: String, kind: CodeActionKind, edits: &[Edit]| {
+    let in_document = |edits: &[Edit]| {
         let edits = edits.iter().map(|it| TextEdit::new(buffer.range(it.span), it.text.clone()));
-        let edit = WorkspaceEdit::new([(asked.text_document.uri.clone(), edits.collect())].into());
-        CodeAction { title, kind: Some(kind), edit: Some(edit), ..CodeAction::default() }
+        WorkspaceEdit::new([(asked.text_document.uri.clone(), edits.collect())].into())
     };
     // By line, so that the cursor need not be on the finding itself.
     let near = checked.findings.iter().zip(&checked.diagnostics).filter(|(_, shown)| {
@@ -43,7 +42,10 @@ pub fn offer(target: &Target, checked: &Checked, asked: &CodeActionParams) -> Ve
     for (finding, shown) in near.take(MOST_FINDINGS) {
         let quick = |title, edits: &[Edit]| CodeAction {
             diagnostics: Some(vec![shown.clone()]),
-            ..action(title, CodeActionKind::QUICKFIX, edits)
+            title,
+            kind: Some(CodeActionKind::QUICKFIX),
+            edit: Some(in_document(edits)),
+            ..CodeAction::default()
         };
         let mut fixed = finding.clone();
         let is_offered =

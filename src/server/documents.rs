@@ -2,10 +2,12 @@
 
 use super::buffer::Buffer;
 use crate::error::Result;
+use crate::scan::Memory;
 use crate::workspace::files::Files;
 use crate::workspace::git::slashed;
 use crate::workspace::project::{self, Project};
 use ls_types::{TextDocumentContentChangeEvent, TextDocumentItem, Uri};
+use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -22,6 +24,17 @@ pub struct Documents {
     pub open: BTreeMap<Uri, Document>,
     /// The editor's workspace folders.
     pub folders: Vec<PathBuf>,
+    /// By project root.
+    memories: RefCell<BTreeMap<PathBuf, Arc<Memory>>>,
+}
+
+/// The later covers the earlier.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Change {
+    /// Of a source file that is open.
+    Text,
+    /// Of any files, or of which files count.
+    Files,
 }
 
 /// `None` for what is no file, such as a buffer without a name.
@@ -66,7 +79,17 @@ impl Documents {
         let folder = self.folders.iter().filter(|folder| path.starts_with(folder)).max();
         let start = path.parent().unwrap_or(path);
         let root = project::root_of(&files, &Vec::from_iter(folder.cloned()), start);
-        files.rooted_at(&root)
+        let memory = Arc::clone(self.memories.borrow_mut().entry(root.clone()).or_default());
+        files.rooted_at(&root).with_memory(memory)
+    }
+
+    /// Forgets what a change may have made untrue.
+    pub fn forget(&mut self, change: Change) {
+        let memories = self.memories.get_mut();
+        match change {
+            Change::Text => memories.values_mut().for_each(|it| *it = it.after_edits().into()),
+            Change::Files => memories.clear(),
+        }
     }
 
     /// A document's project, and its path there.

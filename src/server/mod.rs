@@ -1,8 +1,8 @@
 //! `tmplint server`: a language server over stdio.
 //!
 //! One thread handles the messages in order, and checks a document whenever none is waiting. An
-//! edited document goes first. A finding can depend on any file, so the other open documents
-//! follow once the typing pauses.
+//! edited document goes first, and its scan trusts what earlier ones kept of the other files. A
+//! finding can depend on any file, so when the typing pauses, all open documents are checked afresh.
 
 mod actions;
 mod buffer;
@@ -11,9 +11,10 @@ mod documents;
 mod transport;
 
 use crate::error::{Error, Result, catch_panic};
+use crate::source::{Dialect, is_bare_name};
 use crate::workspace::config::{FILE_NAME, PYPROJECT};
 use diagnostics::Checked;
-use documents::{Documents, path_of};
+use documents::{Change, Documents, path_of};
 use ls_types::{self as lsp, Uri};
 use lsp_server::{ErrorCode, Message, Notification, Request, Response};
 use serde::de::DeserializeOwned;
@@ -23,9 +24,9 @@ use std::path::{Path, PathBuf};
 use std::sync::mpsc::RecvTimeoutError;
 use std::time::{Duration, Instant, SystemTime};
 
-/// The pause in the typing after which the other documents are checked.
-const PAUSE: Duration = Duration::from_millis(150);
-/// How often an idle server looks at the configuration and the baseline. Not every editor watches files.
+/// The pause in the typing after which all documents are checked.
+const PAUSE: Duration = Duration::from_millis(300);
+/// How often an idle server looks at the configuration, the baseline and git's index. Not every editor watches files.
 const POLL: Duration = Duration::from_secs(1);
 
 #[derive(Default, PartialEq)]
@@ -44,9 +45,10 @@ struct Server {
     /// The last result for each document.
     checked: BTreeMap<Uri, Checked>,
     edited: BTreeSet<Uri>,
-    /// Those that a change to another file may have affected, and the time of the last change.
+    /// The widest change since the last pause, and the time of the last one.
+    unsettled: Option<(Change, Instant)>,
+    /// Those that are still to be checked after a pause.
     outdated: BTreeSet<Uri>,
-    last_change: Option<Instant>,
     polled: BTreeMap<PathBuf, Option<(SystemTime, u64)>>,
 }
 
@@ -59,6 +61,13 @@ fn parse<T: DeserializeOwned>(params: Value) -> Reply<T> {
 fn guarded<T>(work: impl FnOnce() -> Reply<T>) -> Reply<T> {
     catch_panic(work)
         .unwrap_or_else(|said| Err((ErrorCode::InternalError, Error::bug(&said).cause)))
+}
+
+/// Sources, folders and manifests, and not the many other files that a build writes.
+fn may_matter(path: &str) -> bool {
+    let is_manifest =
+        [".toml", ".json", ".yaml", ".cfg", ".ini"].iter().any(|it| path.ends_with(it));
+    is_manifest || is_bare_name(path) || Dialect::of(path).is_some()
 }
 
 fn stamp(path: &Path) -> Option<(SystemTime, u64)> {
@@ -138,6 +147,7 @@ impl Server {
     }
 
     fn hear(&mut self, method: &str, mut params: Value) -> Reply<()> {
+        let mut change = Change::Files;
         match method {
             _ if self.phase != Phase::Running => return Ok(()),
             "initialized" if self.client_can_watch => {
@@ -159,6 +169,9 @@ impl Server {
                 if let Some(document) = self.documents.open.get_mut(&text_document.uri) {
                     document.change(text_document.version, content_changes);
                     self.edited.insert(text_document.uri);
+                    if Dialect::of(&document.path.to_string_lossy()).is_some() {
+                        change = Change::Text;
+                    }
                 }
             }
             "textDocument/didClose" => {
@@ -175,40 +188,51 @@ impl Server {
                 self.documents.folders.retain(|folder| !removed.contains(folder));
                 self.documents.folders.extend(added);
             }
-            "textDocument/didSave" | "workspace/didChangeWatchedFiles" => {}
+            "textDocument/didSave" => {}
+            "workspace/didChangeWatchedFiles" => {
+                let events: Vec<lsp::FileEvent> = parse(params["changes"].take())?;
+                if !events.iter().any(|event| may_matter(event.uri.as_str())) {
+                    return Ok(());
+                }
+            }
             _ => return Ok(()),
         }
-        self.outdate_all();
+        self.note(change);
         Ok(())
     }
 
-    fn outdate_all(&mut self) {
-        self.outdated.extend(self.documents.open.keys().cloned());
-        self.last_change = Some(Instant::now());
+    fn note(&mut self, change: Change) {
+        let widest = self.unsettled.map_or(change, |(earlier, _)| earlier.max(change));
+        self.unsettled = Some((widest, Instant::now()));
     }
 
     /// How long to wait for a message before catching up.
     fn patience(&self) -> Duration {
-        match self.last_change {
+        match self.unsettled {
             _ if !self.edited.is_empty() => Duration::ZERO,
-            Some(then) if !self.outdated.is_empty() => PAUSE.saturating_sub(then.elapsed()),
-            _ => POLL,
+            Some((_, then)) => PAUSE.saturating_sub(then.elapsed()),
+            None if self.outdated.is_empty() => POLL,
+            None => Duration::ZERO,
         }
     }
 
     /// One step, so that messages never wait for long.
     fn catch_up(&mut self) {
-        if let Some(uri) = self.edited.first().or(self.outdated.first()).cloned() {
+        if let Some(uri) = self.edited.first().cloned() {
+            self.check(&uri);
+        } else if let Some((change, _)) = self.unsettled.take() {
+            self.documents.forget(change);
+            self.outdated = self.documents.open.keys().cloned().collect();
+        } else if let Some(uri) = self.outdated.pop_first() {
             self.check(&uri);
         } else if self.polled.iter().any(|(path, seen)| stamp(path) != *seen) {
             self.polled.clear();
-            self.outdate_all();
+            self.note(Change::Files);
         }
     }
 
     fn check(&mut self, uri: &Uri) {
         let was_edited = self.edited.remove(uri);
-        self.outdated.remove(uri);
         let (documents, polled) = (&self.documents, &mut self.polled);
         let Some(document) = documents.open.get(uri) else { return };
         // Each stamp is taken before its file is read, so that no change can slip in between.
@@ -221,6 +245,7 @@ impl Server {
             [FILE_NAME, PYPROJECT].iter().for_each(|name| poll(files.root().join(name)));
             let (project, path) = documents.project_of(document)?;
             poll(project.baseline_path());
+            project.git.iter().for_each(|git| poll(git.top.join(".git/index")));
             diagnostics::check(documents, &project, &path, &document.text)
         });
         let outcome = outcome.unwrap_or_else(|said| Err(Error::bug(&said)));
@@ -233,7 +258,7 @@ impl Server {
 
     fn actions(&mut self, asked: &lsp::CodeActionParams) -> Vec<lsp::CodeAction> {
         let uri = &asked.text_document.uri;
-        if self.outdated.contains(uri) {
+        if self.outdated.remove(uri) || self.edited.contains(uri) {
             self.check(uri);
         }
         let offer = || {

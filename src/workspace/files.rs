@@ -8,6 +8,7 @@ use crate::error::Result;
 use crate::source::{Dialect, decode, is_bare_name, normalize};
 use crate::workspace::git::Git;
 use crate::workspace::snapshot::Snapshot;
+use std::any::Any;
 use std::collections::BTreeMap;
 use std::fs;
 use std::io::{self, ErrorKind, Read};
@@ -22,6 +23,8 @@ pub struct Files {
     snapshot: Option<Arc<Snapshot>>,
     /// By absolute path.
     overlay: BTreeMap<PathBuf, Arc<[u8]>>,
+    /// What a higher layer has worked out from the saved files. Copies share it, whatever their overlay.
+    memory: Option<Arc<dyn Any + Send + Sync>>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -62,7 +65,7 @@ pub fn without_dots(path: &Path) -> PathBuf {
 
 impl Files {
     pub fn disk(root: &Path) -> Self {
-        Self { root: root.to_owned(), snapshot: None, overlay: BTreeMap::new() }
+        Self { root: root.to_owned(), snapshot: None, overlay: BTreeMap::new(), memory: None }
     }
 
     /// What is staged.
@@ -76,7 +79,7 @@ impl Files {
 
     fn of_snapshot(git: &Git, snapshot: Snapshot) -> Self {
         let root = git.top.join(&git.prefix).components().collect();
-        Self { root, snapshot: Some(Arc::new(snapshot)), overlay: BTreeMap::new() }
+        Self { root, snapshot: Some(Arc::new(snapshot)), ..Self::disk(&git.top) }
     }
 
     /// The same files, as seen from another folder.
@@ -88,6 +91,14 @@ impl Files {
     pub fn with_overlay(mut self, path: impl AsRef<Path>, content: impl Into<Arc<[u8]>>) -> Self {
         self.overlay.insert(without_dots(&self.root.join(path)), content.into());
         self
+    }
+
+    pub fn with_memory(self, memory: Arc<impl Any + Send + Sync>) -> Self {
+        Self { memory: Some(memory), ..self }
+    }
+
+    pub fn memory<T: Any>(&self) -> Option<&T> {
+        self.memory.as_ref()?.downcast_ref()
     }
 
     pub fn root(&self) -> &Path {
@@ -161,10 +172,14 @@ impl Files {
         Some(self.snapshot.as_ref()?.files_in(&self.root))
     }
 
-    /// The files under the root that only the overlay has, from the root.
+    /// The files under the root that the overlay has, from the root.
+    pub fn overlaid_paths(&self) -> impl Iterator<Item = &Path> {
+        self.overlay.keys().filter_map(|file| file.strip_prefix(&self.root).ok())
+    }
+
+    /// Those of them that only the overlay has.
     pub fn unsaved(&self) -> impl Iterator<Item = &Path> {
-        let unsaved = self.overlay.keys().filter(|file| self.saved_kind(file, false).is_err());
-        unsaved.filter_map(|file| file.strip_prefix(&self.root).ok())
+        self.overlaid_paths().filter(|file| self.saved_kind(&self.root.join(file), false).is_err())
     }
 
     /// Fills `buffer` with at most `most` bytes of a regular file, and returns the whole file's size.

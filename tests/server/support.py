@@ -14,6 +14,16 @@ TMPLINT = os.environ["TMPLINT_BINARY"]
 # Only a failing test waits this long.
 DEADLINE = 30
 LEAK = "import tempfile\n\n\ndef test_a():\n    folder = tempfile.mkdtemp()\n"
+CASE = """\
+import tempfile
+import unittest
+
+
+class TestA(unittest.TestCase):
+    def test_a(self):
+        folder = tempfile.mkdtemp()
+        self.assertTrue(folder)
+"""
 
 Diagnostics = Sequence[types.Diagnostic]
 

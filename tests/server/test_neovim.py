@@ -4,7 +4,7 @@ import os
 import subprocess
 from pathlib import Path
 
-from support import DEADLINE, LEAK, TMPLINT, write
+from support import CASE, DEADLINE, TMPLINT, write
 
 PAGE = Path(__file__).parents[2] / "docs/editors.md"
 SESSION = """
@@ -18,14 +18,14 @@ io.write(shown.code, " on line ", shown.lnum + 1)
 vim.api.nvim_win_set_cursor(0, { shown.lnum + 1, shown.col })
 vim.ui.select = function(actions, _, choose) choose(actions[1]) end
 vim.cmd.normal("gra")
-wait_for(2)
+wait_for(0)
 vim.cmd.write()
 """
 
 
 def test_a_diagnostic_is_shown_and_its_fix_applied(tmp_path: Path) -> None:
     project, home = tmp_path / "project", tmp_path / "home"
-    write(project, {"tmplint.toml": "", "tests/test_a.py": LEAK})
+    write(project, {"tmplint.toml": "allow = ['cleaned']", "tests/test_a.py": CASE})
     write(home, {"init.lua": PAGE.read_text().split("```lua\n")[1].split("```")[0], "session.lua": SESSION})
     (home / "tmplint").symlink_to(TMPLINT)
     done = subprocess.run(
@@ -36,5 +36,5 @@ def test_a_diagnostic_is_shown_and_its_fix_applied(tmp_path: Path) -> None:
         text=True,
         timeout=2 * DEADLINE,
     )
-    assert (done.returncode, done.stdout) == (0, "raw-mint on line 5"), done.stderr
-    assert "allow(raw-mint)" in (project / "tests/test_a.py").read_text()
+    assert (done.returncode, done.stdout) == (0, "raw-mint on line 7"), done.stderr
+    assert "self.addCleanup(" in (project / "tests/test_a.py").read_text()
