@@ -9,6 +9,8 @@ use std::time::Duration;
 pub const FILE_BYTES: usize = 10 << 20;
 /// The largest file that an import is followed into. Past it, what the file defines is unknown code.
 pub const IMPORTED_BYTES: usize = 512 << 10;
+/// The same, where nothing but the chance of a creation or a removal leads there. Helpers are seldom larger.
+pub const CALLEE_BYTES: usize = 64 << 10;
 /// The largest file that is searched for needles. One without any is clean, whatever its size.
 pub const SEARCH_BYTES: u64 = 64 << 20;
 /// The longest path that an import can lead to.

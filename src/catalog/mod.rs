@@ -58,7 +58,7 @@ pub struct Data {
     pub global_modules: bool,
     /// Every name in a file can be imported, so that says nothing of its being meant for others.
     pub implicit_exports: bool,
-    /// Text with which a file exports all of another's names.
+    /// Text with which a file may export all of another's names.
     pub wildcards: WordList,
     /// The names of the files that stand for their folder.
     pub entry_files: WordList,
@@ -268,9 +268,11 @@ impl Catalog {
     }
 
     /// The words that a file must hold to create, or else to remove, anything by itself.
-    pub fn effect_words(&self, creates: bool) -> impl Iterator<Item = &[u8]> {
+    pub fn effect_words(&self, creates: bool) -> impl Iterator<Item = &str> {
         let known = self.keywords.get_or_init(|| self.keyword_sets());
-        if creates { &known.creators } else { &known.removers }.iter().map(|word| &**word)
+        if creates { &known.creators } else { &known.removers }
+            .iter()
+            .filter_map(|word| std::str::from_utf8(word).ok())
     }
 
     /// `words` are all the names in a file's code, each with its offset.

@@ -136,6 +136,11 @@ impl<'t> Stepper<'_, 't> {
 
     /// Returns whether the callee can be read. For a class, it is the constructor.
     fn enter_callee(&mut self, call: Call<'t>, argument: Node<'t>, flow: &Flow<'t>) -> bool {
+        let subclass =
+            flow.subclass.filter(|_| call.receiver().is_some_and(|it| it.is(Kind::This)));
+        if let Some(overriding) = subclass.and_then(|class| class.method(call.callee().text())) {
+            return self.enter_functions(&[overriding], call, argument, flow);
+        }
         let constructor = self.model.catalog.data.constructor.as_deref();
         let classes = self.model.origin_nodes(call.callee()).filter_map(Node::as_class);
         let mut functions = self.model.functions(call.callee());
@@ -240,7 +245,7 @@ fn is_worth_entering(function: Function, flow: &Flow) -> bool {
         Purpose::Any => {
             flow.depth <= 0
                 || flow.is_only_trace
-                || (flow.depth == 1 && !keywords.parents.is_empty())
+                || (flow.depth == 1 && flow.lent_to.is_none() && !keywords.parents.is_empty())
         }
     }
 }

@@ -13,7 +13,7 @@ mod worklist;
 pub use worklist::Worklist;
 
 use crate::catalog::{Role, has};
-use crate::ir::{Call, Function, Node};
+use crate::ir::{Call, Class, Function, Node};
 use crate::semantic::{Model, Sought, Step, limits};
 
 /// A value at one expression.
@@ -43,6 +43,8 @@ pub struct Flow<'t> {
     pub lent_to: Option<Call<'t>>,
     /// The calls of constructors and methods that it went into, each with the frames at that call.
     pub instances: Vec<(Call<'t>, Vec<Frame<'t>>)>,
+    /// In the code of a base class, the subclass that `this` is an instance of.
+    pub subclass: Option<Class<'t>>,
     /// The value is a command, of which this expression is the path.
     pub command: Option<Node<'t>>,
     /// That the value holds the path is only a guess.
@@ -135,6 +137,7 @@ impl<'t> Flow<'t> {
             purpose: Purpose::Any,
             lent_to: None,
             instances: Vec::new(),
+            subclass: None,
             command: None,
             is_guessed: false,
             is_only_trace: false,
@@ -157,7 +160,11 @@ impl<'t> Flow<'t> {
     /// The path so many levels further down, or up.
     fn deeper(self, levels: i32) -> Self {
         let depth = (self.depth + levels).clamp(-limits::LEVELS, limits::LEVELS);
-        Self { depth, is_only_trace: self.is_only_trace || self.holders.is_empty(), ..self }
+        Self {
+            depth,
+            is_only_trace: (self.is_only_trace && levels <= 0) || self.holders.is_empty(),
+            ..self
+        }
     }
 
     pub fn inside(mut self, step: Step<'t>) -> Self {

@@ -210,7 +210,7 @@ fn is_worth_holding(holder: Node, variable: Variable, flow: &Flow) -> bool {
             flow.depth <= 0
                 || flow.removal.is_some()
                 || flow.is_only_trace
-                || !keywords.parents.is_empty()
+                || (flow.lent_to.is_none() && !keywords.parents.is_empty())
         }
     }
 }

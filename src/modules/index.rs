@@ -1,5 +1,6 @@
 //! The project's source files, and what one pass over their text has shown.
 
+use super::effects;
 use super::rounds::whole_file;
 use super::words::{Probe, WordFilter};
 use crate::catalog::Catalog;
@@ -10,6 +11,7 @@ use crate::semantic::Sought;
 use crate::source::find_word;
 use crate::workspace::files::Files;
 use crate::workspace::walk::SourceFile;
+use rustc_hash::FxHashSet;
 use std::sync::{Arc, OnceLock};
 
 pub struct Module {
@@ -20,6 +22,8 @@ pub struct Module {
     /// It may export another file's names without spelling them.
     pub(super) has_wildcard: bool,
     parsed: OnceLock<Option<File>>,
+    /// The names that may remove, and those that may create.
+    effects: [OnceLock<FxHashSet<Box<str>>>; 2],
 }
 
 impl Module {
@@ -32,6 +36,7 @@ impl Module {
             has_wildcard: wildcards
                 .any(|mark| memchr::memmem::find(text.as_bytes(), mark.as_bytes()).is_some()),
             parsed: OnceLock::new(),
+            effects: Default::default(),
             source,
         }
     }
@@ -89,15 +94,19 @@ impl Index {
 
     /// A file that may define `name`, if its text does not rule that out, nor what is sought.
     pub(super) fn open(&self, path: &str, name: Option<&str>, sought: Sought) -> Option<&File> {
-        let module = self.module(path).filter(|module| module.size <= limits::IMPORTED_BYTES)?;
-        let names =
-            |word: &[u8]| std::str::from_utf8(word).is_ok_and(|word| module.may_mention(word));
-        let has_effect = sought == Sought::Anything
-            || module.is_entry()
-            || module.catalog().effect_words(sought == Sought::Creation).any(names);
-        if !(module.has_wildcard
-            || (has_effect && name.is_none_or(|name| module.may_mention(name))))
-        {
+        let most =
+            if sought == Sought::Anything { limits::IMPORTED_BYTES } else { limits::CALLEE_BYTES };
+        let module = self.module(path).filter(|module| module.size <= most)?;
+        let may_have_it = || {
+            name.is_none_or(|name| module.may_mention(name))
+                && match sought {
+                    Sought::Creation | Sought::Removal if !module.is_entry() => {
+                        self.may_have_effect(module, name, sought == Sought::Creation)
+                    }
+                    _ => true,
+                }
+        };
+        if !(module.has_wildcard || may_have_it()) {
             return None;
         }
         // Two threads may both parse it. Waiting instead could block a thread on work that it has to do itself.
@@ -106,6 +115,17 @@ impl Index {
             _ = module.parsed.set(self.text(module).and_then(parse).map(|(file, ..)| file));
         }
         module.parsed.get()?.as_ref()
+    }
+
+    fn may_have_effect(&self, module: &Module, name: Option<&str>, creates: bool) -> bool {
+        let names = module.effects[usize::from(creates)].get_or_init(|| {
+            let apis = Vec::from_iter(
+                module.catalog().effect_words(creates).filter(|api| module.may_mention(api)),
+            );
+            let text = (!apis.is_empty()).then(|| self.text(module)).flatten().unwrap_or_default();
+            effects::names_with(&text, apis.into_iter())
+        });
+        name.map_or(!names.is_empty(), |name| names.contains(name))
     }
 
     pub(super) fn offsets(text: &str, word: &str) -> Vec<usize> {

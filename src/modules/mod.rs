@@ -3,6 +3,7 @@
 //! A file that defines something is parsed whole, once. A file that may use something is found by its words, and
 //! parsed only in part.
 
+mod effects;
 mod index;
 mod rounds;
 mod users;

@@ -64,12 +64,7 @@ impl Index {
             let barrels = others.filter(|it| it.has_wildcard && visibility != Visibility::Private);
             let (mut reached, rest) =
                 users.into_iter().partition::<Vec<_>, _>(|user| is_given(user));
-            reached.extend(reach(
-                route,
-                rest,
-                barrels.collect(),
-                visibility != Visibility::Private,
-            ));
+            reached.extend(reach(route, rest, barrels.collect()));
             reached.sort_by(|a, b| a.path.cmp(&b.path));
             users = reached;
         }
@@ -84,26 +79,16 @@ impl Index {
     }
 }
 
-/// The files among `users` that may import the module, or another that may pass its names on.
+/// The files among `users` that may import the module, or one of the barrels that may pass all its names on.
 fn reach<'i>(
     first: Route<'i>,
     mut users: Vec<&'i Module>,
     mut barrels: Vec<&'i Module>,
-    is_passed_on: bool,
 ) -> Vec<&'i Module> {
     let (mut routes, mut reached) = (vec![first], Vec::new());
     while let Some(route) = routes.pop().filter(|_| !users.is_empty()) {
-        let before = reached.len();
         reached.extend(users.extract_if(.., |user| route.is_taken_by(user)));
-        let passers = reached[before..]
-            .iter()
-            .copied()
-            .filter(|user: &&Module| is_passed_on && user.may_export());
-        routes.extend(
-            passers
-                .chain(barrels.extract_if(.., |barrel| route.is_taken_by(barrel)))
-                .map(Route::to),
-        );
+        routes.extend(barrels.extract_if(.., |barrel| route.is_taken_by(barrel)).map(Route::to));
     }
     reached
 }

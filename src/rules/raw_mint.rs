@@ -47,6 +47,7 @@ pub fn check_defeat<'t>(model: &Model<'t>, defeat: &Defeat<'t>, effort: Effort) 
                     model.writes_reaching(subject).into_iter().filter(|it| it.is_written());
                 let starts = holders.chain([defeat.node, subject]).map(Flow::at).collect();
                 let subject = Subject {
+                    is_mint: true,
                     is_directory: defeat.guard.row.directory,
                     ..Subject::at(defeat.node, thoroughness)
                 };
@@ -111,6 +112,7 @@ pub fn judge<'t>(model: &Model<'t>, mint: &MintCall<'t>, thoroughness: Thoroughn
     let is_lacking = |slot| !model.is_constant(mint.argument(model, slot), true);
     let handle_removes = row.needs.iter().any(is_lacking).then_some(Removes::EmptyDirectory);
     let subject = Subject {
+        is_mint: true,
         own_depth,
         is_directory: row.directory,
         handle_removes,

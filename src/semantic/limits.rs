@@ -16,9 +16,13 @@ pub const CALLS: usize = 16;
 pub const WRAPPERS: usize = 16;
 /// Calls that a path made by hand is followed through in other files.
 pub const CALLS_ABROAD: usize = 3;
-/// Bytes of the other files that are searched for the callers of one function.
-pub const BYTES_OF_CALLERS: usize = 64 << 20;
-/// The same for the users of one root or path that a file exports.
+/// The callees there that it is followed into.
+pub const CALLEES: usize = 12;
+/// The functions nearest to a mint, whose callers are all found, however many they are.
+pub const NEAR_WRAPPERS: usize = 2;
+/// Bytes of the other files that are searched for one mint's users, besides those callers.
+pub const BYTES_OF_CALLERS: usize = 1 << 20;
+/// The same for a root or a path made by hand, which a whole application may pass around.
 pub const BYTES_OF_IMPORTERS: usize = 256 << 10;
 /// Early exits before one statement.
 pub const EXITS: usize = 256;

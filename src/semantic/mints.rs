@@ -255,10 +255,10 @@ fn starts_in_root_elsewhere<'t>(
             matches!(it.source, Source::Module(_)) || it.node().is_some_and(|it| it.is(Kind::Name))
         })
     };
-    let defined = if model.is_first_visit(path, visited) {
-        model.defining_nodes(path, Sought::Anything)
-    } else {
-        Vec::new()
+    let defined = match model.is_first_visit(path, visited) {
+        true if is_imported(path) => model.defining_nodes(path, Sought::Use),
+        true => model.origin_nodes(path).collect(),
+        false => Vec::new(),
     };
     defined.into_iter().any(|node| {
         let call = node
@@ -266,7 +266,7 @@ fn starts_in_root_elsewhere<'t>(
             .filter(|&call| is_imported(call.callee()) && model.roles(call).is_empty());
         let results = call
             .into_iter()
-            .flat_map(|call| model.callees(call, Sought::Anything))
+            .flat_map(|call| model.callees(call, Sought::Use))
             .flat_map(|it| it.results());
         let start = model
             .joined(node)

@@ -18,7 +18,7 @@ mod variables;
 pub use arguments::Given;
 pub use origins::{Origin, Source, Specifier, Step};
 pub use project::{Project, Sought, User, Visibility, Visitor};
-pub use users::{Callers, Uses};
+pub use users::{Budget, Callers, Uses};
 pub use values::{Joined, Value, join};
 
 use crate::catalog::Catalog;

@@ -1,6 +1,6 @@
 //! From an expression to its qualified names, and their roles in the catalogue.
 
-use super::{Model, Origin, Sought, Source, Step};
+use super::{Model, Origin, Project, Sought, Source, Step, guesses};
 use crate::catalog::{Role, WORDS, has, last_part};
 use crate::ir::{Call, Kind, Node};
 use std::rc::Rc;
@@ -47,11 +47,13 @@ impl<'t> Model<'t> {
             return vec![format!("{ANYTHING}.{}", node.text())];
         }
         let Some(name) = self.name_of(origin) else { return Vec::new() };
-        let may_be_api = |project: &dyn super::Project| {
+        let is_sure = |project: &dyn Project| {
+            self.catalog.suggests_api(&name) || name.split('.').any(|part| project.is_alias(part))
+        };
+        let may_be_api = |project: &dyn Project| {
             !self.catalog.knows(&name)
                 && !name.starts_with(ANYTHING)
-                && (self.catalog.suggests_api(&name)
-                    || name.split('.').any(|part| project.is_alias(part)))
+                && (is_sure(project) || guesses::names_cleanup(last_part(&name)))
                 && self.own_mint_named(&name).is_none()
         };
         let mut known = Vec::new();
@@ -63,6 +65,11 @@ impl<'t> Model<'t> {
                     .filter_map(|it| self.name_of(it))
                     .filter(|it| self.catalog.knows(it)),
             );
+            // What was followed on a guess may only remove.
+            known.retain(|it| {
+                self.project.is_some_and(is_sure)
+                    || self.catalog.roles(it).any(|role| matches!(role, Role::Remover(_)))
+            });
         }
         if known.is_empty() { vec![name] } else { known }
     }

@@ -7,6 +7,8 @@ use std::sync::Arc;
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Sought {
     Anything,
+    /// Whatever a callee does with a path.
+    Use,
     Creation,
     Removal,
 }

@@ -9,7 +9,7 @@ use std::collections::VecDeque;
 use std::rc::Rc;
 use std::sync::Arc;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Callers<'t> {
     pub calls: Vec<Call<'t>>,
     /// The parameters that are given a fixture, and the classes that extend a class.
@@ -37,6 +37,9 @@ impl<'t> Callers<'t> {
         callers
     }
 }
+
+/// The bytes of other files that a search may still read.
+pub type Budget = std::cell::Cell<usize>;
 
 /// What other files' uses must lead to.
 struct Target {
@@ -153,11 +156,12 @@ impl<'t> Model<'t> {
     }
 
     /// Gives each other file's uses to `analyse`, and its result to `take` until that returns false.
-    /// It reads at most `budget` bytes of them. Returns whether every user was seen.
+    /// With `are_users_free`, only the files that turn out to be none cost anything. Returns whether all were seen.
     pub fn each_user<T>(
         &self,
         held: Node<'t>,
-        mut budget: usize,
+        budget: &Budget,
+        are_users_free: bool,
         mut analyse: impl FnMut(Uses) -> T,
         mut take: impl FnMut(Arc<str>, T) -> bool,
     ) -> bool {
@@ -178,11 +182,12 @@ impl<'t> Model<'t> {
                 {
                     continue;
                 }
-                let Some(left) = budget.checked_sub(user.size) else {
+                if budget.get() < user.size && !(are_users_free && budget.get() > 0) {
                     is_complete = false;
                     continue;
-                };
-                budget = left;
+                }
+                let cost = budget.get().min(user.size);
+                budget.set(budget.get() - cost);
                 let mut last = None;
                 is_complete &= project.visit(&user, &mut |project, file, needles| {
                     let (ids, has_more, renamed) =
@@ -195,9 +200,16 @@ impl<'t> Model<'t> {
                     ));
                 });
                 let (result, renamed) = last.unwrap_or_default();
-                let renamed =
-                    renamed.into_iter().filter(|new: &String| *new != name || member.is_none());
-                let renamed = renamed.map(|new| (Arc::clone(&user.path), new, Visibility::Public));
+                budget
+                    .set(budget.get() + if are_users_free && result.is_some() { cost } else { 0 });
+                // In some languages every import is an export too. It is taken for one where it has no other use.
+                let is_meant = |new: &String| {
+                    *new != name || result.is_none() || !self.catalog.data.implicit_exports
+                };
+                let renamed = renamed
+                    .into_iter()
+                    .filter(is_meant)
+                    .map(|new| (Arc::clone(&user.path), new, Visibility::Public));
                 pending.extend(renamed.filter(|export| seen.insert(export.clone())));
                 if result.is_some_and(|result| !take(user.path, result)) {
                     return is_complete;

@@ -1,11 +1,12 @@
 //! A path that is handed back gets the worst verdict of those who receive it, in any of the project's files.
 
+use super::receipts::receipt;
 use super::search::{Judgement, field_reads, search};
 use super::{Outcome, Subject, conditions};
 use crate::diagnostic::Verdict;
 use crate::flow::Flow;
 use crate::ir::{Kind, Location, Need, Node};
-use crate::semantic::{Callers, Model, Step, Uses, fixtures, hooks, limits};
+use crate::semantic::{Budget, Callers, Model, Sought, Step, Uses, fixtures, hooks, limits};
 use rustc_hash::FxHashMap;
 use std::cell::RefCell;
 use std::sync::Arc;
@@ -20,19 +21,6 @@ pub enum Thoroughness {
     EveryLeak,
     /// It finds the callers of a function that cleans up after them, too.
     Census,
-}
-
-/// A place where a path is received, and what becomes of it there.
-#[derive(Clone)]
-pub struct Receipt {
-    pub at: Location,
-    pub scopes: Vec<String>,
-    /// The name and the constant arguments of the function that is called. A test's parameter has none.
-    pub call: Option<(String, Vec<String>)>,
-    pub is_in_test: bool,
-    /// Its removal does not depend on this place.
-    pub comes_cleaned: bool,
-    pub outcome: Outcome,
 }
 
 /// What leaves one search for others to deal with.
@@ -72,8 +60,8 @@ impl<'t> Given<'t> {
 }
 
 /// What the searches for one path share, across files.
-#[derive(Default)]
 pub struct Trail {
+    budget: Budget,
     /// The functions and variables through which the path came here.
     givers: RefCell<Vec<Location>>,
     /// The judgements of each giver's users in other files, by what it gives them.
@@ -81,6 +69,16 @@ pub struct Trail {
 }
 
 impl Trail {
+    pub fn new(subject: &Subject) -> Self {
+        let bytes =
+            if subject.is_mint { limits::BYTES_OF_CALLERS } else { limits::BYTES_OF_IMPORTERS };
+        Self { budget: Budget::new(bytes), givers: RefCell::default(), judged: RefCell::default() }
+    }
+
+    fn is_near(&self, subject: &Subject) -> bool {
+        subject.is_mint && self.givers.borrow().len() <= limits::NEAR_WRAPPERS
+    }
+
     /// `None` if the path has been through this giver before, so that cycles end.
     fn through<T>(&self, model: &Model, giver: Node, work: impl FnOnce() -> T) -> Option<T> {
         let (depth, is_new) = (
@@ -218,7 +216,21 @@ fn receivers<'t>(
     trail: &Trail,
     may_stop: bool,
 ) -> Receivers {
-    let callers = model.callers(giver);
+    let mut callers = Callers::clone(&model.callers(giver));
+    // A base class may call a method that it leaves to its subclasses.
+    let subclass = giver
+        .as_function()
+        .and_then(|method| method.class().filter(|_| method.function().is_none()));
+    let bases = subclass.into_iter().flat_map(|class| model.bases(class, Sought::Anything));
+    let inherited = Vec::from_iter(
+        bases.flat_map(|base| field_reads(base, giver.text())).filter_map(Node::called),
+    );
+    callers.escapes.take_if(|used| inherited.iter().any(|call| call.callee() == *used));
+    let subclass = subclass.filter(|_| !inherited.is_empty());
+    let flows = &Vec::from_iter(
+        flows.iter().map(|flow| Flow { subclass: flow.subclass.or(subclass), ..flow.clone() }),
+    );
+    callers.calls.extend(inherited);
     let own = judge_receivers(model, &callers, giver, flows, subject, trail, may_stop);
     let by_file = Vec::from_iter(own.map(|judgement| (Arc::clone(&giver.file().path), judgement)));
     let mut found =
@@ -242,7 +254,8 @@ fn receivers<'t>(
         };
         let is_complete = model.each_user(
             giver,
-            limits::BYTES_OF_CALLERS,
+            &trail.budget,
+            trail.is_near(subject),
             analyse,
             |path, (judgement, is_open)| {
                 abroad.by_file.extend(judgement.map(|judgement| (path, judgement)));
@@ -321,36 +334,6 @@ fn starts_at<'t>(receiver: Node<'t>, flows: &[Flow<'t>]) -> Vec<Flow<'t>> {
     starts.map(|flow| Flow { is_only_trace: flow.depth > 0, frames: Vec::new(), ..flow }).collect()
 }
 
-fn receipt<'t>(
-    model: &Model<'t>,
-    receiver: Node<'t>,
-    giver: Node<'t>,
-    outcome: Outcome,
-) -> Receipt {
-    let call = receiver.as_call().filter(|call| !call.callee().is(Kind::Function)).map(|call| {
-        let own_name =
-            giver.as_class().map_or(giver.text(), |class| class.name().map_or("", Node::text));
-        let name = [model.callee_name(call), own_name].into_iter().find(|name| !name.is_empty());
-        let strings = call
-            .arguments()
-            .map(Node::unkeyed)
-            .filter(|it| matches!(it.kind(), Kind::Text | Kind::Concat));
-        (name.unwrap_or_default().to_owned(), strings.map(Node::written_text).collect())
-    });
-    Receipt {
-        at: receiver.location(),
-
-        scopes: receiver.titles().map(str::to_owned).collect(),
-        call,
-        comes_cleaned: false,
-        is_in_test: receiver
-            .ancestors()
-            .filter_map(Node::as_function)
-            .any(|it| hooks::is_test(model, it)),
-        outcome,
-    }
-}
-
 /// What each file that imports a holder of the path, or a function that removes it, does with that.
 /// The second result stands for users that are out of sight.
 fn judge_exports<'t>(
@@ -393,7 +376,7 @@ fn judge_exports<'t>(
             }
             false => trail
                 .through(model, holder, || {
-                    model.each_user(held, limits::BYTES_OF_CALLERS, analyse, take)
+                    model.each_user(held, &trail.budget, trail.is_near(subject), analyse, take)
                 })
                 .unwrap_or(true),
         };

@@ -1,13 +1,13 @@
 //! Whether anything is created at a root's or a literal's path, and what then becomes of it.
 
 use super::callers::Thoroughness;
+use super::hand_made::HandMade;
 use super::{Judgement, Outcome, Subject, conditions, effects, judge, removals, shell, step};
 use crate::catalog::{Role, has};
 use crate::diagnostic::Verdict;
 use crate::flow::{self, Event, Flow, Purpose, Worklist};
 use crate::ir::{Call, Kind, Node};
-use crate::semantic::{Callers, Model, Sought, Uses, limits};
-use crate::source::Span;
+use crate::semantic::{Budget, Callers, Model, Sought, Uses, limits};
 use rustc_hash::FxHashSet;
 use std::collections::VecDeque;
 use std::rc::Rc;
@@ -24,18 +24,6 @@ pub enum Start<'a> {
     Literal,
     /// A script, and the path in it.
     Script(&'a str, &'a str),
-}
-
-/// A path below the root that is made by hand.
-pub struct HandMade<'t> {
-    /// The first expression that names it.
-    pub path: Rc<Flow<'t>>,
-    /// The calls that create it, and those that lead to them.
-    creations: Vec<Node<'t>>,
-    /// Where it goes to code that may create it.
-    lost_at: Option<Node<'t>>,
-    is_removed: bool,
-    is_asserted: bool,
 }
 
 /// The worst verdict of the paths that are created from a root or a literal.
@@ -58,7 +46,7 @@ pub fn judge_hand_made<'t>(
         if let Some(cleaned) = unnamed.and_then(|made| made.cleaned_anyway(model, thoroughness)) {
             return (cleaned, true);
         }
-        let mut judgement = paths.judge(site, false);
+        let mut judgement = paths.judge(site);
         if over_limit && judgement.outcome.verdict > Verdict::Unknown {
             judgement.outcome = Outcome::UNKNOWN;
         }
@@ -74,74 +62,6 @@ pub fn hand_made<'t>(model: &Model<'t>, site: Node<'t>, start: Start) -> Vec<Han
     paths
 }
 
-impl<'t> HandMade<'t> {
-    fn start(&self) -> Flow<'t> {
-        Flow {
-            depth: 0,
-            diverted_by: None,
-            purpose: Purpose::Any,
-            is_only_trace: false,
-            ..Flow::clone(&self.path)
-        }
-    }
-
-    fn judge(
-        &self,
-        model: &Model<'t>,
-        site: Node<'t>,
-        thoroughness: Thoroughness,
-    ) -> Option<Judgement> {
-        let mut starts = vec![self.start()];
-        // The same constant string, written again, is the same path.
-        if let Some(text) = site.string().filter(|_| self.path.node == site) {
-            let twins = site
-                .file()
-                .spelled(text)
-                .filter(|twin| twin.is(Kind::Text) && twin.id() > site.id());
-            starts.extend(twins.map(Flow::at));
-        }
-        let creations =
-            if self.creations.is_empty() { self.lost_at.as_slice() } else { &self.creations };
-        let first = *creations.first()?;
-        let mut judgement = judge(
-            model,
-            starts,
-            &Subject { creations, ..Subject::at(self.path.node, thoroughness) },
-        );
-        if self.creations.is_empty()
-            && !self.is_asserted
-            && judgement.outcome.verdict == Verdict::Leaks
-            && !self.is_removed
-        {
-            return Some(Outcome::unknown(first, "it goes to code that may create it").into());
-        }
-        // A function that only names the path leaves nothing to its callers.
-        if self.path.node.function().is_none_or(|function| !function.covers(first)) {
-            judgement.receipts.clear();
-        }
-        let created =
-            creations.iter().rfind(|call| !call.covers(site) && call.file() != site.file());
-        let created = created.or(Some(&first).filter(|call| !call.covers(site)));
-        let evidence = &mut judgement.outcome.evidence;
-        *evidence = evidence.take().or(created.map(|call| (call.location(), "created here")));
-        Some(judgement)
-    }
-
-    /// A teardown that removes the path settles it, wherever else it is created, unless it makes it again.
-    fn cleaned_anyway(&self, model: &Model<'t>, thoroughness: Thoroughness) -> Option<Judgement> {
-        let judgement =
-            judge(model, vec![self.start()], &Subject::at(self.path.node, thoroughness));
-        let (removal, _) =
-            judgement.outcome.evidence.as_ref().filter(|_| judgement.outcome.is_cleaned())?;
-        let file = self.path.node.file();
-        let end =
-            file.function_at(removal.span.start).map_or(usize::MAX, |function| function.span().end);
-        let is_made_again =
-            removal.path == file.path && file.keywords.creates_in(Span::new(removal.span.end, end));
-        (!is_made_again).then_some(judgement)
-    }
-}
-
 /// The expression that first names something below the root, once a flow has come to one.
 type Named<'t> = Option<Rc<Flow<'t>>>;
 
@@ -152,6 +72,7 @@ struct Paths<'m, 'a, 't> {
     thoroughness: Thoroughness,
     worklist: Worklist<'m, 't, Named<'t>>,
     all: Vec<HandMade<'t>>,
+    entered: usize,
     /// Calls whose callee takes other files to find.
     leads: VecDeque<(Flow<'t>, Rc<Flow<'t>>, Call<'t>, Option<Node<'t>>)>,
     /// The functions and variables through which it reaches other files.
@@ -180,7 +101,7 @@ impl<'m, 'a, 't> Paths<'m, 'a, 't> {
         thoroughness: Thoroughness,
         starts: Vec<(Flow<'t>, Named<'t>)>,
     ) -> Self {
-        let (all, leads, exported) = Default::default();
+        let (all, entered, leads, exported) = Default::default();
         let mut paths = Self {
             model,
             site,
@@ -188,6 +109,7 @@ impl<'m, 'a, 't> Paths<'m, 'a, 't> {
             thoroughness,
             worklist: Worklist::new(model),
             all,
+            entered,
             leads,
             exported,
         };
@@ -358,51 +280,57 @@ impl<'m, 'a, 't> Paths<'m, 'a, 't> {
         if !entry.creations.is_empty() || (entry.lost_at.is_some() && flow.lent_to.is_some()) {
             return;
         }
-        let sought = if is_root { Sought::Anything } else { Sought::Creation };
+        let sought = if is_root { Sought::Use } else { Sought::Creation };
         let is_worth_it = self.thoroughness != Thoroughness::Local
             && !has_mocks
-            && flow.frames.len() < limits::CALLS_ABROAD;
+            && flow.frames.len() < limits::CALLS_ABROAD
+            && self.entered < limits::CALLEES;
         let named = Some(path);
         match is_worth_it.then(|| flow::enter(self.model, call, argument, flow, sought)).flatten() {
-            Some(events) => events.into_iter().for_each(|event| self.handle(event, flow, &named)),
+            Some(events) => {
+                self.entered += 1;
+                events.into_iter().for_each(|event| self.handle(event, flow, &named))
+            }
             None if flow.command.is_none() => self.lose(flow, &named, *call),
             None => {}
         }
     }
 
-    /// An importer's own importers are not looked for.
-    fn judge(&self, site: Node<'t>, is_importer: bool) -> Judgement {
+    fn judge(&self, site: Node<'t>) -> Judgement {
         let model = self.model;
         let is_sure = |it: &&HandMade| {
             let is_shown = (it.is_removed || it.is_asserted) && !site.file().keywords.has_mocks;
             !it.creations.is_empty() || self.is_root() || is_shown
         };
-        let mut judged: Vec<_> = match self.start {
-            Start::Script(script, path) => {
-                Vec::from_iter(self.judge_script(script, path).map(Judgement::from))
-            }
-            _ => self
-                .all
-                .iter()
-                .filter(is_sure)
-                .filter_map(|it| it.judge(model, site, self.thoroughness))
-                .collect(),
-        };
+        let mut judged: Vec<Judgement> = Vec::new();
+        let has_leak =
+            |judged: &[Judgement]| judged.iter().any(|it| it.outcome.verdict == Verdict::Leaks);
+        if let Start::Script(script, path) = self.start {
+            return self.judge_script(script, path).unwrap_or(Outcome::NOT_CREATED).into();
+        }
+        for path in self.all.iter().filter(is_sure) {
+            // After one leak, the others matter only for the callers in this file.
+            judged.extend(path.judge(
+                model,
+                site,
+                if has_leak(&judged) { Thoroughness::Local } else { self.thoroughness },
+            ));
+        }
         let is_made = |named: &Named| {
             named.as_ref().is_some_and(|path| {
                 self.all.iter().any(|it| it.path.node == path.node && !it.creations.is_empty())
             })
         };
-        let mut seen = FxHashSet::default();
+        let (mut seen, budget) = (FxHashSet::default(), Budget::new(limits::BYTES_OF_IMPORTERS));
         for (holder, flow, named) in self.exported.iter().filter(|(_, _, named)| !is_made(named)) {
-            if self.thoroughness == Thoroughness::Local
-                || !model.is_public(*holder)
-                || !seen.insert((*holder, flow.depth))
+            if has_leak(&judged) || !model.is_public(*holder) || !seen.insert((*holder, flow.depth))
             {
                 continue;
             }
-            let (worst, is_complete) =
-                if is_importer { (None, false) } else { self.judge_users(*holder, flow, named) };
+            let (worst, is_complete) = match self.thoroughness {
+                Thoroughness::Local => (None, false),
+                _ => self.judge_users(*holder, flow, named, &budget),
+            };
             let is_lost = !is_complete && self.is_root() && named.is_some();
             let lost = is_lost.then(|| Outcome::unknown(flow.node, "other code may create it"));
             judged.extend(worst.into_iter().chain(lost).map(Judgement::from));
@@ -441,6 +369,7 @@ impl<'m, 'a, 't> Paths<'m, 'a, 't> {
         holder: Node<'t>,
         flow: &Flow<'t>,
         named: &Named<'t>,
+        budget: &Budget,
     ) -> (Option<Outcome>, bool) {
         let analyse = |Uses { project, nodes, .. }: Uses| {
             let model = self.model.in_project(project);
@@ -453,18 +382,15 @@ impl<'m, 'a, 't> Paths<'m, 'a, 't> {
                 .into_iter()
                 .map(|used| (Flow { frames: Vec::new(), ..flow.to(used) }, named.clone()))
                 .collect();
-            let search = || {
-                Paths::search(&model, site, self.start, self.thoroughness, starts).judge(site, true)
-            };
+            let search =
+                || Paths::search(&model, site, self.start, Thoroughness::Local, starts).judge(site);
             Some(model.bounded(search).0.outcome)
         };
         let mut worst: Option<Outcome> = None;
-        let is_complete =
-            self.model.each_user(holder, limits::BYTES_OF_IMPORTERS, analyse, |_, outcome| {
-                worst =
-                    worst.take().into_iter().chain(outcome).min_by_key(|outcome| outcome.verdict);
-                worst.as_ref().is_none_or(|worst| worst.verdict != Verdict::Leaks)
-            });
+        let is_complete = self.model.each_user(holder, budget, false, analyse, |_, outcome| {
+            worst = worst.take().into_iter().chain(outcome).min_by_key(|outcome| outcome.verdict);
+            worst.as_ref().is_none_or(|worst| worst.verdict != Verdict::Leaks)
+        });
         (worst, is_complete)
     }
 }

@@ -6,13 +6,16 @@ mod contents;
 pub mod creation;
 mod drop;
 mod effects;
+mod hand_made;
+mod receipts;
 mod removals;
 mod search;
 mod shell;
 mod teardown;
 
-pub use callers::{Receipt, Thoroughness};
+pub use callers::Thoroughness;
 pub use contents::judge_siblings;
+pub use receipts::Receipt;
 pub use search::{Judgement, judge};
 pub use shell::mints_in_shell;
 
@@ -68,6 +71,7 @@ pub struct Subject<'a, 't> {
     pub anchor: Node<'t>,
     /// The mint, wherever the anchor is.
     pub made: Node<'t>,
+    pub is_mint: bool,
     /// For a path that is made by hand, the calls that create it.
     pub creations: &'a [Node<'t>],
     /// The depth of the value that the API returns.
@@ -85,6 +89,7 @@ impl<'t> Subject<'_, 't> {
         Self {
             anchor: made,
             made,
+            is_mint: false,
             creations: &[],
             own_depth: 0,
             is_directory: None,

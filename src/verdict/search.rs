@@ -3,13 +3,14 @@
 //! It looks in the file first. Only if that shows no sure removal does it open the callees in other files, and then
 //! it goes on to whoever receives the path.
 
-use super::callers::{self, Given, Receipt, Thoroughness, Trail};
+use super::callers::{self, Given, Thoroughness, Trail};
+use super::receipts::Receipt;
 use super::{Effect, Outcome, Subject, removals, step, teardown};
-use crate::catalog::WORDS;
+use crate::catalog::{Role, WORDS, has};
 use crate::diagnostic::Verdict;
 use crate::flow::{self, Event, Flow, Worklist};
 use crate::ir::{Call, Class, Function, Kind, Need, Node};
-use crate::semantic::{Model, Sought, Step, guesses};
+use crate::semantic::{Model, Sought, Step, guesses, limits};
 use rustc_hash::FxHashSet;
 use std::collections::VecDeque;
 
@@ -27,7 +28,7 @@ impl From<Outcome> for Judgement {
 }
 
 pub fn judge<'t>(model: &Model<'t>, starts: Vec<Flow<'t>>, subject: &Subject<'_, 't>) -> Judgement {
-    search(model, starts, subject, &Trail::default()).0
+    search(model, starts, subject, &Trail::new(subject)).0
 }
 
 /// Also says whether the path is handed on to callers.
@@ -173,6 +174,14 @@ impl<'m, 'a, 't> Search<'m, 'a, 't> {
     /// The path goes to a call that is no known remover.
     fn give(&mut self, call: Call<'t>, argument: Option<Node<'t>>, flow: &Flow<'t>) -> Effect<'t> {
         let is_own = flow.depth <= self.subject.own_depth;
+        let is_removed =
+            || call.passed_to().is_some_and(|it| has!(self.model.roles(it), Role::Remover(_)));
+        if is_own && argument.is_none() && !flow.shape.is_empty() && is_removed() {
+            return Effect::Settled(Outcome::unknown(
+                call,
+                "this may give the path back, and is removed",
+            ));
+        }
         if !removals::is_open(self.model, call)
             || !(is_own || flow.is_only_trace)
             || flow.is_guessed
@@ -200,7 +209,11 @@ impl<'m, 'a, 't> Search<'m, 'a, 't> {
         if is_borrowed || is_doubtful || !is_worth_it {
             return;
         }
-        match holder.class().filter(|_| holder.variable().is_some_and(|it| it.is_field())) {
+        match held
+            .subclass
+            .or(holder.class())
+            .filter(|_| holder.variable().is_some_and(|it| it.is_field()))
+        {
             Some(class) => {
                 self.leads.push_back(Lead::Field(held.clone(), class));
                 self.given.add(*class, held.inside(Step::Key(holder.text())));
@@ -215,10 +228,13 @@ impl<'m, 'a, 't> Search<'m, 'a, 't> {
             Lead::Call { flow, call, argument } => {
                 let is_suspect = self.doubts.iter().any(|&(at, _)| at == *call);
                 let is_handed_on = removals::is_returned_object(call);
-                let sought = if is_suspect || is_handed_on || flow.depth > 0 && call.constructs() {
-                    Sought::Anything
-                } else {
-                    Sought::Removal
+                let sought = match () {
+                    () if is_suspect || is_handed_on => Sought::Anything,
+                    () if flow.lent_to.is_some() && flow.frames.len() >= limits::CALLS_ABROAD => {
+                        return;
+                    }
+                    () if flow.depth > 0 && call.constructs() => Sought::Use,
+                    () => Sought::Removal,
                 };
                 match flow::enter(model, call, argument, &flow, sought) {
                     Some(events) => {
@@ -236,12 +252,18 @@ impl<'m, 'a, 't> Search<'m, 'a, 't> {
                 }
             }
             Lead::Field(held, class) => {
-                let bases = model
+                let is_apart = |it: &Class<'t>| it.file() != held.node.file();
+                let lineage = model
                     .bases(class, Sought::Anything)
                     .into_iter()
-                    .filter(|it| it.file() != class.file());
-                for read in bases.flat_map(|base| field_reads(base, held.node.text())) {
-                    self.worklist.push(Flow { frames: Vec::new(), ..held.to(read) });
+                    .chain([class])
+                    .filter(is_apart);
+                for read in lineage.flat_map(|class| field_reads(class, held.node.text())) {
+                    self.worklist.push(Flow {
+                        frames: Vec::new(),
+                        subclass: Some(class),
+                        ..held.to(read)
+                    });
                 }
             }
         }

@@ -3,12 +3,18 @@
 //! A tree may be parsed from part of a file. Each query here records what its answer depends on, so that the partial
 //! parser can supply what was missing. The analysis holds only views, and so cannot look without recording.
 
+mod neighbours;
+mod variable;
+
+pub use variable::Variable;
+
 use super::exports::{DEFAULT, Export};
-use super::{Binding, BindingId, Class, ELIDED, Function, Kind, Node, NodeId, Nodes, Tree};
-use super::{Branch, Keywords, Question};
+use super::{
+    Binding, BindingId, ELIDED, Function, Keywords, Kind, Node, NodeId, Nodes, Question, Tree,
+};
 use crate::source::Span;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
-use std::hash::{BuildHasher, Hash, Hasher};
+use std::hash::BuildHasher;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 /// A lowered file, as the analysis sees it.
@@ -293,227 +299,5 @@ impl Entry {
             Self::Export(ref name) => Question::Export(name),
             Self::Everything => Question::Everything,
         }
-    }
-}
-
-impl<'t> Node<'t> {
-    /// The variable or field that it names.
-    pub fn variable(self) -> Option<Variable<'t>> {
-        if self.is(Kind::Name) {
-            self.file.record(Need::Always, || Entry::Name(self.id));
-        }
-        self.data().binding.map(|id| Variable { file: self.file, id })
-    }
-
-    pub fn is_same_variable(self, other: Self) -> bool {
-        self.text() == other.text()
-            && self.variable().is_some_and(|own| other.variable() == Some(own))
-    }
-
-    /// The name that this assignment declares, if its value is never dropped.
-    pub fn static_declared(self) -> Option<Self> {
-        let name = self.as_assignment()?.target();
-        let is_static = self.file.tree[name.data().binding?].is_static;
-        (is_static && self.span().start < name.span().start).then_some(name)
-    }
-
-    /// Whether it stands in `export { name }`, `module.exports = { name }` or the like.
-    pub fn is_exported_value(self) -> bool {
-        self.parent().is_some_and(|parent| parent.is(Kind::Export))
-            || self
-                .file
-                .exports()
-                .any(|(_, export)| matches!(export, Exported::Value(node) if node == self))
-    }
-
-    /// The modules whose every name is imported where it stands.
-    pub fn globs(self) -> impl Iterator<Item = Self> {
-        let around =
-            self.file.tree.globs.iter().filter(move |(scope, _)| scope.covers(self.span()));
-        around.map(move |&(_, module)| self.file.node(module))
-    }
-
-    fn walk(self, mut enters: impl FnMut(Self) -> bool) -> impl Iterator<Item = Self> {
-        let mut pending = vec![self];
-        std::iter::from_fn(move || {
-            let node = pending.pop()?;
-            if (node == self || !node.is(Kind::Function)) && enters(node) {
-                pending.extend(node.children().rev());
-            }
-            Some(node)
-        })
-    }
-
-    fn holds_statements(self) -> bool {
-        matches!(self.kind(), Kind::Block | Kind::Sequence | Kind::Class)
-    }
-
-    /// It and the expressions in it, outside functions and blocks of statements.
-    pub fn subexpressions(self) -> impl Iterator<Item = Self> {
-        self.walk(|node| !matches!(node.kind(), Kind::Block | Kind::Class))
-    }
-
-    /// The nodes in it, outside nested functions. Only statements that mention `word` are sure to be among them.
-    pub fn search(self, word: &str) -> impl Iterator<Item = Self> {
-        let mut recorded = false;
-        self.walk(move |node| {
-            if node.holds_statements() && !std::mem::replace(&mut recorded, true) {
-                self.file.record(Need::Always, || Entry::Mentions(word.into(), self.span()));
-            }
-            true
-        })
-    }
-
-    /// Its direct parts. Only statements that mention `word` are sure to be among them.
-    pub fn children_with(self, word: &str) -> impl Nodes<'t> {
-        if self.holds_statements() {
-            self.file.record(Need::Always, || Entry::Mentions(word.into(), self.span()));
-        }
-        self.children()
-    }
-
-    /// The branches before this statement, in its block, that can jump past it.
-    pub fn earlier_exits(self, jump: Jump) -> impl ExactSizeIterator<Item = Branch<'t>> {
-        let block =
-            self.parent().filter(|block| matches!(block.kind(), Kind::Block | Kind::Sequence));
-        let branches = block.and_then(|block| {
-            let keyword = if jump == Jump::Return { "return" } else { "continue" };
-            let before = Span::new(block.span().start, self.span().start);
-            self.file.record(Need::Always, || Entry::Mentions(keyword.into(), before));
-            self.file.exits().get(&(block.id, jump))
-        });
-        let branches = branches.map_or(&[][..], Vec::as_slice);
-        let count =
-            branches.partition_point(|&id| self.file.tree[id].span.start < self.span().start);
-        self.file.nodes(&branches[..count]).map(Branch)
-    }
-}
-
-impl<'t> Function<'t> {
-    /// The values that it returns.
-    pub fn results(self) -> impl Iterator<Item = Node<'t>> {
-        self.search("return").filter(|node| node.is(Kind::Return)).filter_map(Node::value)
-    }
-
-    pub fn awaits(self) -> impl Iterator<Item = Node<'t>> {
-        self.search("await").filter(|node| node.is(Kind::Await))
-    }
-
-    pub fn yields(self) -> impl Iterator<Item = Node<'t>> {
-        self.search("yield").filter(|node| node.is(Kind::Yield))
-    }
-}
-
-impl<'t> Class<'t> {
-    pub fn method(self, name: &str) -> Option<Function<'t>> {
-        self.search(name).filter_map(Node::as_function).find(|method| method.text() == name)
-    }
-
-    pub fn methods(self) -> impl Iterator<Item = Function<'t>> {
-        self.file.record(Need::Always, || Entry::Everything);
-        self.walk(|_| true).filter_map(Node::as_function)
-    }
-}
-
-/// A variable, or a field of a class.
-#[derive(Clone, Copy, PartialEq)]
-pub struct Variable<'t> {
-    file: &'t File,
-    id: BindingId,
-}
-
-impl Eq for Variable<'_> {}
-
-impl Hash for Variable<'_> {
-    fn hash<H: Hasher>(&self, state: &mut H) {
-        (std::ptr::from_ref(self.file), self.id).hash(state);
-    }
-}
-
-impl<'t> Variable<'t> {
-    fn data(self) -> &'t Binding {
-        &self.file.tree[self.id]
-    }
-
-    pub fn scope(self) -> Span {
-        self.data().scope
-    }
-
-    pub fn is_exported(self) -> bool {
-        self.data().exported
-    }
-
-    pub fn is_static(self) -> bool {
-        self.data().is_static
-    }
-
-    pub fn is_field(self) -> bool {
-        self.data().is_field
-    }
-
-    /// It, and the same field of each base class in its file.
-    pub fn with_inherited(self) -> impl Iterator<Item = Self> {
-        std::iter::successors(Some(self), |field| {
-            Some(Self { id: field.data().inherited?, ..*field })
-        })
-    }
-
-    fn write_ids(self) -> &'t [NodeId] {
-        if self.data().mutable {
-            self.file.record(Need::Always, || Entry::Writes(self.id));
-        }
-        &self.data().writes
-    }
-
-    fn split(self, uses: &'t [NodeId], at: usize) -> (&'t [NodeId], &'t [NodeId]) {
-        uses.split_at(uses.partition_point(|&id| self.file.tree[id].span.start < at))
-    }
-
-    /// In source order, as are the lists below.
-    pub fn writes(self) -> impl Nodes<'t> {
-        self.file.nodes(self.write_ids())
-    }
-
-    pub fn writes_before(self, node: Node) -> impl Nodes<'t> + use<'t> {
-        self.file.nodes(self.split(self.write_ids(), node.span().start).0)
-    }
-
-    pub fn writes_after(self, node: Node) -> impl Nodes<'t> + use<'t> {
-        self.file.nodes(self.split(self.write_ids(), node.span().start + 1).1)
-    }
-
-    pub fn reads(self, need: Need) -> impl Nodes<'t> {
-        self.file.record(need, || Entry::Reads(self.id));
-        self.file.nodes(&self.data().reads)
-    }
-
-    /// The reads after which the text is as `wanted`. It parses less than all the reads take.
-    pub fn reads_before_text(self, wanted: impl Fn(&str) -> bool) -> Vec<Node<'t>> {
-        let (name, text, scope) = (&self.data().name, self.file.text(), self.scope());
-        let code = Span::new(scope.start, scope.end.min(text.len())).of(text);
-        let ends =
-            crate::source::find_word(code.as_bytes(), name).map(|at| scope.start + at + name.len());
-        let ends: Vec<_> = ends.filter(|&end| wanted(&text[end..])).collect();
-        ends.iter().for_each(|&end| self.file.record(Need::Always, || Entry::At(end - 1)));
-        let reads = self.file.nodes(if ends.is_empty() { &[] } else { &self.data().reads });
-        reads
-            .filter(|read| {
-                ends.binary_search(&read.span().end).is_ok() && read.variable().is_some()
-            })
-            .collect()
-    }
-
-    /// The words in its declared type.
-    pub fn type_words(self) -> impl Iterator<Item = &'t str> {
-        self.data().type_words.split(' ')
-    }
-
-    /// The reads, and then the writes, that start in the span.
-    pub fn uses_in(self, span: Span) -> impl Iterator<Item = Node<'t>> {
-        self.file.record(Need::Always, || Entry::Mentions(self.data().name.clone(), span));
-        let within = move |uses| self.split(self.split(uses, span.start).1, span.end).0;
-        [&self.data().reads[..], &self.data().writes]
-            .into_iter()
-            .flat_map(move |uses| self.file.nodes(within(uses)))
     }
 }
