@@ -201,7 +201,7 @@ fn declares(function: Function, variable: Variable) -> bool {
 fn is_worth_holding(holder: Node, variable: Variable, flow: &Flow) -> bool {
     let keywords = &holder.file().keywords;
     match (flow.purpose, flow.shape.len()) {
-        (Purpose::Creation, _) if holder.is(Kind::Keyed) => false,
+        (Purpose::Creation | Purpose::Use, _) if holder.is(Kind::Keyed) => false,
         (Purpose::Creation, nesting) => {
             nesting == 0 || (nesting == 1 && keywords.creates_in(variable.scope()))
         }

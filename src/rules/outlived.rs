@@ -34,7 +34,12 @@ pub fn check<'t>(
     }
     let is_temporary = alive == guard.span();
     let later = may_be_outlived.then(|| model.bounded(|| names_after(model, guard, alive)).0)?;
-    let start = if is_temporary { Start::Name } else { Start::Literal };
+    // A file's name is drawn to be written to. A directory's may only stand for one that is missing.
+    let start = if is_temporary && mint.row.directory == Some(false) {
+        Start::Name
+    } else {
+        Start::Literal
+    };
     let judged = later.into_iter().map(|name| judge_hand_made(model, name, start, thoroughness));
     let worst = judged
         .min_by_key(|it| it.outcome.verdict)
@@ -70,7 +75,9 @@ fn lifetime<'t>(model: &Model<'t>, guard: Node<'t>) -> Option<Span> {
     for read in model.all_reads(name) {
         let is_closed = |call: Call<'t>| WORDS.closers.has(model.callee_name(call));
         match read.method_call().or(read.passed_to()).filter(|&call| is_closed(call)) {
-            Some(call) if block.covers(call) => return Some(Span::new(start, call.span().end)),
+            Some(call) if block.covers(call) && call.function() == guard.function() => {
+                return Some(Span::new(start, call.span().end));
+            }
             _ if read.member_taken().is_none() && !read.is_borrowed() => end = None,
             _ => {}
         }

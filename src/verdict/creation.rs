@@ -86,8 +86,7 @@ impl<'m, 'a, 't> Paths<'m, 'a, 't> {
         start: Start<'a>,
         thoroughness: Thoroughness,
     ) -> Self {
-        let purpose =
-            if let Start::Root | Start::Name = start { Purpose::Use } else { Purpose::Creation };
+        let purpose = if let Start::Name = start { Purpose::Use } else { Purpose::Creation };
         let flow = Flow { purpose, ..Flow::at(site) };
         let named = matches!(start, Start::Name | Start::Literal | Start::Script(..))
             .then(|| Rc::new(flow.clone()));
@@ -150,6 +149,9 @@ impl<'m, 'a, 't> Paths<'m, 'a, 't> {
             named.as_ref().is_none_or(|path| path.holders.len() == next.holders.len());
         let names_another =
             std::mem::take(&mut next.sibling) || (is_same_expression && next.depth > from.depth);
+        if names_another && self.is_root() {
+            next.purpose = Purpose::Use;
+        }
         let named = if names_another && next.command.is_none() {
             Some(Rc::new(next.clone()))
         } else {
@@ -172,7 +174,8 @@ impl<'m, 'a, 't> Paths<'m, 'a, 't> {
         match event {
             Event::Next(next) if next.removal.is_none() => self.follow(next, flow, named),
             Event::Return(function)
-                if flow.lent_to.is_none() && (flow.shape.is_empty() || self.is_root()) =>
+                if flow.lent_to.is_none()
+                    && (flow.shape.is_empty() || flow.purpose == Purpose::Use) =>
             {
                 model
                     .callers(function)
@@ -249,7 +252,9 @@ impl<'m, 'a, 't> Paths<'m, 'a, 't> {
             self.entry(&path).is_removed = true;
         } else if flow.lent_to.is_none() && effects::asserts_existence(model, call, flow.node) {
             self.entry(&path).is_asserted = true;
-        } else if has!(roles, Role::Command) {
+        } else if has!(roles, Role::Command)
+            || (roles.is_empty() && argument.is_none() && !flow.shape.is_empty())
+        {
             self.lose(flow, named, *call);
         } else if roles.is_empty() && argument.is_some() && !removals::only_asks(model, call) {
             self.leads.push_back((flow.clone(), path, call, argument));

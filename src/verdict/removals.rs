@@ -156,7 +156,10 @@ pub fn kept_by<'t>(
     argument: Option<Node<'t>>,
     flow: &Flow<'t>,
 ) -> Vec<Flow<'t>> {
-    let is_kept = flow.is_path() && call.assigned_by().is_some() && model.roles(call).is_empty();
+    let is_kept = flow.is_path()
+        && flow.lent_to.is_none()
+        && call.assigned_by().is_some()
+        && model.roles(call).is_empty();
     let Some(argument) = argument.filter(|_| is_kept && !call.file().keywords.removers.is_empty())
     else {
         return Vec::new();

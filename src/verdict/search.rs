@@ -182,9 +182,13 @@ impl<'m, 'a, 't> Search<'m, 'a, 't> {
                 "this may give the path back, and is removed",
             ));
         }
+        let suggests_cleanup = || {
+            has!(self.model.roles(call), Role::Teardown { .. })
+                || guesses::names_cleanup(self.model.callee_name(call))
+        };
         if !removals::is_open(self.model, call)
             || !(is_own || flow.is_only_trace)
-            || flow.is_guessed
+            || (flow.is_guessed && !suggests_cleanup())
         {
             return Effect::None;
         }
@@ -194,7 +198,7 @@ impl<'m, 'a, 't> Search<'m, 'a, 't> {
         removals::kept_by(self.model, call, argument, flow)
             .into_iter()
             .for_each(|kept| self.worklist.push(kept));
-        if is_own {
+        if is_own && !flow.is_guessed {
             removals::given_to(self.model, call, argument, flow, self.subject)
         } else {
             Effect::None
