@@ -54,8 +54,11 @@ impl<'t> Context<'t> {
                 around.min_by_key(|it| (it.span().end - it.span().start, !it.is(Kind::Call)))?;
             Some(Site { finding, node })
         };
+        // Rust's `use` starts at a crate's plain name, and is the only declaration without a `=`.
+        let has_use = crate::lang::frontend(dialect).syntax().is_none();
+        let is_use = |name: Node| has_use && !name.writer().span().of(text).contains('=');
         let import = |name: Node<'t>| match &*model.origins(name) {
-            [only] if matches!(only.source, Source::Module(_)) => {
+            [only] if matches!(only.source, Source::Module(_)) || is_use(name) => {
                 Some((name, model.name_of(only)?))
             }
             _ => None,

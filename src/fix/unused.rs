@@ -72,11 +72,13 @@ impl Imports {
         };
         let unused: Vec<_> =
             self.candidates.iter().filter(is_unused).map(|it| it.declared).collect();
-        let Some(layout) = self.layout.clone().filter(|_| !added.is_empty() || !unused.is_empty())
-        else {
+        if added.is_empty() && unused.is_empty() {
             return Vec::new();
-        };
+        }
         let text = normalize(text);
+        let Some(layout) = self.layout.clone() else {
+            return crate::lang::frontend(file.dialect).remove_imports(&text, &unused);
+        };
         let lexed = crate::lang::lexer::lex(file.dialect, &text);
         Editor::reopen(&file.path, &text, &lexed, layout).edit_imports(&added, &unused, own)
     }
@@ -86,6 +88,11 @@ impl Imports {
 /// just the name may list it for export.
 fn is_mentioned(cx: &Context, name: &str, understood: &FxHashSet<usize>) -> bool {
     let lexed = cx.lexed;
+    // As in `std::env::args` and `env!`.
+    let is_part_of_a_path = |index: usize| {
+        let start = lexed.tokens[index].span().start;
+        cx.text[..start].ends_with("::") || cx.text[start + name.len()..].starts_with("!(\"")
+    };
     let mut mentions =
         find_word(cx.text.as_bytes(), name).filter_map(|at| Some((at, lexed.token_at(at)?)));
     mentions.any(|(at, index)| match lexed.tokens[index].is_text() {
@@ -96,6 +103,7 @@ fn is_mentioned(cx: &Context, name: &str, understood: &FxHashSet<usize>) -> bool
         false => {
             !understood.contains(&at)
                 && !lexed.is(index.wrapping_sub(1), b'.')
+                && !is_part_of_a_path(index)
                 && lexed.word(index + 1) != b"as"
         }
     })

@@ -19,6 +19,7 @@ pub mod unescape;
 pub use grammar::use_fast_allocator;
 pub use resolver::Resolver;
 pub use reuse::LastRound;
+pub use rust::edit::{Code, Outline};
 
 use crate::ir::Tree;
 use crate::limits;
@@ -56,6 +57,11 @@ pub trait Frontend: Sync {
     /// How `fix` edits its statements and imports, if it has a grammar.
     fn syntax(&self) -> Option<&'static dyn edit::Syntax> {
         None
+    }
+
+    /// Takes out the imported names that `unused` declare, in a language that has no `syntax`.
+    fn remove_imports(&self, _text: &str, _unused: &[Span]) -> Vec<crate::diagnostic::Edit> {
+        Vec::new()
     }
 
     /// Patterns, as in .gitignore, for the files that its ecosystem takes for tests.

@@ -5,7 +5,7 @@ mod candidates;
 #[cfg(test)]
 mod coverage;
 mod entry_names;
-mod guards;
+pub mod guards;
 mod identity;
 pub mod leaky_call;
 mod outlived;

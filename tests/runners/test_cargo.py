@@ -1,5 +1,9 @@
 """The guard for `cargo test`."""
 
+import os
+import shutil
+from pathlib import Path
+
 import pytest
 
 from project import Project
@@ -71,3 +75,26 @@ def test_the_helper_is_lint_free(project: Project, edition: str) -> None:
     set_up(project, edition)
     project.succeed("rustfmt", "--check", "--edition", edition, "tests/scratch/mod.rs")
     project.succeed("cargo", "clippy", "--offline", "--tests", "--", "-D", "warnings")
+
+
+def test_fix_leaks(project: Project) -> None:
+    # tmplint's own build has left tempfile in cargo's cache.
+    project.write(
+        "Cargo.toml", '[package]\nname = "sample"\nedition = "2021"\n[dev-dependencies]\ntempfile = "3"\n[workspace]\n'
+    )
+    project.write("tests/sample.rs", (Path(__file__).parents[2] / "fixtures/guards/before.rs").read_text())
+    project.write("src/lib.rs", "")
+    test = ["cargo", "test", "--offline", "--test", "sample"]
+    assert "11 passed" in project.succeed(*test).stdout
+    assert len(list(project.temp.iterdir())) == 10
+    shutil.rmtree(project.temp)
+    project.temp.mkdir()
+
+    project.succeed(os.environ["TMPLINT"], "fix", "--leaks")
+    passed = project.run(*test)
+    project.assert_clean_pass(passed, "11 passed")
+    assert "warning" not in passed.stderr
+    failed = project.run(*test, FAIL="1")
+    assert ("4 failed" in failed.stdout, list(project.temp.iterdir())) == (True, [])
+    project.succeed("cargo", "clippy", "--offline", "--tests", "--", "-D", "warnings")
+    project.succeed("rustfmt", "--check", "--edition", "2021", "tests/sample.rs")

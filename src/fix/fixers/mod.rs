@@ -3,6 +3,7 @@
 mod add_cleanup;
 mod after_hook;
 mod at_exit;
+mod drop_guard;
 mod finally;
 mod fixture;
 mod helper;
@@ -51,7 +52,7 @@ pub fn propose<'t>(
         (_, Some(scoped), _) => Ok(scoped),
         (Cure::Helper, _, Some(editor)) => helper::propose(cx, editor, site),
         (Cure::Helper, _, None) => Err("plain `fix` does not rewrite Rust; try `fix --leaks`"),
-        (Cure::Leaks, _, None) => Err("`fix` does not rewrite Rust"),
+        (Cure::Leaks, _, None) => drop_guard::propose(cx, site),
         (Cure::Leaks, _, Some(editor)) => return cure_leak(&Leak::at(cx, editor, site)?),
     };
     Ok(vec![only?])

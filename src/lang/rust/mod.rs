@@ -3,6 +3,7 @@
 mod context;
 mod depth;
 mod destructuring;
+pub mod edit;
 mod expressions;
 mod items;
 mod lexer;
@@ -60,6 +61,11 @@ impl Frontend for Rust {
 
     fn grammar(&self) -> Option<&Grammar> {
         None
+    }
+
+    fn remove_imports(&self, text: &str, unused: &[Span]) -> Vec<crate::diagnostic::Edit> {
+        let lexed = super::lexer::lex(Dialect::Rust, text);
+        edit::Code { text, lexed: &lexed }.remove_imports(unused)
     }
 
     fn test_files(&self) -> &'static [&'static str] {

@@ -71,7 +71,7 @@ fn inner_blocks(
     }
 }
 
-fn ends(lexed: &Lexed, next: usize) -> bool {
+pub(super) fn ends(lexed: &Lexed, next: usize) -> bool {
     let starts = || {
         lexed.is(next, b'#')
             || !matches!(lexed.word(next), b"" | b"else" | b"as" | b"in" | b"where")

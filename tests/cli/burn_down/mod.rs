@@ -3,6 +3,7 @@
 mod fix_files;
 mod fix_javascript;
 mod fix_python;
+mod fix_rust;
 mod fix_safety;
 mod helper;
 mod report;
