@@ -22,6 +22,24 @@ from support import ROOT, VERSION, Env, Repo, link_tools, python_offender, run, 
 
 HOST = run("rustc", "--print", "host-tuple", cwd=ROOT).stdout.strip()
 FOREIGN = {"aarch64-apple-darwin": "tmplint", "x86_64-pc-windows-msvc": "tmplint.exe"}
+LEAKING_PYTHON = """import tempfile
+import unittest
+
+
+class Tests(unittest.TestCase):
+    def test_a(self):
+        work = tempfile.mkdtemp()
+        self.assertTrue(work)
+"""
+LEAKING_SCRIPT = """import fs from "node:fs";
+import os from "node:os";
+import { test } from "node:test";
+
+test("a", () => {
+  const work = fs.mkdtempSync(`${os.tmpdir()}/a-`);
+  fs.writeFileSync(`${work}/a`, "");
+});
+"""
 
 
 @pytest.fixture
@@ -47,6 +65,29 @@ def assert_works(tmplint: Path, tmp_path: Path, env: Env) -> None:
     project.write("added.py", python_offender("added"))
     assert "added.py:3" in call("check", status=1).stdout
     assert "--no-such-flag" in call("check", "--no-such-flag", status=2).stderr
+
+
+def assert_finds_and_cures_a_leak(tmplint: Path, tmp_path: Path, env: Env) -> None:
+    """So that the embedded idioms and both tracers are used too."""
+    project, temp = Repo.create(tmp_path / "suite"), tmp_path / "temp"
+    temp.mkdir()
+    project.write("tests/test_a.py", LEAKING_PYTHON)
+    project.write("tests/a.test.mjs", LEAKING_SCRIPT)
+    project.commit()
+    call = partial(run, tmplint, cwd=project.path, env={**env, "TMPDIR": str(temp)})
+    suites = {"tests/test_a.py:7": [sys.executable, "-B", "-m", "unittest", "discover", "tests"]}
+    suites["tests/a.test.mjs:6"] = ["node", "--test", "tests/a.test.mjs"]
+
+    call("init", "--gate", "leaks")
+    assert "2 grandfathered" in call("check").stdout
+    for line, command in suites.items():
+        assert line in call("run", "--trace", "--", *command, status=1).stderr
+    assert "Cured 2 likely leaks" in call("fix", "--leaks").stdout
+    for command in suites.values():
+        call("run", "--trace", "--", *command)
+    call("ratchet", "--update")
+    assert "0 new findings, 0 grandfathered" in call("check").stdout
+    assert list(temp.iterdir()) == []
 
 
 @pytest.mark.builds
@@ -82,6 +123,7 @@ def test_the_wheel(source: Repo, tmp_path: Path, no_rust: Env) -> None:
     run(sys.executable, "-m", "venv", "venv", cwd=tmp_path)
     run(tmp_path / "venv/bin/pip", "install", "--no-index", wheel, cwd=tmp_path, env=no_rust)
     assert_works(tmp_path / "venv/bin/tmplint", tmp_path, no_rust)
+    assert_finds_and_cures_a_leak(tmp_path / "venv/bin/tmplint", tmp_path, no_rust)
 
 
 @pytest.fixture(scope="module")
@@ -175,7 +217,9 @@ def test_npm_installs_one_platform(launcher: Path, tmp_path: Path, no_rust: Env)
 
 def test_npm_installs_from_files(release: Path, tmp_path: Path, no_rust: Env) -> None:
     tarballs = [release / f"tmplint-{VERSION}.tgz", *release.glob("tmplint-linux-*.tgz")]
-    assert_works(npm_install(tmp_path, no_rust, "--offline", *tarballs), tmp_path, no_rust)
+    launcher = npm_install(tmp_path, no_rust, "--offline", *tarballs)
+    assert_works(launcher, tmp_path, no_rust)
+    assert_finds_and_cures_a_leak(launcher, tmp_path, no_rust)
 
 
 def test_a_missing_optional_package_is_explained(registry: str, tmp_path: Path, no_rust: Env) -> None:
