@@ -19,6 +19,8 @@ pub struct Statement {
     pub parent: Option<usize>,
     /// Where the names that it declares can be seen.
     pub reach: Span,
+    /// If it is known: the token from which on it declares nothing that other statements see.
+    pub declares_before: Option<usize>,
     pub placeholder: Placeholder,
     /// It is shown whenever its parent is.
     pub pinned: bool,
@@ -52,7 +54,7 @@ impl Lexed<'_> {
     }
 
     /// The tokens that are in no bracket of the range, with the opening brackets.
-    pub(super) fn top_level(&self, tokens: Range<usize>) -> impl Iterator<Item = usize> {
+    pub fn top_level(&self, tokens: Range<usize>) -> impl Iterator<Item = usize> {
         std::iter::successors(tokens.clone().next(), move |&index| {
             Some(self.after(index)).filter(|&next| next < tokens.end)
         })
@@ -79,12 +81,12 @@ impl Lexed<'_> {
     }
 
     /// Whether one of these punctuation marks or brackets follows the token.
-    pub(super) fn is_before(&self, token: usize, bytes: &[u8]) -> bool {
+    pub fn is_before(&self, token: usize, bytes: &[u8]) -> bool {
         bytes.iter().any(|&byte| self.is(token + 1, byte))
     }
 
     /// Whether the name is called or has a member taken, and so is not what is assigned to.
-    pub(super) fn is_operand(&self, name: usize) -> bool {
+    pub fn is_operand(&self, name: usize) -> bool {
         self.is_before(name, b"(.[!") || (self.is(name + 1, b':') && self.is(name + 2, b':'))
     }
 

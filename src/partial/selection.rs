@@ -15,16 +15,16 @@ pub struct Mention {
 }
 
 pub struct Selection<'a> {
-    frontend: &'static dyn Frontend,
+    pub frontend: &'static dyn Frontend,
     pub text: &'a str,
     pub lexed: &'a Lexed<'a>,
     /// Outer before inner, in source order.
     pub statements: Vec<Statement>,
     kept: Vec<bool>,
-    /// Kept statements whose imports have not been prefetched yet.
+    /// Kept statements whose declarations have not been prefetched yet.
     pub newly_kept: Vec<usize>,
-    /// The import statements, by the words in them.
-    pub imports: FxHashMap<&'a [u8], usize>,
+    /// The statements that seem to declare a name, by their parent and that name.
+    pub declarations: FxHashMap<(Option<usize>, &'a [u8]), usize>,
     mentions: FxHashMap<Box<str>, Rc<[Mention]>>,
     binders: FxHashMap<Box<str>, Rc<[Mention]>>,
     /// How many mentions were weighed against a question.
@@ -41,7 +41,7 @@ impl<'a> Selection<'a> {
     ) -> Option<Self> {
         let statements =
             frontend.split(Some(lexed).filter(|_| lexed.balanced && lexed.depth <= DEEPEST)?)?;
-        let (newly_kept, imports, mentions, binders, steps) = Default::default();
+        let (newly_kept, declarations, mentions, binders, steps) = Default::default();
         let kept = vec![false; statements.len()];
         let mut selection = Self {
             frontend,
@@ -50,7 +50,7 @@ impl<'a> Selection<'a> {
             statements,
             kept,
             newly_kept,
-            imports,
+            declarations,
             mentions,
             binders,
             steps,
@@ -93,6 +93,10 @@ impl<'a> Selection<'a> {
         was_hidden
     }
 
+    pub fn keep_all(&mut self, statements: Vec<usize>) -> bool {
+        statements.into_iter().fold(false, |shows_more, index| self.keep(index) | shows_more)
+    }
+
     /// How many names the file has been searched for.
     pub fn searches(&self) -> usize {
         self.mentions.len()
@@ -122,7 +126,7 @@ impl<'a> Selection<'a> {
         let binds = |&Mention { token, statement }: &Mention| {
             let statement = &self.statements[statement];
             !self.lexed.tokens[token].is_text()
-                && (statement.is_import || self.frontend.may_bind(self.lexed, token, statement))
+                && self.frontend.may_bind(self.lexed, token, statement)
         };
         let found: Rc<[_]> = mentions.iter().copied().filter(binds).collect();
         self.binders.insert(name.into(), Rc::clone(&found));

@@ -139,7 +139,8 @@ pub fn may_bind(lexed: &Lexed, name: usize, statement: &Statement) -> bool {
         && !lexed.is(before, b'.')
         && name - statement.first < 4
         && lexed.is(statement.last, b'}');
-    is_declared
+    statement.is_import
+        || is_declared
         || is_listed
         || is_method
         || is_generic_method

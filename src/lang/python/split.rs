@@ -80,7 +80,8 @@ pub fn may_bind(lexed: &Lexed, name: usize, statement: &Statement) -> bool {
         let mut outer = lexed.top_level(statement.first..name);
         lexed.word(statement.first) == b"case" || outer.any(|index| lexed.word(index) == b"as")
     };
-    statement.shares_names
+    statement.is_import
+        || statement.shares_names
         || (name - statement.first < LONGEST_TARGET && !lexed.is_operand(name) && is_captured())
         || matches!(lexed.word(name.wrapping_sub(1)), b"def" | b"class" | b"as")
         || lexed.is_target(name, statement.last, is_walrus, ends_header)

@@ -43,7 +43,13 @@ impl Lower {
                 self.builder.leaf(Kind::Null, span(path.path.segments[0].ident.span()), "")
             }
             Expr::Path(path) => self.qualified_path(path),
-            Expr::Macro(call) => self.macro_call(&call.mac),
+            Expr::Macro(call) => {
+                let outer =
+                    self.builder.open(ScopeKind::Block, span(call.mac.delimiter.span().join()));
+                let value = self.macro_call(&call.mac);
+                self.builder.enter(outer);
+                value
+            }
             Expr::Paren(inner) => self.expression(&inner.expr),
             Expr::Group(inner) => self.expression(&inner.expr),
             Expr::Reference(inner) => self.expression(&inner.expr),

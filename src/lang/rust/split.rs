@@ -39,6 +39,7 @@ pub fn block(
             placeholder: if of_items { Placeholder::Nothing } else { Placeholder::Semicolon },
             pinned: is_glob || (is_value && piece.len() <= SHORT_VALUE),
             is_import,
+            declares_before: declares_before(lexed, piece.clone()).filter(|_| !is_import),
             is_value,
             ..Statement::default()
         });
@@ -49,6 +50,26 @@ pub fn block(
             inner_blocks(lexed, piece, index, out);
         }
     }
+}
+
+/// Where the names end that a statement declares for its block. A macro can declare them anywhere.
+fn declares_before(lexed: &Lexed, statement: Range<usize>) -> Option<usize> {
+    let mut has_pattern = false;
+    for token in lexed.top_level(statement.clone()) {
+        match lexed.word(token) {
+            b"fn" | b"struct" | b"enum" | b"mod" | b"trait" | b"impl"
+                if !has_pattern || lexed.word(token - 1) == b"const" =>
+            {
+                return Some(token + 2);
+            }
+            b"if" | b"while" | b"match" | b"for" if !has_pattern => break,
+            b"let" | b"const" | b"static" | b"type" => has_pattern = true,
+            _ if lexed.is(token, b'!') && !lexed.is(token.wrapping_sub(1), b'#') => return None,
+            _ if lexed.is(token, b'=') && has_pattern => return Some(token),
+            _ => {}
+        }
+    }
+    (!has_pattern).then_some(statement.start)
 }
 
 fn inner_blocks(
@@ -81,6 +102,12 @@ pub(super) fn ends(lexed: &Lexed, next: usize) -> bool {
 
 pub fn may_bind(lexed: &Lexed, name: usize, statement: &Statement) -> bool {
     let before = name.wrapping_sub(1);
+    if statement.is_import {
+        // In `a::b` and `a::{b}`, only a `self` in the braces binds `a`.
+        let group = lexed.tokens.get(name + 3).filter(|open| open.is(b'{'));
+        let mut inside = group.into_iter().flat_map(|open| lexed.top_level(name + 4..open.mate()));
+        return !lexed.is(name + 1, b':') || inside.any(|token| lexed.word(token) == b"self");
+    }
     match lexed.word(before) {
         b"fn" | b"const" | b"static" | b"mod" | b"struct" | b"enum" | b"type" => true,
         _ if names_type(lexed, name) || is_in_attribute(lexed, name) => false,
