@@ -81,6 +81,25 @@ fn rust_is_lowered() {
     );
 }
 
+#[test]
+fn a_rust_body_has_its_offsets_whether_it_is_fresh_reused_or_beside_an_error() {
+    let body = "fn f() -> Vec<u8> {\n    g(\"é\", mint)\n}";
+    let mut last = super::LastRound::default();
+    for before in [
+        "",
+        "/** é */ fn e() { h() }\n",
+        "fn e() -> A<{ 1 }> {}",
+        "fn e() { = }",
+        "m! { fn e() {} }",
+    ] {
+        let source = format!("{before} impl A {{ {body} }}");
+        let parsed = super::parse_after(Some(&mut last), Rust, &source, &[]).ok().unwrap();
+        let mint = parsed.tree.ids().find(|&id| &*parsed.tree[id].text == "mint").unwrap();
+        assert_eq!(parsed.tree[mint].span.of(&source), "mint", "{source}");
+        assert_eq!(parsed.flawless, !before.contains('='), "{source}");
+    }
+}
+
 /// Parses a source with a needle at its `mint`.
 fn account(dialect: Dialect, source: &str) -> Result<(usize, usize), Failure> {
     let parsed = parse(dialect, source, &[source.find("mint").unwrap()])?;

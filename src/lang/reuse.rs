@@ -1,4 +1,4 @@
-//! Each round of partial parsing parses the last round's text with a few more statements. tree-sitter can reuse the rest.
+//! Each round of partial parsing parses the last round's text with a few more statements. The rest need not be parsed again.
 
 use crate::source::Dialect;
 use similar::{Algorithm, DiffTag};
@@ -7,19 +7,23 @@ use tree_sitter::{InputEdit, Point, Tree};
 /// Comparing more lines could cost more than it saves.
 const MOST_LINES: usize = 3_000;
 
-/// The last round's text and its tree, if that had no error.
 #[derive(Default)]
-pub struct LastRound(Option<(Dialect, String, Tree)>);
+pub struct LastRound {
+    /// Its text and tree-sitter's tree, if that had no error.
+    tree: Option<(Dialect, String, Tree)>,
+    pub(super) bodies: super::rust::bodies::Cache,
+}
 
 impl LastRound {
     pub(super) fn remember(&mut self, dialect: Dialect, text: &str, tree: &Tree) {
-        self.0 = (!tree.root_node().has_error()).then(|| (dialect, text.to_owned(), tree.clone()));
+        self.tree =
+            (!tree.root_node().has_error()).then(|| (dialect, text.to_owned(), tree.clone()));
     }
 
     /// The last tree, edited to fit `text`. `None` when little of it would be left.
     pub(super) fn edited_to(&mut self, dialect: Dialect, text: &str) -> Option<Tree> {
         let (_, old, mut tree) =
-            self.0.take().filter(|last| last.0 == dialect && text.len() < 2 * last.1.len())?;
+            self.tree.take().filter(|last| last.0 == dialect && text.len() < 2 * last.1.len())?;
         let [old_lines, new_lines] =
             [&old, text].map(|text| text.split_inclusive('\n').collect::<Vec<_>>());
         if old_lines.len().max(new_lines.len()) > MOST_LINES

@@ -98,6 +98,7 @@ impl Selection<'_> {
     fn may_assign(&self, Mention { token, statement }: Mention) -> bool {
         let statement = &self.statements[statement];
         let is_declared = statement.declares_before.is_some_and(|end| token < end);
-        !statement.is_import && !is_declared && !self.is_member(token)
+        let is_key = self.lexed.is(token + 1, b':');
+        !statement.is_import && !is_declared && !is_key && !self.is_member(token)
     }
 }

@@ -117,3 +117,49 @@ impl<'a> Rounds<'a> {
         false
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::lang::lexer::lex;
+
+    /// The excerpt once the questions are answered, on one line. The needle is at `mint`.
+    fn excerpt(dialect: Dialect, text: &str, questions: &[Question]) -> String {
+        let (lexed, needles) = (lex(dialect, text), [text.find("mint").unwrap()]);
+        let mut rounds = Rounds::partial(dialect, text, &lexed, &needles, &[]);
+        assert_eq!(rounds.parse().ok().unwrap().needles, needles);
+        assert_eq!(rounds.answered(questions.iter().copied().collect()), questions.is_empty());
+        let excerpt = rounds.selection.unwrap().excerpt().text;
+        excerpt.split_whitespace().collect::<Vec<_>>().join(" ")
+    }
+
+    #[test]
+    fn the_first_round_has_the_needle_what_is_around_it_and_what_it_names() {
+        let script = "import a from 'a'; import b from 'b'; if (x) { skip(); a.mint(); } skip();";
+        assert_eq!(
+            excerpt(Dialect::JavaScript, script, &[]),
+            "import a from 'a'; if (x) { a.mint(); };"
+        );
+        let python = "p = 1\nq = 2\nwith x:\n  skip()\n  mint(p) # why\n";
+        assert_eq!(excerpt(Dialect::Python, python, &[]), "p = 1 pass with x: pass mint(p)");
+    }
+
+    #[test]
+    fn a_question_brings_only_the_statements_that_could_answer_it() {
+        let script = "mint(); a.dir(); { f(dir); g(); } h(dir);";
+        let block = Span::new(script.find('{').unwrap(), script.find('}').unwrap());
+        let after = |question| excerpt(Dialect::JavaScript, script, &[question]);
+        assert_eq!(after(Question::Members("dir")), "mint(); a.dir();");
+        assert_eq!(after(Question::Mentions("dir", block)), "mint(); { f(dir); };");
+        let rust = "static A: u8 = mint; use a::b; use c::{d::{self}, a}; fn f(a: u8, b: u8) {}";
+        let declared = excerpt(Dialect::Rust, rust, &[Question::Undeclared("a", 0)]);
+        assert_eq!(declared, "static A: u8 = mint; use c::{d::{self}, a};");
+    }
+
+    #[test]
+    fn an_export_may_be_listed_or_come_through_a_wildcard() {
+        let script = "mint(); export * from 'a'; export { b as c }; export const d = 1;";
+        let exporting = excerpt(Dialect::JavaScript, script, &[Question::Export("c")]);
+        assert_eq!(exporting, "mint(); export * from 'a'; export { b as c };");
+    }
+}

@@ -307,7 +307,7 @@ impl Lower {
             }
         }
         let parameters = self.builder.node(Kind::List, whole, parameters);
-        let parts = [self.builder.written(parameters), self.block(body, true)]
+        let parts = [self.builder.written(parameters), self.function_body(body)]
             .into_iter()
             .chain(decorators)
             .collect();

@@ -1,5 +1,6 @@
 //! The front end for Rust, through syn. What syn rejects is split up and, at worst, scanned as tokens.
 
+pub(super) mod bodies;
 mod context;
 mod depth;
 mod destructuring;
@@ -9,6 +10,7 @@ mod items;
 mod lexer;
 mod macros;
 mod modules;
+mod spans;
 mod split;
 mod tokens;
 
@@ -24,8 +26,8 @@ use crate::source::{Dialect, Span};
 use crate::workspace::files::Files;
 use proc_macro2::TokenStream;
 use rustc_hash::FxHashMap;
+use spans::{Source, span};
 use std::borrow::Cow;
-use std::cell::RefCell;
 use std::sync::Arc;
 use std::time::Instant;
 
@@ -40,9 +42,9 @@ impl Frontend for Rust {
         &self,
         text: &str,
         needles: &[usize],
-        _: Option<&mut LastRound>,
+        last: Option<&mut LastRound>,
     ) -> Result<Parsed, Failure> {
-        parse(text, needles)
+        parse(text, needles, last)
     }
 
     fn split(&self, lexed: &Lexed) -> Option<Vec<Statement>> {
@@ -85,49 +87,41 @@ impl Frontend for Rust {
     }
 }
 
-fn parse(text: &str, needles: &[usize]) -> Result<Parsed, Failure> {
+fn parse(text: &str, needles: &[usize], last: Option<&mut LastRound>) -> Result<Parsed, Failure> {
     let code = without_preamble(text);
     let lexed = super::lexer::lex(Dialect::Rust, &code);
     // Dropping tokens recurses too, so brackets are counted before there are any.
     if lexed.depth > limits::DEPTH {
         return Err(Failure::TooDeep);
     }
-    let starts = code.split_inclusive('\n').scan(0, |at, line| {
-        Some(Some(std::mem::replace(at, *at + line.len())).filter(|_| line.is_ascii()))
-    });
-    ASCII_LINES.set(starts.collect());
-    let lowered = lower(&code);
-    // Spans keep their source alive for as long as the thread lives.
-    proc_macro2::extra::invalidate_current_thread_spans();
-    let (tree, flawless) = lowered?;
-    let (needles, comments) = lexed.sort_needles(needles);
-    Ok(Parsed { tree, needles, comments, flawless, _turn: None })
-}
-
-fn lower(code: &str) -> Result<(crate::ir::Tree, bool), Failure> {
-    let stream = code
-        .parse::<TokenStream>()
-        .map_err(|error| Failure::Syntax(error.span().byte_range().start))?;
-    if depth::is_too_deep(&stream) {
-        return Err(Failure::TooDeep);
+    let (_lease, deadline) = (spans::Lease::default(), Instant::now() + limits::parse_time());
+    let mut lower = Lower::new(deadline);
+    let mut flawless = false;
+    if lexed.balanced {
+        let cache = last.map(|last| &mut last.bodies);
+        lower.deferred.this_round = cache.is_some().then(Default::default);
+        let rest = lower.deferred.take_from(&code, &lexed);
+        flawless = match cache {
+            Some(cache) => {
+                lower.deferred.last_round = std::mem::take(cache);
+                let lowered = lower.file(&rest);
+                *cache = lower.deferred.this_round.take().unwrap_or_default();
+                lowered
+            }
+            None => lower.file(&rest),
+        } == Ok(true);
     }
-    let mut lower = Lower {
-        builder: Builder::new(),
-        this: None,
-        types: FxHashMap::default(),
-        modules: Vec::new(),
-        statics_are_dropped: false,
-        deadline: Instant::now() + limits::parse_time(),
-    };
-    // A module's private items count too, since the modules inside it see them.
-    lower.builder.export_scope(String::new());
-    let mut items = Vec::new();
-    let flawless = lower.measured_code(stream, &mut items);
-    lower.builder.node(Kind::Block, Span::EVERYTHING, items);
-    if Instant::now() > lower.deadline {
+    // What syn rejects is split up, for which it must be in one piece.
+    if !flawless || !lower.deferred.texts.is_empty() {
+        lower = Lower::new(deadline);
+        flawless = lower.file(&code)?;
+    }
+    if Instant::now() > deadline {
         return Err(Failure::TooSlow);
     }
-    Ok((lower.builder.finish().ok_or(Failure::TooDeep)?, flawless))
+    let tree = lower.builder.finish().ok_or(Failure::TooDeep)?;
+    let (needles, comments) = lexed.sort_needles(needles);
+    Ok(Parsed { tree, needles, comments, flawless, _turn: None })
 }
 
 /// Blanks a shebang and a script's frontmatter, which are not tokens.
@@ -163,23 +157,8 @@ struct Lower {
     modules: Vec<String>,
     /// Inside `thread_local!`.
     statics_are_dropped: bool,
+    deferred: bodies::Deferred,
     deadline: Instant,
-}
-
-thread_local! {
-    /// Where each line of the file being lowered starts, if the line is ASCII. Spans are thread-local as well.
-    static ASCII_LINES: RefCell<Vec<Option<usize>>> = const { RefCell::new(Vec::new()) };
-}
-
-/// `byte_range` walks the text and keeps a map of every offset asked for, which a line and a column avoid.
-fn span(of: proc_macro2::Span) -> Span {
-    ASCII_LINES.with_borrow(|lines| {
-        let offset =
-            |at: proc_macro2::LineColumn| Some((*lines.get(at.line.checked_sub(1)?)?)? + at.column);
-        offset(of.start())
-            .zip(offset(of.end()))
-            .map_or_else(|| of.byte_range().into(), |(start, end)| Span::new(start, end))
-    })
 }
 
 fn name(ident: &syn::Ident) -> String {
@@ -188,6 +167,35 @@ fn name(ident: &syn::Ident) -> String {
 }
 
 impl Lower {
+    fn new(deadline: Instant) -> Self {
+        let (this, types, modules, statics_are_dropped, deferred) = Default::default();
+        Self {
+            builder: Builder::new(),
+            this,
+            types,
+            modules,
+            statics_are_dropped,
+            deferred,
+            deadline,
+        }
+    }
+
+    /// Returns whether syn took it all.
+    fn file(&mut self, code: &str) -> Result<bool, Failure> {
+        let stream = code
+            .parse::<TokenStream>()
+            .map_err(|error| Failure::Syntax(error.span().byte_range().start))?;
+        if depth::is_too_deep(&stream) {
+            return Err(Failure::TooDeep);
+        }
+        // A module's private items count too, since the modules inside it see them.
+        self.builder.export_scope(String::new());
+        let mut items = Vec::new();
+        let flawless = Source::of(code).at(0, || self.measured_code(stream, &mut items));
+        self.builder.node(Kind::Block, Span::EVERYTHING, items);
+        Ok(flawless)
+    }
+
     fn span_of(&self, node: NodeId) -> Span {
         self.builder.tree()[node].span
     }
