@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Shows how the time of `tmplint check` grows with ten times the files, findings in one file, or baseline entries."""
+"""Shows how the time of `tmplint check` grows with ten times the files, findings, entries, callers or re-exports."""
 
 import argparse
 import subprocess
@@ -46,12 +46,35 @@ def many_entries(count: int) -> Files:
     return ((f"f{number}.py", source("py", 20)) for number in range(count // 20))
 
 
+def wrapper_and_caller(module: str) -> tuple[str, str]:
+    return (
+        'import fs from "node:fs";\nexport const make = () => fs.mkdtempSync("/tmp/a-");\n',
+        f'import {{ make }} from "./{module}";\ntest("a", () => {{\n  use(make());\n}});\n',
+    )
+
+
+def many_callers(count: int) -> Files:
+    wrapper, caller = wrapper_and_caller("kit")
+    yield "kit.ts", wrapper
+    yield from ((f"f{number}.test.ts", caller) for number in range(count))
+
+
+def long_chain(count: int) -> Files:
+    """By name and by wildcard, in turn."""
+    wrapper, caller = wrapper_and_caller(f"m{count}")
+    yield from [("m0.ts", wrapper), ("a.test.ts", caller)]
+    for link in range(count):
+        yield f"m{link + 1}.ts", f'export {"*" if link % 2 else "{ make }"} from "./m{link}";\n'
+
+
 # Each with its smaller size, and whether the findings are grandfathered first.
 SHAPES: dict[str, tuple[Callable[[int], Files], int, bool]] = {
     "files": (many_files, 3_000, False),
     **{f"findings in one .{extension} file": (one_file(extension), 1_000, False) for extension in SOURCES},
     "findings in one scope": (one_scope, 1_000, False),
     "baseline entries": (many_entries, 5_000, True),
+    "callers of a wrapper": (many_callers, 300, True),
+    "re-exports in a chain": (long_chain, 50, True),
 }
 
 

@@ -13,6 +13,8 @@ pub const IMPORTED_BYTES: usize = 512 << 10;
 pub const CALLEE_BYTES: usize = 64 << 10;
 /// The largest file that is searched for needles. One without any is clean, whatever its size.
 pub const SEARCH_BYTES: u64 = 64 << 20;
+/// The arguments of a call that may be a function for it to run, as in `addCleanup(rmtree, path)`.
+pub const LEADING_ARGUMENTS: usize = 4;
 /// The longest path that an import can lead to.
 pub const PATH_BYTES: usize = 4096;
 /// Parsers take up to 300 bytes of memory a token, so tokens bound memory where bytes would not.

@@ -42,6 +42,8 @@ pub struct Data {
     pub disposers: WordList,
     /// The member of a path that is its directory.
     pub parent_member: Option<String>,
+    /// What a method calls its own object.
+    pub this: String,
     /// The method that receives a constructor's arguments.
     pub constructor: Option<String>,
     /// Functions whose name starts with this are run as tests.
@@ -320,8 +322,6 @@ impl Catalog {
 
 /// Whether some API of any language uses this prefix when it is given none.
 pub fn is_default_prefix(prefix: &str) -> bool {
-    let mut rows = [Family::JavaScript, Family::Python, Family::Rust]
-        .into_iter()
-        .flat_map(|family| &Catalog::of(family).data.api);
+    let mut rows = Family::ALL.into_iter().flat_map(|family| &Catalog::of(family).data.api);
     rows.any(|row| matches!(&row.role, Role::Mint(mint) if mint.default_prefix == prefix))
 }

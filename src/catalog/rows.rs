@@ -319,6 +319,9 @@ pub struct Random {
 pub struct Creator {
     #[serde(default = "Slot::first")]
     pub path: Slot,
+    /// It adds an extension to the path, and returns that.
+    #[serde(default)]
+    pub beside: bool,
     /// It creates only when this argument asks for writing.
     pub mode: Option<Slot>,
     /// It creates only after one of these methods or types in the same chain.

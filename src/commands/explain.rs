@@ -76,9 +76,7 @@ fn of_rule(rule: Rule) -> String {
             .collect()
     };
     let reported = by_language(words.examples);
-    let instead = by_language(
-        [Family::JavaScript, Family::Python, Family::Rust].map(Rule::self_cleaning_form),
-    );
+    let instead = by_language(Family::ALL.map(Rule::self_cleaning_form));
     format!(
         "{about}\nReported\n{reported}\n\
          Instead, call the team's helper (`tmplint helper` writes one), or use\n{instead}\n\

@@ -167,6 +167,40 @@ impl<'t> Stepper<'_, 't> {
         !functions.is_empty()
     }
 
+    /// The value is the receiver, and so each `this` in the method.
+    pub(super) fn enter_methods(
+        &mut self,
+        methods: &[Function<'t>],
+        call: Call<'t>,
+        flow: &Flow<'t>,
+    ) -> bool {
+        let this = &self.model.catalog.data.this;
+        for &function in
+            methods.iter().filter(|&&it| flow.frames.iter().all(|frame| frame.function != it))
+        {
+            let mut inner = flow.clone();
+            inner.frames.push(Frame { function, site: *call, handed_over: false });
+            let uses =
+                function.search(this).filter(|node| node.is(Kind::This) && node.source() == this);
+            uses.for_each(|used| self.next(inner.to(used)));
+        }
+        !methods.is_empty()
+    }
+
+    /// A class without a constructor keeps its keyword arguments as fields.
+    pub(super) fn enter_record(
+        &mut self,
+        call: Call<'t>,
+        argument: Node<'t>,
+        flow: &Flow<'t>,
+        sought: Sought,
+    ) -> bool {
+        let is_record = argument.is(Kind::Keyed)
+            && self.model.defining_nodes(call.callee(), sought).iter().any(|it| it.is(Kind::Class));
+        self.next(is_record.then(|| flow.to(call).inside(Step::Key(argument.text()))));
+        is_record
+    }
+
     /// `addCleanup(remove, path)` calls an earlier argument with the later ones.
     pub(super) fn enter_earlier_argument(
         &mut self,
@@ -244,7 +278,7 @@ fn is_worth_entering(function: Function, flow: &Flow) -> bool {
         // What is done to something inside the path removes nothing, short of taking its parent.
         Purpose::Any => {
             flow.depth <= 0
-                || flow.is_only_trace
+                || flow.is_known_by_child
                 || (flow.depth == 1 && flow.lent_to.is_none() && !keywords.parents.is_empty())
         }
     }

@@ -49,8 +49,8 @@ pub struct Flow<'t> {
     pub command: Option<Node<'t>>,
     /// That the value holds the path is only a guess.
     pub is_guessed: bool,
-    /// It is a path inside the followed one, and no variable holds the outer path here.
-    pub is_only_trace: bool,
+    /// The value is a path inside the followed one, which no variable holds here.
+    pub is_known_by_child: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -140,7 +140,7 @@ impl<'t> Flow<'t> {
             subclass: None,
             command: None,
             is_guessed: false,
-            is_only_trace: false,
+            is_known_by_child: false,
         }
     }
 
@@ -162,7 +162,7 @@ impl<'t> Flow<'t> {
         let depth = (self.depth + levels).clamp(-limits::LEVELS, limits::LEVELS);
         Self {
             depth,
-            is_only_trace: (self.is_only_trace && levels <= 0) || self.holders.is_empty(),
+            is_known_by_child: (self.is_known_by_child && levels <= 0) || self.holders.is_empty(),
             ..self
         }
     }
@@ -221,10 +221,13 @@ pub fn enter<'t>(
         (Some(argument), true) => step.enter_earlier_argument(call, argument, &lent, defined),
         (Some(argument), false) => {
             step.enter_functions(&model.callees(call, sought), call, argument, &lent)
+                || step.enter_record(call, argument, from, sought)
         }
         // `dirs.forEach(remove)`
         (None, true) => step.enter_callbacks(call, &lent, true, defined),
-        (None, false) => false,
+        (None, false) => {
+            !from.shape.is_empty() && step.enter_methods(&model.callees(call, sought), call, &lent)
+        }
     };
     is_read.then_some(step.events)
 }

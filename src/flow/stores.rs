@@ -3,7 +3,7 @@
 use super::{Event, Flow, Purpose, Removal, Stepper, diversions, subclasses};
 use crate::catalog::{Role, TEMP_VARIABLES, WordList, has};
 use crate::ir::{Access, Function, Kind, Need, Node, Variable};
-use crate::semantic::{Sought, Source, Step, hooks};
+use crate::semantic::{Sought, Source, Step, fixtures, hooks};
 use crate::source::Span;
 
 impl<'t> Stepper<'_, 't> {
@@ -80,7 +80,7 @@ impl<'t> Stepper<'_, 't> {
             if holder.is_written() && read.function() != holder.function() && is_replaceable() {
                 next.shared_by = Some(holder);
             }
-            // A field or an outer variable is read on its own time, not within the call that set it.
+            // A field or an outer variable can be read after the call that set it has returned.
             while next.frames.pop_if(|frame| !frame.function.covers(read)).is_some() {}
             self.next(next);
         }
@@ -139,7 +139,13 @@ impl<'t> Stepper<'_, 't> {
         };
         let holders: Vec<_> =
             defined.into_iter().filter_map(|value| Some(value.assigned_by()?.target())).collect();
-        if holders.is_empty() {
+        // A package does not remove what a test puts into its settings.
+        let is_test = |it| {
+            hooks::is_test(self.model, it)
+                || hooks::is_setup_of_each_test(self.model, it)
+                || fixtures::name_of(self.model, it).is_some()
+        };
+        if holders.is_empty() && !(is_imported && object.function().is_some_and(is_test)) {
             self.emit(Event::Escape(object));
         }
         holders.into_iter().for_each(|holder| self.bind(holder, flow.clone()));
@@ -209,7 +215,7 @@ fn is_worth_holding(holder: Node, variable: Variable, flow: &Flow) -> bool {
         (Purpose::Any, _) => {
             flow.depth <= 0
                 || flow.removal.is_some()
-                || flow.is_only_trace
+                || flow.is_known_by_child
                 || (flow.lent_to.is_none() && !keywords.parents.is_empty())
         }
     }

@@ -51,7 +51,7 @@ pub enum Kind {
     Null,
     /// The text is its digits.
     Number,
-    /// `[fields…]`, as a value or a pattern.
+    /// `[fields…, type?]`, as a value or a pattern. The text is the type's name.
     Object,
     /// `[items…]`, as a value or a pattern.
     List,

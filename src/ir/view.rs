@@ -1,4 +1,4 @@
-//! Typed views of the tree. A view shows a node's own parts and what it stands in, which even a tree parsed from part
+//! Typed views of the tree. A view shows a node's children and its ancestors, which even a tree parsed from part
 //! of a file has in full. Its neighbours are reached through `query`.
 
 use super::{File, Kind, NodeData, NodeId};
@@ -368,7 +368,7 @@ impl<'t> Call<'t> {
 
     /// The first few. An API that calls a function with its later arguments takes it among these.
     pub fn leading_arguments(self) -> impl Nodes<'t> {
-        self.arguments().take(4)
+        self.arguments().take(crate::limits::LEADING_ARGUMENTS)
     }
 
     pub fn argument(self, position: usize) -> Option<Node<'t>> {

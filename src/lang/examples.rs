@@ -75,7 +75,7 @@ fn rust_is_lowered() {
             ("let a = &a.b()?;", "Assign(a Call(Member:b(a!)))"),
             ("let a = 1; format!(\"/tmp/{a}{}\", b)", "Concat(Text:/tmp/ a b!)"),
             ("fn f(a: u8) -> u8 { a }", "Assign(f Function:f(List(a) Block(Return(a))))"),
-            ("Guard(a)", "Object:Guard(Keyed:0(a!))"),
+            ("Guard(a)", "Object:Guard(Keyed:0(a!) Guard!)"),
             ("json!({ \"a\": f(b) })", "Call(json!! Block(Text:a Call(f! b!)))"),
         ],
     );

@@ -20,7 +20,8 @@ fn definitions(text: &str) -> impl Iterator<Item = &str> {
 pub fn names_with<'a>(text: &'a str, apis: impl Iterator<Item = &'a str>) -> FxHashSet<Box<str>> {
     let (mut wanted, mut names) = (FxHashSet::from_iter(apis), FxHashSet::default());
     let mut rest = Vec::from_iter(definitions(text));
-    for _ in 0..2 {
+    // First those that name an API, and then those that name one of the first.
+    for _ in ["direct", "indirect"] {
         let found =
             Vec::from_iter(rest.extract_if(.., |it| words(it).any(|word| wanted.contains(word))));
         let headings = found.iter().filter_map(|it| it.split(['(', '=', '{', ':', '\n']).next());

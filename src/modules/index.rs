@@ -93,7 +93,12 @@ impl Index {
     }
 
     /// A file that may define `name`, if its text does not rule that out, nor what is sought.
-    pub(super) fn open(&self, path: &str, name: Option<&str>, sought: Sought) -> Option<&File> {
+    pub(super) fn definer(
+        &self,
+        path: &str,
+        name: Option<&str>,
+        sought: Sought,
+    ) -> Option<&Module> {
         let most =
             if sought == Sought::Anything { limits::IMPORTED_BYTES } else { limits::CALLEE_BYTES };
         let module = self.module(path).filter(|module| module.size <= most)?;
@@ -106,12 +111,14 @@ impl Index {
                     _ => true,
                 }
         };
-        if !(module.has_wildcard || may_have_it()) {
-            return None;
-        }
+        (module.has_wildcard || may_have_it()).then_some(module)
+    }
+
+    pub(super) fn parse<'i>(&self, module: &'i Module) -> Option<&'i File> {
         // Two threads may both parse it. Waiting instead could block a thread on work that it has to do itself.
         if module.parsed.get().is_none() {
-            let parse = |text: String| whole_file(path, module.source.dialect, &text, &[]).ok();
+            let parse =
+                |text: String| whole_file(&module.path, module.source.dialect, &text, &[]).ok();
             _ = module.parsed.set(self.text(module).and_then(parse).map(|(file, ..)| file));
         }
         module.parsed.get()?.as_ref()

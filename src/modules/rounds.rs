@@ -68,7 +68,7 @@ impl Parsing<'_> {
             state: Cell::new(State::new(!is_partial)),
         });
         loop {
-            // The rest of it may hold the turn of a large file, which another file may need.
+            // The rest of it is dropped now: it may hold the lock for large files.
             let (tree, needles, comments) =
                 rounds.parse().map(|it| (it.tree, it.needles, it.comments))?;
             let mut file = File::partial(path, tree, keywords.clone());
@@ -109,6 +109,10 @@ struct View<'i> {
 }
 
 impl View<'_> {
+    fn open(&self, path: &str, name: Option<&str>, sought: Sought) -> Option<&File> {
+        self.index.parse(self.index.definer(path, name, sought).filter(|_| self.may_open())?)
+    }
+
     fn may_open(&self) -> bool {
         self.state.update(|state| if state == State::Open { state } else { State::Waiting });
         self.is_last_round()
@@ -127,15 +131,14 @@ impl Project for View<'_> {
         members: &[&str],
         sought: Sought,
     ) -> Option<(&File, usize)> {
-        let (path, used) =
-            self.index.resolver.locate(from, specifier, members).filter(|_| self.may_open())?;
+        let (path, used) = self.index.resolver.locate(from, specifier, members)?;
         let name = members.get(used).copied().filter(|&name| name != crate::ir::exports::DEFAULT);
-        Some((self.index.open(&path, name, sought)?, used))
+        Some((self.open(&path, name, sought)?, used))
     }
 
     fn fixture_files(&self, from: &str, name: &str) -> Vec<&File> {
-        let paths = self.index.resolver.implicit(from).into_iter().filter(|_| self.may_open());
-        paths.filter_map(|path| self.index.open(&path, Some(name), Sought::Anything)).collect()
+        let paths = self.index.resolver.implicit(from).into_iter();
+        paths.filter_map(|path| self.open(&path, Some(name), Sought::Anything)).collect()
     }
 
     fn runners(&self, path: &str) -> Vec<&'static str> {
@@ -147,7 +150,9 @@ impl Project for View<'_> {
     }
 
     fn users(&self, path: &str, name: Option<&str>, visibility: Visibility) -> Vec<User> {
-        if self.may_open() { self.index.users(path, name, visibility) } else { Vec::new() }
+        Some(self.index.users(path, name, visibility))
+            .filter(|it| !it.is_empty() && self.may_open())
+            .unwrap_or_default()
     }
 
     fn visit(&self, user: &User, analyse: &mut Visitor) -> bool {

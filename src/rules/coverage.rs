@@ -33,7 +33,7 @@ fn sites(catalog: &Catalog, file: &File) -> Vec<(Span, Rule, Verdict)> {
 #[test]
 fn every_row_and_every_name_of_a_site_decides_a_fixture() {
     let mut idle = Vec::new();
-    for family in [Family::JavaScript, Family::Python, Family::Rust] {
+    for family in Family::ALL {
         let data: Data = toml::from_str(Catalog::source(family)).unwrap();
         let fixtures = fixtures(family);
         let expected: Vec<_> =

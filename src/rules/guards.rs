@@ -112,6 +112,16 @@ fn guards_in<'t>(model: &Model<'t>, value: Node<'t>, reach: Reach) -> Vec<MintCa
                             .into_iter()
                             .flat_map(|call| model.callees(call, Sought::Anything));
                         pending.extend(callees.flat_map(|callee| callee.results()));
+                        // `pub use tempfile::tempdir as scratch`
+                        guards.extend(node.as_call().and_then(|call| {
+                            let defined = model.definitions(call.callee(), Sought::Anything);
+                            let name = defined
+                                .iter()
+                                .filter_map(|it| model.name_of(it))
+                                .find(|it| model.catalog.knows(it))?;
+                            MintCall::of_row(model, call, &name)
+                                .filter(|it| it.row.cleanup == Cleanup::Guard)
+                        }));
                     }
                     // `Home::Owned(guard)`
                     None => {

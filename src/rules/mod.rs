@@ -34,7 +34,7 @@ pub struct Site {
     pub message: String,
     pub verdict: Verdict,
     pub evidence: Option<(Location, &'static str)>,
-    /// A `raw-mint` whose call names a parent. Where `placed-mint` is on, it keeps that identity.
+    /// A `raw-mint` with an explicit parent. It is reported as `placed-mint` where that rule is on.
     pub was_placed: bool,
     /// Where its path is handed back to.
     pub receipts: Vec<Receipt>,

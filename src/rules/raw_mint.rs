@@ -36,7 +36,7 @@ fn shell_mint<'t>(model: &Model<'t>, call: Call<'t>) -> Option<MintCall<'t>> {
     let script =
         || Vec::from_iter(call.arguments().flat_map(|it| model.command_words(it))).join(" ");
     (has!(model.roles(call), Role::Command) && verdict::mints_in_shell(&script()))
-        .then(|| MintCall::of_row(model, call, "sh.mktemp"))?
+        .then(|| MintCall::of_row(model, call, "(shell).mktemp"))?
 }
 
 pub fn check_defeat<'t>(model: &Model<'t>, defeat: &Defeat<'t>, effort: Effort) -> Option<Site> {
@@ -89,12 +89,18 @@ pub fn judge<'t>(model: &Model<'t>, mint: &MintCall<'t>, thoroughness: Thoroughn
     let row = mint.row;
     let is_given = |slot| mint.argument(model, slot).node().is_some();
     let own_depth = i32::from(row.result == Shape::Inside || row.inside_with.iter().any(is_given));
-    let result = Flow { depth: own_depth, is_only_trace: own_depth > 0, ..Flow::at(mint.call) };
+    // `to_thread(partial(mkdtemp, …))` gives the path.
+    let maker = mint
+        .call
+        .passed_to()
+        .filter(|_| has!(model.roles(mint.call), Role::Partial { .. }))
+        .unwrap_or(mint.call);
+    let result = Flow { depth: own_depth, is_known_by_child: own_depth > 0, ..Flow::at(maker) };
     let mut starts = vec![match row.result {
         Shape::Pair => result.inside(Step::Position(1)),
         _ => result,
     }];
-    let is_run_at_once = has!(model.roles(mint.call), Role::Runner { .. } | Role::Command);
+    let is_run_at_once = has!(model.roles(maker), Role::Runner { .. } | Role::Command);
     let mut doubt = (mint.skipped > 0 && !is_run_at_once)
         .then(|| Outcome::unknown(mint.call, "other code calls it"));
     if let Some(callback) = callback_of(model, mint) {

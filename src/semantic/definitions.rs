@@ -57,8 +57,15 @@ impl<'t> Model<'t> {
             Source::Node(name) if name.is(Kind::Name) => {
                 let through_name = [&[Step::Key(name.text())], path].concat();
                 let globs = name.globs().flat_map(|glob| self.origins(glob).to_vec());
-                let mut found = self.project_all(globs.collect(), &through_name);
-                found.retain(|origin| matches!(origin.source, Source::Module(_)));
+                let modules = globs.filter_map(|glob| match glob.source {
+                    Source::Module(_) => Some(glob),
+                    Source::Node(head) if head.is(Kind::Name) => Some(Origin {
+                        source: Source::Module(Specifier::new(head, head.text())),
+                        ..glob
+                    }),
+                    _ => None,
+                });
+                let mut found = self.project_all(modules.collect(), &through_name);
                 if self.catalog.data.global_modules && !path.is_empty() {
                     found.extend(self.imported(Specifier::new(name, name.text()), path, sought));
                 }

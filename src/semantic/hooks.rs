@@ -148,3 +148,14 @@ pub fn is_matcher<'t>(model: &Model<'t>, call: Call<'t>) -> bool {
     let mut links = std::iter::successors(call.receiver(), |link| Some(link.as_access()?.object()));
     links.any(|link| has!(model.roles(link), Role::Inspector))
 }
+
+/// Whether the class around `node` has a method of its own in place of this inherited one, and never calls that.
+pub fn is_overridden<'t>(model: &Model<'t>, method: Function<'t>, node: Node<'t>) -> bool {
+    let name = method.text();
+    node.class().filter(|class| !class.covers(method)).is_some_and(|class| {
+        class
+            .method(name)
+            .is_some_and(|own| !own.search(name).any(|it| it.is(Kind::Member) && it.text() == name))
+            && model.bases(class, super::Sought::Anything).iter().any(|base| base.covers(method))
+    })
+}

@@ -67,9 +67,12 @@ pub fn mint_at<'t>(model: &Model<'t>, node: impl Into<Node<'t>>) -> Option<MintC
 
 /// A mint that is handed to other code to call, as in `to_thread(mkdtemp)`.
 pub fn handed_mint<'t>(model: &Model<'t>, call: Call<'t>) -> Option<MintCall<'t>> {
-    if !model.roles(call).iter().all(|role| matches!(role, Role::Runner { .. }))
-        || super::hooks::is_matcher(model, call)
-    {
+    let runs = |call| {
+        model.roles(call).iter().all(|role| matches!(role, Role::Runner { .. }))
+            && !super::hooks::is_matcher(model, call)
+    };
+    let taker = call.parent().filter(|it| it.is(Kind::Keyed)).unwrap_or(*call).passed_to();
+    if !(runs(call) || (has!(model.roles(call), Role::Partial { .. }) && taker.is_some_and(runs))) {
         return None;
     }
     call.leading_arguments().chain(call.arguments().filter(|it| it.is(Kind::Keyed))).find_map(

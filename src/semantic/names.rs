@@ -65,7 +65,7 @@ impl<'t> Model<'t> {
                     .filter_map(|it| self.name_of(it))
                     .filter(|it| self.catalog.knows(it)),
             );
-            // What was followed on a guess may only remove.
+            // If it was followed only because its name suggests cleanup, keep only removers.
             known.retain(|it| {
                 self.project.is_some_and(is_sure)
                     || self.catalog.roles(it).any(|role| matches!(role, Role::Remover(_)))

@@ -34,7 +34,7 @@ pub struct User {
 pub type Visitor<'v> = dyn FnMut(&dyn Project, &File, &[usize]) + 'v;
 
 pub trait Project {
-    /// Until then the file at hand is still being parsed, and every other seems empty.
+    /// Whether partial parsing of the file at hand is done. Before that, other files look empty.
     fn is_last_round(&self) -> bool;
 
     /// The file that an import leads to, and how many of the members name modules on the way.

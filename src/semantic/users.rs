@@ -19,6 +19,21 @@ pub struct Callers<'t> {
 }
 
 impl<'t> Callers<'t> {
+    /// The callers of what a factory gives to its own.
+    pub fn of_results(model: &Model<'t>, of_factory: Self) -> Self {
+        let results = of_factory.calls.into_iter().map(Node::from).chain(of_factory.others);
+        let uses = results.flat_map(|result| {
+            match result.assigned_by().map_or(result, |it| it.target()) {
+                holder if holder.is_written() && holder.is(Kind::Name) => {
+                    model.all_reads(holder).collect()
+                }
+                _ => vec![result],
+            }
+        });
+        let callers = Self::among(model, uses);
+        Self { escapes: callers.escapes.or(of_factory.escapes), ..callers }
+    }
+
     pub fn among(model: &Model<'t>, uses: impl IntoIterator<Item = Node<'t>>) -> Self {
         let mut callers = Self::default();
         for used in uses {
@@ -156,7 +171,8 @@ impl<'t> Model<'t> {
     }
 
     /// Gives each other file's uses to `analyse`, and its result to `take` until that returns false.
-    /// With `are_users_free`, only the files that turn out to be none cost anything. Returns whether all were seen.
+    /// With `are_users_free`, only files that prove not to use it are charged to `budget`.
+    /// Returns whether all were seen.
     pub fn each_user<T>(
         &self,
         held: Node<'t>,

@@ -109,6 +109,10 @@ pub enum Family {
     Rust,
 }
 
+impl Family {
+    pub const ALL: [Self; 3] = [Self::JavaScript, Self::Python, Self::Rust];
+}
+
 /// A range of bytes in one file.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Span {

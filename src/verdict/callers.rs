@@ -18,12 +18,13 @@ pub enum Thoroughness {
     Local,
     /// It ends at the first caller that leaks.
     Verdict,
+    /// It goes on past the first leak, to list every leaking caller.
     EveryLeak,
     /// It finds the callers of a function that cleans up after them, too.
     Census,
 }
 
-/// What leaves one search for others to deal with.
+/// The ways in which a path leaves one search: returned or exported.
 #[derive(Default)]
 pub struct Given<'t> {
     /// By the function that returns it, or the class whose instances hold it.
@@ -125,6 +126,8 @@ pub fn judge_given<'t>(
         let found = trail
             .through(model, *giver, || receivers(model, *giver, flows, subject, trail, may_stop));
         let Some(Receivers { by_file, is_open }) = found else { continue };
+        // Any other function that returns the path only shows what it already has.
+        let is_wrapper = giver.covers(subject.anchor);
         let mut worst = None;
         for (path, Judgement { mut outcome, mut receipts }) in by_file {
             // A file that imports the wrapper may import the function that cleans up after it, too.
@@ -133,15 +136,20 @@ pub fn judge_given<'t>(
                 receipts.iter_mut().for_each(|receipt| receipt.outcome.improve(imported.clone()));
             }
             worst = worst.filter(|it: &Outcome| it.verdict <= outcome.verdict).or(Some(outcome));
-            judgement.receipts.extend(receipts);
+            judgement.receipts.extend(receipts.into_iter().filter(|_| is_wrapper));
             callers.push(path);
         }
         let is_fixture =
             giver.as_function().is_some_and(|it| fixtures::name_of(model, it).is_some());
-        hands_on |= !is_fixture
+        hands_on |= is_wrapper
+            && !is_fixture
             && (worst.is_some() || is_open)
             && flows.iter().any(|it| is_handed_out(it, subject));
-        judgement.outcome.improve(with_unseen(model, *giver, flows, subject, worst, is_open));
+        let outcome = with_unseen(model, *giver, flows, subject, worst, is_open);
+        if !is_wrapper && outcome.verdict != Verdict::Unknown {
+            everywhere.improve(outcome.clone());
+        }
+        judgement.outcome.improve(outcome);
     }
     let others = importers
         .into_iter()
@@ -155,6 +163,12 @@ pub fn judge_given<'t>(
         receipt.comes_cleaned |= everywhere.is_cleaned();
     }
     judgement.outcome.improve(everywhere);
+    if judgement.outcome.is_cleaned() {
+        judgement
+            .receipts
+            .iter_mut()
+            .for_each(|receipt| receipt.outcome.improve(judgement.outcome.clone()));
+    }
     (judgement, hands_on)
 }
 
@@ -217,6 +231,20 @@ fn receivers<'t>(
     may_stop: bool,
 ) -> Receivers {
     let mut callers = Callers::clone(&model.callers(giver));
+    // A function that another one hands out, as a factory fixture does, is called by that one's receivers.
+    let handed_out = callers
+        .escapes
+        .and_then(Node::parent)
+        .filter(|it| matches!(it.kind(), Kind::Return | Kind::Yield));
+    let factory = handed_out
+        .and_then(Node::function)
+        .filter(|it| giver.is(Kind::Function) && it.covers(giver));
+    if let Some(factory) = factory {
+        let outer = Callers::of_results(model, Callers::clone(&model.callers(factory)));
+        callers.calls.extend(outer.calls);
+        callers.escapes = outer.escapes;
+    }
+    let named = factory.map_or(giver, Node::from);
     // A base class may call a method that it leaves to its subclasses.
     let subclass = giver
         .as_function()
@@ -236,7 +264,7 @@ fn receivers<'t>(
     let mut found =
         Receivers { by_file, is_open: callers.escapes.is_some() && !giver.is(Kind::Class) };
     if subject.thoroughness == Thoroughness::Local || (may_stop && found.has_leak()) {
-        found.is_open |= model.is_public(giver);
+        found.is_open |= model.is_public(named);
         return found;
     }
     let shapes = flows
@@ -249,11 +277,13 @@ fn receivers<'t>(
         let analyse = |Uses { project, nodes, has_more, .. }: Uses| {
             let model = model.in_project(project);
             let callers = Callers::among(&model, nodes);
+            let callers =
+                if factory.is_some() { Callers::of_results(&model, callers) } else { callers };
             let is_open = has_more || (callers.escapes.is_some() && !giver.is(Kind::Class));
             (judge_receivers(&model, &callers, giver, flows, subject, trail, may_stop), is_open)
         };
         let is_complete = model.each_user(
-            giver,
+            named,
             &trail.budget,
             trail.is_near(subject),
             analyse,
@@ -331,7 +361,9 @@ fn starts_at<'t>(receiver: Node<'t>, flows: &[Flow<'t>]) -> Vec<Flow<'t>> {
         }
         _ => vec![flow.to(receiver)],
     });
-    starts.map(|flow| Flow { is_only_trace: flow.depth > 0, frames: Vec::new(), ..flow }).collect()
+    starts
+        .map(|flow| Flow { is_known_by_child: flow.depth > 0, frames: Vec::new(), ..flow })
+        .collect()
 }
 
 /// What each file that imports a holder of the path, or a function that removes it, does with that.

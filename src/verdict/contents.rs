@@ -1,11 +1,13 @@
 //! What is made inside a minted directory, and beside it.
 
 use super::creation::{Start, judge_hand_made};
-use super::{Outcome, Subject, effects, step};
-use crate::catalog::{Role, has};
+use super::{Outcome, Subject, effects, judge, step};
+use crate::catalog::{Role, has, last_part};
 use crate::flow::{Event, Flow, Purpose, Worklist};
 use crate::ir::{Call, Node};
 use crate::semantic::Model;
+
+const BESIDE: &str = "this is made beside it, and is not removed with it";
 
 /// The call that puts something into the directory, unless anything is taken out of it before `removal`.
 pub fn left_inside<'t>(
@@ -65,6 +67,15 @@ pub fn judge_siblings<'t>(
     let reads = holders.flat_map(|holder| model.extended_reads(holder));
     let reads: Vec<_> = reads.map(Flow::at).collect();
     let mut siblings = Vec::new();
+    if let Some(archive) = reads.is_empty().then(|| packed_beside(model, subject)).flatten() {
+        let outcome =
+            judge(model, vec![Flow::at(archive)], &Subject::at(archive, subject.thoroughness))
+                .outcome;
+        return outcome
+            .verdict
+            .is_likely_leak()
+            .then(|| Outcome::new(outcome.verdict, archive, BESIDE));
+    }
     let mut worklist = Worklist::of(model, reads.into_iter().chain(starts.iter().cloned()));
     while let Some(flow) = worklist.pop() {
         // The way to a sibling is within one expression: it never goes through another variable.
@@ -90,6 +101,24 @@ pub fn judge_siblings<'t>(
         (sibling, judge_hand_made(model, sibling, Start::Literal, subject.thoroughness).outcome)
     });
     let (sibling, outcome) = outcomes.min_by_key(|(_, outcome)| outcome.verdict)?;
-    let label = "this is made beside it, and is not removed with it";
-    outcome.verdict.is_likely_leak().then(|| Outcome::new(outcome.verdict, sibling, label))
+    outcome.verdict.is_likely_leak().then(|| Outcome::new(outcome.verdict, sibling, BESIDE))
+}
+
+/// A call such as `make_archive(dir, "zip")`, which makes `dir.zip`.
+fn packed_beside<'t>(model: &Model<'t>, subject: &Subject<'_, 't>) -> Option<Call<'t>> {
+    let file = subject.made.file();
+    model.catalog.data.api.iter().find_map(|row| {
+        let Role::Creator(creator) = &row.role else { return None };
+        let names = row
+            .names
+            .iter()
+            .map(|name| last_part(name))
+            .filter(|name| creator.beside && file.names_creator(name));
+        names.flat_map(|name| file.spelled(name)).filter_map(Node::called).find(|&call| {
+            model
+                .argument(call, &creator.path)
+                .node()
+                .is_some_and(|it| model.origin_nodes(it).any(|it| it == subject.made))
+        })
+    })
 }

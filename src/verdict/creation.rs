@@ -252,11 +252,12 @@ impl<'m, 'a, 't> Paths<'m, 'a, 't> {
             self.entry(&path).is_removed = true;
         } else if flow.lent_to.is_none() && effects::asserts_existence(model, call, flow.node) {
             self.entry(&path).is_asserted = true;
-        } else if has!(roles, Role::Command)
-            || (roles.is_empty() && argument.is_none() && !flow.shape.is_empty())
-        {
+        } else if has!(roles, Role::Command) {
             self.lose(flow, named, *call);
-        } else if roles.is_empty() && argument.is_some() && !removals::only_asks(model, call) {
+        } else if roles.is_empty()
+            && (argument.is_some() || !flow.shape.is_empty())
+            && !removals::only_asks(model, call)
+        {
             self.leads.push_back((flow.clone(), path, call, argument));
         }
     }
@@ -282,7 +283,9 @@ impl<'m, 'a, 't> Paths<'m, 'a, 't> {
         let (is_root, has_mocks) = (self.is_root(), self.site.file().keywords.has_mocks);
         let entry = self.entry(&path);
         // Code that is mocked may do anything or nothing, so reading it shows nothing.
-        if !entry.creations.is_empty() || (entry.lost_at.is_some() && flow.lent_to.is_some()) {
+        if !entry.creations.is_empty()
+            || (entry.lost_at.is_some() && flow.lent_to.is_some() && argument.is_some())
+        {
             return;
         }
         let sought = if is_root { Sought::Use } else { Sought::Creation };

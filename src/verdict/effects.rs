@@ -21,9 +21,13 @@ pub fn creates<'t>(model: &Model<'t>, call: Call<'t>, flow: &Flow<'t>) -> bool {
     })
 }
 
+pub fn command_removes<'t>(model: &Model<'t>, call: Call<'t>, flow: &Flow<'t>) -> bool {
+    has!(model.roles(call), Role::Command) && shell::removes(&script(model, call, flow), PATH)
+}
+
 fn is_given<'t>(
     model: &Model<'t>,
-    Creator { path: slot, mode, after }: &Creator,
+    Creator { path: slot, mode, after, .. }: &Creator,
     call: Call<'t>,
     path: Node<'t>,
 ) -> bool {

@@ -26,7 +26,7 @@ impl<'t> HandMade<'t> {
             depth: 0,
             diverted_by: None,
             purpose: Purpose::Any,
-            is_only_trace: false,
+            is_known_by_child: false,
             ..Flow::clone(&self.path)
         }
     }

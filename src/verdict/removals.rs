@@ -1,6 +1,6 @@
 //! Whether an event removes the path, or may.
 
-use super::{Effect, Outcome, Subject, contents, teardown};
+use super::{Effect, Outcome, Subject, contents, effects, teardown};
 use crate::catalog::{Remover, Removes, Role, Slot, WORDS, has};
 use crate::diagnostic::Verdict;
 use crate::flow::{Event, Flow, Removal};
@@ -68,6 +68,9 @@ pub fn removed_by<'t>(
     flow: &Flow<'t>,
     subject: &Subject<'_, 't>,
 ) -> Option<Effect<'t>> {
+    if flow.depth == 0 && effects::command_removes(model, call, flow) {
+        return Some(teardown::when_run(model, *call, flow.removed_by(Removal::at(call)), subject));
+    }
     let direct = remover(model, model.callee(call), subject).filter(|remover| {
         model.argument(call, &remover.path).is(flow.node)
             && remover.arguments.is_none_or(|count| call.arguments().len() == count)
@@ -214,7 +217,7 @@ pub fn given_to<'t>(
 }
 
 /// Whether a string, or a call's first arguments, hold a shell command that removes.
-fn has_removing_command(node: Node) -> bool {
+pub fn has_removing_command(node: Node) -> bool {
     let parts: Vec<_> =
         node.as_call().map_or_else(|| node.parts().collect(), |call| call.arguments().collect());
     let heads = parts

@@ -64,6 +64,8 @@ enum Lead<'t> {
     },
     /// A base class may read this field, or call this method.
     Field(Flow<'t>, Class<'t>),
+    /// It is a field of a struct, whose methods may be in another file.
+    Record(Flow<'t>),
 }
 
 struct Search<'m, 'a, 't> {
@@ -122,6 +124,13 @@ impl<'m, 'a, 't> Search<'m, 'a, 't> {
         let effect = match event {
             Event::Next(next) if next.sibling => Effect::None,
             Event::Next(mut next) => {
+                if next.node.is(Kind::Object)
+                    && !next.node.text().is_empty()
+                    && next.node.covers(flow.node)
+                    && !is_borrowed
+                {
+                    self.leads.push_back(Lead::Record(flow.clone()));
+                }
                 if let (None, Some(removal), Some(removes)) =
                     (flow.removal, &mut next.removal, subject.handle_removes)
                 {
@@ -157,6 +166,14 @@ impl<'m, 'a, 't> Search<'m, 'a, 't> {
                     self.give(call, argument, flow)
                 })
             }
+            Event::Other(script)
+                if flow.is_path()
+                    && script.is(Kind::Concat)
+                    && removals::has_removing_command(script) =>
+            {
+                self.worklist.push(Flow { command: Some(flow.node), ..flow.to(script) });
+                removals::effect_of(model, Event::Other(script), flow, subject)
+            }
             event => removals::effect_of(model, event, flow, subject),
         };
         match (effect, suspect) {
@@ -187,7 +204,7 @@ impl<'m, 'a, 't> Search<'m, 'a, 't> {
                 || guesses::names_cleanup(self.model.callee_name(call))
         };
         if !removals::is_open(self.model, call)
-            || !(is_own || flow.is_only_trace)
+            || !(is_own || flow.is_known_by_child)
             || (flow.is_guessed && !suggests_cleanup())
         {
             return Effect::None;
@@ -208,8 +225,9 @@ impl<'m, 'a, 't> Search<'m, 'a, 't> {
     fn share(&mut self, held: Flow<'t>, is_borrowed: bool) {
         let holder = held.node;
         let is_doubtful = held.removal.is_some_and(|removal| removal.doubtful);
-        let is_worth_it =
-            held.removal.is_some() || held.depth <= self.subject.own_depth || held.is_only_trace;
+        let is_worth_it = held.removal.is_some()
+            || held.depth <= self.subject.own_depth
+            || held.is_known_by_child;
         if is_borrowed || is_doubtful || !is_worth_it {
             return;
         }
@@ -253,6 +271,25 @@ impl<'m, 'a, 't> Search<'m, 'a, 't> {
                         self.worklist.push(flow.to(call).inside(Step::Key(key.text())));
                     }
                     None => {}
+                }
+            }
+            Lead::Record(flow) => {
+                let Some(field) = flow.node.parent().filter(|it| it.is(Kind::Keyed)) else {
+                    return;
+                };
+                let named = field.parent().and_then(|record| record.parts().next_back());
+                let types = named
+                    .into_iter()
+                    .flat_map(|named| model.defining_nodes(named, Sought::Removal));
+                for defined in types.filter(|it| it.is(Kind::Class) && it.file() != field.file()) {
+                    let is_own = |read: &Node| {
+                        read.titles().any(|it| it.split('.').next() == Some(defined.text()))
+                    };
+                    let mut held = flow.clone();
+                    held.holders.push(field);
+                    for read in defined.file().members(field.text(), Need::Always).filter(is_own) {
+                        self.worklist.push(Flow { frames: Vec::new(), ..held.to(read) });
+                    }
                 }
             }
             Lead::Field(held, class) => {

@@ -92,6 +92,9 @@ pub fn when_run<'t>(
         Some(Role::TeardownMethod(_)) if hooks::lacks_base(model, function) => {
             in_vain(removal, "only a `TestCase` has this called")
         }
+        Some(Role::TeardownMethod(_)) if hooks::is_overridden(model, function, subject.anchor) => {
+            in_vain(removal, "a subclass replaces this method, and does not call it")
+        }
         Some(Role::TeardownMethod(_)) if drop::is_never_dropped(model, &flow) => {
             match in_vain(
                 removal,

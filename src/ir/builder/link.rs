@@ -5,6 +5,9 @@ use crate::ir::exports::{Export, WILDCARD};
 use crate::ir::{BindingId, Kind, NodeId, Tree};
 use rustc_hash::FxHashMap;
 
+/// The bases whose fields are linked here. It keeps a long line of classes from taking quadratic time.
+const NEAREST_BASES: usize = 16;
+
 impl Builder {
     /// Adds the names of the exported scopes, and then the members of the exported classes.
     fn list_exports(&mut self) {
@@ -64,14 +67,18 @@ impl Builder {
     fn field(&mut self, class: ScopeId, name: &str) -> BindingId {
         let mut chain = vec![class];
         let mut next = 0;
-        while let Some(&derived) = chain.get(next).filter(|_| chain.len() < 16) {
+        while let Some(&derived) = chain.get(next) {
             let bases: Vec<_> = self.scopes[derived.0]
                 .bases
                 .iter()
                 .filter_map(|&b| self.class_named_by(b))
                 .collect();
             // A base is defined before the class that extends it, which also rules out cycles.
-            chain.extend(bases.into_iter().filter(|base| base.0 < derived.0));
+            for base in bases.into_iter().filter(|base| base.0 < derived.0) {
+                chain.extend(
+                    (!chain.contains(&base) && chain.len() < NEAREST_BASES).then_some(base),
+                );
+            }
             next += 1;
         }
         chain.sort_by_key(|scope| std::cmp::Reverse(scope.0));

@@ -164,6 +164,14 @@ impl File {
         &self.keywords.text
     }
 
+    /// Whether this is among the names of APIs that create.
+    pub fn names_creator(&self, name: &str) -> bool {
+        self.keywords
+            .creators
+            .iter()
+            .any(|&at| self.text().as_bytes()[at..].starts_with(name.as_bytes()))
+    }
+
     /// The innermost function around an offset in a statement that is parsed.
     pub fn function_at(&self, offset: usize) -> Option<Function<'_>> {
         self.tree

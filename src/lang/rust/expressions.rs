@@ -219,13 +219,16 @@ impl Lower {
         self.fields_of(&self.type_named_by(path))
     }
 
-    /// A struct's value, whose text is its type.
+    /// A struct's value, whose text is its type's name, and whose last part is the path to that type.
     fn record(
         &mut self,
         path: &syn::Path,
         brackets: proc_macro2::Span,
-        fields: Vec<NodeId>,
+        mut fields: Vec<NodeId>,
     ) -> NodeId {
+        let segments = Vec::from_iter(path.segments.iter().map(|segment| &segment.ident));
+        let named = self.path_of(&segments, path.leading_colon.is_some(), true);
+        fields.extend(named);
         let record = self.around(Kind::Object, brackets, fields);
         self.builder.node_mut(record).text = self.type_named_by(path).into();
         record

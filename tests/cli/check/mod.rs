@@ -23,6 +23,7 @@ mod terminal;
 mod text;
 #[cfg(target_os = "linux")]
 mod unreadable;
+mod whole_project;
 
 use crate::project::{Outcome, Project, text};
 
