@@ -86,7 +86,7 @@ impl<'t> Stepper<'_, 't> {
                 self.next(item.map(|item| item.inside(Step::Position(1)).inside(Step::Item)))
             }
             Role::Zip { skip } if is_argument => {
-                let column = Step::Position(skip + flow.node.position() - 1);
+                let column = Step::Position(skip + flow.node.position().saturating_sub(1));
                 self.next(
                     result().through(Step::Item).map(|item| item.inside(column).inside(Step::Item)),
                 )

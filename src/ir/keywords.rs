@@ -18,7 +18,14 @@ pub struct Keywords {
 
 impl Keywords {
     pub fn creates_in(&self, span: Span) -> bool {
-        let next = self.creators.get(self.creators.partition_point(|&at| at < span.start));
-        next.is_some_and(|&at| span.holds(at))
+        any_in(&self.creators, span)
     }
+
+    pub fn removes_in(&self, span: Span) -> bool {
+        any_in(&self.removers, span)
+    }
+}
+
+fn any_in(offsets: &[usize], span: Span) -> bool {
+    offsets.get(offsets.partition_point(|&at| at < span.start)).is_some_and(|&at| span.holds(at))
 }

@@ -111,6 +111,10 @@ impl<'t> Model<'t> {
                     })
                 })
         };
-        holder.variable().map_or(Vec::new(), |variable| variable.reads_before_text(is_extended))
+        let Some(variable) = holder.variable() else { return Vec::new() };
+        let all = self.memoized(&self.extended, variable, Rc::default, || {
+            variable.reads_before_text(is_extended).into()
+        });
+        all.iter().copied().filter(|&read| self.writes_reaching(read).contains(&holder)).collect()
     }
 }

@@ -6,6 +6,7 @@ use crate::catalog::{Role, has, last_part};
 use crate::flow::{Event, Flow, Purpose, Worklist};
 use crate::ir::{Call, Node};
 use crate::semantic::Model;
+use crate::source::Span;
 
 const BESIDE: &str = "this is made beside it, and is not removed with it";
 
@@ -15,14 +16,8 @@ pub fn left_inside<'t>(
     removal: Node<'t>,
     subject: &Subject<'_, 't>,
 ) -> Option<Call<'t>> {
-    let start = removal.function().map_or(0, |function| function.span().start);
-    let mut earlier = removal
-        .file()
-        .keywords
-        .removers
-        .iter()
-        .filter(|&&at| (start..removal.span().start).contains(&at));
-    if earlier.next().is_some() && removal.function().is_some() {
+    let earlier = removal.function().map(|it| Span::new(it.span().start, removal.span().start));
+    if earlier.is_some_and(|earlier| removal.file().keywords.removes_in(earlier)) {
         return None;
     }
     let mut filled = None;

@@ -84,10 +84,11 @@ impl<'t> HandMade<'t> {
         let (removal, _) =
             judgement.outcome.evidence.as_ref().filter(|_| judgement.outcome.is_cleaned())?;
         let file = self.path.node.file();
-        let end =
-            file.function_at(removal.span.start).map_or(usize::MAX, |function| function.span().end);
-        let is_made_again =
-            removal.path == file.path && file.keywords.creates_in(Span::new(removal.span.end, end));
+        let rest = |end| Span::new(removal.span.end, end);
+        let end = || file.function_at(removal.span.start).map_or(usize::MAX, |it| it.span().end);
+        let is_made_again = removal.path == file.path
+            && file.keywords.creates_in(rest(usize::MAX))
+            && file.keywords.creates_in(rest(end()));
         (!is_made_again).then_some(judgement)
     }
 }
