@@ -14,6 +14,8 @@ from timing import Command, race
 
 FILES = 20
 EDITS = 1000
+# A pause starts the server's work in the background, which the next edits then compete with.
+BURST, PAUSE_SECONDS = 25, 0.4
 
 
 class Server:
@@ -62,6 +64,8 @@ def main(tmplint: str, root: Path) -> None:
     waits, memory = [], []
     for edit in range(1, EDITS + 1):
         path = paths[edit % len(paths)]
+        if edit % BURST == 0:
+            time.sleep(PAUSE_SECONDS)
         # Each edit adds a line at the top, so no text is sent twice and every finding moves.
         texts[path] = "\n" + texts[path]
         waits.append(server.seconds_for(path, edit, texts[path]))

@@ -2,16 +2,18 @@
 
 use super::buffer::Buffer;
 use crate::error::Result;
-use crate::scan::Memory;
+use crate::scan::{self, Memory, Scanner};
 use crate::workspace::files::Files;
 use crate::workspace::git::slashed;
 use crate::workspace::project::{self, Project};
+use crate::workspace::walk::Selection;
 use ls_types::{TextDocumentContentChangeEvent, TextDocumentItem, Uri};
 use std::cell::RefCell;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+#[derive(Clone)]
 pub struct Document {
     /// Absolute, with the links in its folders resolved.
     pub path: PathBuf,
@@ -19,13 +21,13 @@ pub struct Document {
     pub text: Arc<str>,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Documents {
     pub open: BTreeMap<Uri, Document>,
     /// The editor's workspace folders.
     pub folders: Vec<PathBuf>,
     /// By project root.
-    memories: RefCell<BTreeMap<PathBuf, Arc<Memory>>>,
+    pub memories: RefCell<BTreeMap<PathBuf, Arc<Memory>>>,
 }
 
 /// The later covers the earlier.
@@ -83,12 +85,23 @@ impl Documents {
         files.rooted_at(&root).with_memory(memory)
     }
 
-    /// Forgets what a change may have made untrue.
-    pub fn forget(&mut self, change: Change) {
+    /// Forgets what a change may have made untrue, and learns it again. That can take as long as a `check`.
+    pub fn refresh(&mut self, change: Change) {
         let memories = self.memories.get_mut();
         match change {
             Change::Text => memories.values_mut().for_each(|it| *it = it.after_edits().into()),
             Change::Files => memories.clear(),
+        }
+        // One scan teaches all that there is to know of a project's files in one language.
+        let mut learned = BTreeSet::new();
+        for (project, path) in self.open.values().flat_map(|it| self.project_of(it)) {
+            let Some(dialect) = project.files.dialect(&path) else { continue };
+            let key = (project.root.clone(), dialect.family() as usize);
+            let selection = Selection { paths: vec![path], ..Selection::default() };
+            let scan = || scan::scan_project(&Scanner::new(&project)?, &project, &selection);
+            if !learned.contains(&key) && scan().is_ok_and(|scan| !scan.files.is_empty()) {
+                learned.insert(key);
+            }
         }
     }
 

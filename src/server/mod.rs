@@ -2,7 +2,8 @@
 //!
 //! One thread handles the messages in order, and checks a document whenever none is waiting. An
 //! edited document goes first, and its scan trusts what earlier ones kept of the other files. A
-//! finding can depend on any file, so when the typing pauses, all open documents are checked afresh.
+//! finding can depend on any file, so when the typing pauses, that memory is rebuilt in the
+//! background, and then all open documents are checked again.
 
 mod actions;
 mod buffer;
@@ -11,6 +12,7 @@ mod documents;
 mod transport;
 
 use crate::error::{Error, Result, catch_panic};
+use crate::parallel;
 use crate::source::{Dialect, is_bare_name};
 use crate::workspace::config::{FILE_NAME, PYPROJECT};
 use diagnostics::Checked;
@@ -21,7 +23,8 @@ use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
-use std::sync::mpsc::RecvTimeoutError;
+use std::sync::mpsc::{self, Sender};
+use std::thread;
 use std::time::{Duration, Instant, SystemTime};
 
 /// The pause in the typing after which all documents are checked.
@@ -47,9 +50,17 @@ struct Server {
     edited: BTreeSet<Uri>,
     /// The widest change since the last pause, and the time of the last one.
     unsettled: Option<(Change, Instant)>,
-    /// Those that are still to be checked after a pause.
+    is_refreshing: bool,
+    /// Those that have not been checked since the last refresh.
     outdated: BTreeSet<Uri>,
     polled: BTreeMap<PathBuf, Option<(SystemTime, u64)>>,
+}
+
+enum Event {
+    Received(serde_json::Result<Message>),
+    /// A copy of the documents, whose memories are up to date.
+    Refreshed(Documents),
+    InputEnded,
 }
 
 type Reply<T> = std::result::Result<T, (ErrorCode, String)>;
@@ -76,29 +87,41 @@ fn stamp(path: &Path) -> Option<(SystemTime, u64)> {
 
 /// Returns the exit status that the protocol asks for: 0 only after a `shutdown` request.
 pub fn run() -> Result<u8> {
-    let messages = transport::listen()
-        .map_err(|error| Error::io("read", Path::new("standard input"), &error))?;
+    let (sender, events) = mpsc::channel();
+    let input = sender.clone();
+    let listen = move || {
+        let received = transport::incoming().map(Event::Received);
+        received.chain([Event::InputEnded]).all(|event| input.send(event).is_ok())
+    };
+    let listener = thread::Builder::new().spawn(listen);
+    listener.map_err(|error| Error::io("read", Path::new("standard input"), &error))?;
     let mut server = Server::default();
     loop {
-        match messages.recv_timeout(server.patience()) {
-            Err(RecvTimeoutError::Timeout) => server.catch_up(),
-            Err(RecvTimeoutError::Disconnected) => break,
-            Ok(Err(error)) => transport::reject(&error),
-            Ok(Ok(Message::Request(Request { id, method, params }))) => {
+        match events.recv_timeout(server.patience()) {
+            Err(_) => server.catch_up(&sender),
+            Ok(Event::InputEnded) => break,
+            Ok(Event::Refreshed(Documents { memories, .. })) => {
+                (server.documents.memories, server.is_refreshing) = (memories, false);
+                server.outdated = server.documents.open.keys().cloned().collect();
+            }
+            Ok(Event::Received(Err(error))) => transport::reject(&error),
+            Ok(Event::Received(Ok(Message::Request(Request { id, method, params })))) => {
                 transport::send(match guarded(|| server.answer(&method, params)) {
                     Ok(result) => Response::new_ok(id, result),
                     Err((code, message)) => Response::new_err(id, code as i32, message),
                 });
             }
-            Ok(Ok(Message::Notification(told))) if told.method == "exit" => break,
-            Ok(Ok(Message::Notification(Notification { method, params }))) => {
+            Ok(Event::Received(Ok(Message::Notification(Notification { method, params })))) => {
+                if method == "exit" {
+                    break;
+                }
                 if let Err((_, cause)) = guarded(|| server.hear(&method, params)) {
                     let message = format!("ignored `{method}`: {cause}");
                     let log = lsp::LogMessageParams { typ: lsp::MessageType::WARNING, message };
                     transport::send(Notification::new("window/logMessage".into(), log));
                 }
             }
-            Ok(Ok(Message::Response(_))) => {}
+            Ok(Event::Received(Ok(Message::Response(_)))) => {}
         }
     }
     Ok(u8::from(server.phase != Phase::ShutDown))
@@ -209,22 +232,27 @@ impl Server {
     /// How long to wait for a message before catching up.
     fn patience(&self) -> Duration {
         match self.unsettled {
-            _ if !self.edited.is_empty() => Duration::ZERO,
-            Some((_, then)) => PAUSE.saturating_sub(then.elapsed()),
-            None if self.outdated.is_empty() => POLL,
-            None => Duration::ZERO,
+            _ if !self.edited.is_empty() || !self.outdated.is_empty() => Duration::ZERO,
+            Some((_, then)) if !self.is_refreshing => PAUSE.saturating_sub(then.elapsed()),
+            _ => POLL,
         }
     }
 
     /// One step, so that messages never wait for long.
-    fn catch_up(&mut self) {
-        if let Some(uri) = self.edited.first().cloned() {
+    fn catch_up(&mut self, events: &Sender<Event>) {
+        if let Some(uri) = self.edited.first().cloned().or_else(|| self.outdated.pop_first()) {
             self.check(&uri);
-        } else if let Some((change, _)) = self.unsettled.take() {
-            self.documents.forget(change);
-            self.outdated = self.documents.open.keys().cloned().collect();
-        } else if let Some(uri) = self.outdated.pop_first() {
-            self.check(&uri);
+        } else if let Some((change, _)) = self.unsettled.take_if(|_| !self.is_refreshing) {
+            let (mut documents, events) = (self.documents.clone(), events.clone());
+            let refresh = move || {
+                // In a pool of its own, or an edit's scan would queue behind it.
+                _ = parallel::install(|| catch_panic(|| documents.refresh(change)));
+                events.send(Event::Refreshed(documents)).is_ok()
+            };
+            self.is_refreshing = thread::Builder::new().spawn(refresh).is_ok();
+            if !self.is_refreshing {
+                self.note(change);
+            }
         } else if self.polled.iter().any(|(path, seen)| stamp(path) != *seen) {
             self.polled.clear();
             self.note(Change::Files);
@@ -258,7 +286,7 @@ impl Server {
 
     fn actions(&mut self, asked: &lsp::CodeActionParams) -> Vec<lsp::CodeAction> {
         let uri = &asked.text_document.uri;
-        if self.outdated.remove(uri) || self.edited.contains(uri) {
+        if self.edited.contains(uri) {
             self.check(uri);
         }
         let offer = || {

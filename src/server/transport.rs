@@ -6,16 +6,11 @@ use lsp_server::{ErrorCode, Message};
 use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
 use serde_json::{Value, json};
 use std::io::{self, BufRead, Read, Write};
-use std::sync::mpsc::{self, Receiver};
 
-/// The receiver is disconnected when stdin ends.
-pub fn listen() -> io::Result<Receiver<serde_json::Result<Message>>> {
-    let (sender, receiver) = mpsc::channel();
-    std::thread::Builder::new().spawn(move || {
-        let mut stdin = io::stdin().lock();
-        std::iter::from_fn(|| next_body(&mut stdin)).all(|body| sender.send(parse(&body)).is_ok())
-    })?;
-    Ok(receiver)
+/// The messages on stdin, until it ends.
+pub fn incoming() -> impl Iterator<Item = serde_json::Result<Message>> {
+    let mut stdin = io::stdin().lock();
+    std::iter::from_fn(move || next_body(&mut stdin)).map(|body| parse(&body))
 }
 
 /// Whatever stands before a length header is passed over, which finds the next frame after a bad one.
