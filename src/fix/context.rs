@@ -1,12 +1,13 @@
 //! What a fixer knows of the file that it works on.
 
+use super::leak::Uses;
 use super::neighbours::{Neighbour, file_name, module_name};
 use super::patches::Needed;
 use super::{Fixer, Reason};
-use crate::catalog::idioms::Idioms;
+use crate::catalog::idioms::{Idioms, Runner};
 use crate::catalog::{Role, WORDS, has};
 use crate::diagnostic::Finding;
-use crate::ir::{File, Kind, Node};
+use crate::ir::{Call, File, Function, Kind, Node};
 use crate::lang::edit::Editor;
 use crate::lang::lexer::{self, Lexed};
 use crate::scan::Whole;
@@ -14,6 +15,7 @@ use crate::semantic::{Model, Source, hooks};
 use crate::source::{Dialect, Span, find_word};
 use crate::workspace::files::Files;
 use crate::workspace::walk::with_folders;
+use rustc_hash::FxHashMap;
 use std::cell::{OnceCell, RefCell};
 
 /// A finding, with its node in the tree of the whole file.
@@ -40,7 +42,12 @@ pub struct Context<'t> {
     pub imported: Vec<(Node<'t>, String)>,
     /// The variables that proposals have declared so far, and where.
     pub declared: RefCell<Vec<(Span, String)>>,
+    /// What is asked for each site, and is the same for all.
+    pub runner: OnceCell<Option<&'static Runner>>,
+    pub calls: Vec<Call<'t>>,
+    tests: OnceCell<Vec<Function<'t>>>,
     importers: OnceCell<Vec<&'t Neighbour>>,
+    patched: RefCell<FxHashMap<String, bool>>,
 }
 
 impl<'t> Context<'t> {
@@ -76,7 +83,11 @@ impl<'t> Context<'t> {
             imported: declared.filter_map(import).collect(),
             path: &file.path,
             declared: RefCell::default(),
+            runner: OnceCell::new(),
+            calls: file.all_nodes().filter_map(Node::as_call).collect(),
+            tests: OnceCell::new(),
             importers: OnceCell::new(),
+            patched: RefCell::default(),
             fixer,
             dialect,
             text,
@@ -122,11 +133,19 @@ impl<'t> Context<'t> {
             .unwrap_or_default()
     }
 
+    pub fn tests(&self) -> &[Function<'t>] {
+        let functions = self.file.all_nodes().filter_map(Node::as_function);
+        self.tests.get_or_init(|| functions.filter(|&it| hooks::is_test(&self.model, it)).collect())
+    }
+
     pub fn has_tests(&self) -> bool {
-        self.file
-            .all_nodes()
-            .filter_map(Node::as_function)
-            .any(|it| hooks::is_test(&self.model, it))
+        !self.tests().is_empty()
+    }
+
+    /// The findings in a function that are likely leaks.
+    pub fn leaks_in(&self, function: Function<'t>) -> usize {
+        let sites = self.sites.iter().flatten();
+        sites.filter(|it| function.covers(it.node) && it.finding.verdict.is_likely_leak()).count()
     }
 
     /// The other test files that may import this one.
@@ -167,6 +186,11 @@ impl<'t> Context<'t> {
     /// Whether a patch can be in force here: one in this file, in a file that it imports or that
     /// imports it, or in one that the runner loads first.
     pub fn is_patched(&self, needed: &Needed) -> bool {
+        let key = [needed.modules.join(" "), needed.words.join(" ")].concat();
+        *self.patched.borrow_mut().entry(key).or_insert_with(|| self.find_patch(needed))
+    }
+
+    fn find_patch(&self, needed: &Needed) -> bool {
         let Fixer { resolver, neighbours, .. } = self.fixer;
         let modules = self.file.all_nodes().filter(|node| node.is(Kind::Module));
         let locate = |module: Node| {
@@ -249,7 +273,12 @@ impl<'t> Context<'t> {
                     })
             })
         };
-        super::leak::Uses::of(self, site).nodes.iter().any(is_printed)
+        let uses = Uses::of(self, site).nodes;
+        // Not what a call has merely computed from the path.
+        let is_path = |origin: Node<'t>| {
+            origin == site || !origin.is(Kind::Call) || self.model.joined(origin).is_some()
+        };
+        uses.iter().filter(|&&used| self.model.origin_nodes(used).any(is_path)).any(is_printed)
     }
 }
 

@@ -5,7 +5,7 @@ use super::context::Context;
 use super::proposal::Proposal;
 use crate::catalog::idioms::Removal;
 use crate::diagnostic::Edit;
-use crate::ir::{Kind, Node};
+use crate::ir::{Kind, Node, Variable};
 use crate::lang::edit::{Editor, Import};
 use crate::source::Span;
 
@@ -99,16 +99,19 @@ impl<'c, 't> Draft<'c, 't> {
         let (module, member) = by_name.or(reference.rsplit_once('.')).unwrap_or((reference, ""));
         let catalog = cx.model.catalog;
         let wanted = format!("{}.{member}", catalog.module(module));
-        let usable = cx.imported.iter().filter(|(name, _)| self.sees(*name, is_type));
+        let usable = cx
+            .imported
+            .iter()
+            .filter(|(name, api)| wanted.starts_with(api) && self.sees(*name, is_type));
         let spelled = usable.filter_map(|(name, api)| {
             let rest =
                 wanted.strip_prefix(api).filter(|it| it.is_empty() || it.starts_with('.'))?;
             Some(format!("{}{rest}", name.text()))
         });
-        let mut modules = cx.file.all_nodes().filter(|it| it.is(Kind::Module)).map(Node::text);
+
         if let Some(shortest) = spelled.min_by_key(String::len) {
             return shortest;
-        } else if may_be_global && !modules.any(|it| it == module) {
+        } else if may_be_global && cx.file.spelled(module).next().is_none() {
             return member.to_owned();
         }
         let name = if by_name.is_some() { member } else { module };
@@ -133,12 +136,8 @@ impl<'c, 't> Draft<'c, 't> {
     }
 
     /// The innermost variable of this name.
-    fn visible(&self, name: &str) -> Option<crate::ir::Variable<'t>> {
-        let declared = self
-            .cx
-            .file
-            .all_nodes()
-            .filter(|it| it.is(Kind::Name) && it.is_written() && it.text() == name);
+    fn visible<'a>(&'a self, name: &'a str) -> Option<Variable<'a>> {
+        let declared = self.cx.file.spelled(name).filter(|it| it.is(Kind::Name) && it.is_written());
         let around = declared
             .filter_map(Node::variable)
             .filter(|it| it.scope().holds(self.at) && !it.is_field());

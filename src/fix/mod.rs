@@ -28,7 +28,7 @@ use helpers::Helpers;
 use neighbours::Neighbours;
 use proposal::Proposal;
 use std::collections::BTreeSet;
-use verify::Attempt;
+use verify::{Attempt, Target};
 
 /// Why a finding is left as it is.
 pub type Reason = &'static str;
@@ -118,7 +118,21 @@ impl<'p> Fixer<'p> {
         let attempts =
             parallel::map(&files, |&findings, _| self.attempt(findings, cure, safety, None));
         let mut attempts: Vec<_> = attempts.into_iter().flatten().collect();
+        // A wrapper is cured once if it can be, or else its callers are, which cures it too.
+        let is_call = |finding: &Finding, _: &Target| finding.identity.rule == Rule::LeakyCall;
+        let calls: Vec<_> = attempts.iter_mut().map(|it| it.put_off(is_call)).collect();
+        let has_calls = calls.iter().any(|calls| !calls.is_empty());
         verify::settle(self.project, &mut attempts)?;
+        if has_calls {
+            attempts.iter_mut().zip(calls).for_each(|(attempt, calls)| attempt.resume(calls));
+            verify::settle(self.project, &mut attempts)?;
+            for attempt in &mut attempts {
+                let left =
+                    attempt.put_off(|finding, it| it.proposals.is_empty() && !is_call(finding, it));
+                attempt.resume(left);
+            }
+            verify::settle(self.project, &mut attempts)?;
+        }
         Ok(attempts.into_iter().map(plan_of).collect())
     }
 
@@ -233,9 +247,10 @@ impl<'p> Fixer<'p> {
     }
 }
 
-fn plan_of(attempt: Attempt) -> Plan {
+fn plan_of(mut attempt: Attempt) -> Plan {
     let (edits, edited) = attempt.edited(attempt.chosen()).unzip();
     let (edits, edited) = (edits.unwrap_or_default(), edited.filter(|it| *it != attempt.saved));
+    attempt.targets.sort_by_key(|target| target.index);
     let text = normalize(decode(edited.as_deref().unwrap_or_default().as_bytes()));
     let lines = Lines::new(&text);
     let left = attempt.targets.iter().filter(|it| it.proposals.is_empty()).map(|target| {

@@ -32,8 +32,14 @@ impl Target {
     }
 
     fn reject(&mut self, reason: Reason) {
-        self.proposals.remove(0);
-        self.reason = reason;
+        if !self.proposals.remove(0).edits.is_empty() {
+            self.reason = reason;
+        }
+    }
+
+    /// Whether what it tries is to change nothing, since an edit elsewhere may have cured it.
+    fn waits(&self) -> bool {
+        self.proposals.first().is_some_and(|it| it.edits.is_empty())
     }
 }
 
@@ -80,6 +86,23 @@ impl<'f> Attempt<'f> {
         self.targets.iter_mut().for_each(|target| target.set(Err(reason)));
     }
 
+    /// Takes out the targets for which `is_later` holds, to `resume` them once the rest are settled.
+    pub fn put_off(&mut self, is_later: impl Fn(&Finding, &Target) -> bool) -> Vec<Target> {
+        let was_settled = self.proven == self.targets.len();
+        let later =
+            self.targets.extract_if(.., |it| is_later(self.findings[it.index], it)).collect();
+        self.tried = self.targets.len();
+        self.proven = if was_settled { self.tried } else { 0 };
+        later
+    }
+
+    /// Each target first tries whether the edits so far have cured it.
+    pub fn resume(&mut self, mut later: Vec<Target>) {
+        later.iter_mut().for_each(|it| it.proposals.insert(0, Proposal::new("", Vec::new())));
+        self.targets.append(&mut later);
+        self.tried = self.targets.len();
+    }
+
     pub fn chosen(&self) -> impl Iterator<Item = &Proposal> + Clone {
         self.targets[..self.tried].iter().filter_map(|target| target.proposals.first())
     }
@@ -121,8 +144,11 @@ impl<'f> Attempt<'f> {
     }
 
     /// The edited file, unless its syntax is worse than it was.
-    fn next_try(&self) -> Option<String> {
-        let (_, edited) = self.edited(self.chosen())?;
+    fn next_try(&self, is_open: bool) -> Option<String> {
+        let (edits, edited) = self.edited(self.chosen())?;
+        if !is_open || edits.is_empty() {
+            return Some(edited);
+        }
         let parsed =
             lang::parse(self.file.dialect, &normalize(decode(edited.as_bytes())), &[]).ok()?;
         (parsed.flawless || !self.was_flawless).then_some(edited)
@@ -178,9 +204,10 @@ impl<'f> Attempt<'f> {
             .iter()
             .filter(|&&at| failures.as_ref().is_some_and(|it| it.contains(&identity(at))));
         let named: Vec<_> = named.copied().collect();
-        let is_plain = named
-            .iter()
-            .all(|&at| named.iter().filter(|&&it| identity(it) == identity(at)).count() == 1);
+        let is_plain = named.iter().all(|&at| {
+            self.targets[at].waits()
+                || named.iter().filter(|&&it| identity(it) == identity(at)).count() == 1
+        });
         match (failures.as_deref(), &open[..]) {
             (Some([]), _) => {
                 (self.proven, self.tried) = (self.tried, (self.tried + 1).min(self.targets.len()))
@@ -211,24 +238,25 @@ impl<'f> Attempt<'f> {
     }
 }
 
-/// Tries until each target is either proven or left. A round scans all the open files at once.
+/// Tries until each target is either proven or left. A round scans all the open files at once, with
+/// the edits of the settled ones in place, since a verdict can depend on those.
 pub fn settle(project: &Project, attempts: &mut [Attempt]) -> Result<()> {
     loop {
-        let open: Vec<_> =
-            attempts.iter_mut().filter_map(|it| it.is_open().then_some(it)).collect();
-        if open.is_empty() {
+        let is_open: Vec<_> = attempts.iter_mut().map(Attempt::is_open).collect();
+        if !is_open.contains(&true) {
             return Ok(());
         }
-        let tries = parallel::map(&open, |attempt, _| attempt.next_try());
+        let all: Vec<_> = attempts.iter().zip(&is_open).collect();
+        let tries = parallel::map(&all, |&(attempt, &is_open), _| attempt.next_try(is_open));
         let (mut edited, mut files) = (project.clone(), Vec::new());
-        for (attempt, text) in open.iter().zip(&tries) {
-            if let Some(text) = text {
+        for ((attempt, &is_open), text) in all.into_iter().zip(&tries) {
+            if let Some(text) = text.as_ref().filter(|&text| *text != attempt.saved) {
                 edited.files = edited.files.with_overlay(&attempt.file.path, text.as_bytes());
-                files.push(attempt.file.clone());
             }
+            files.extend(is_open.then(|| attempt.file.clone()));
         }
         let after = scan::scan(&Scanner::new(&edited)?, &edited, &Selection::of(&files), files);
-        for (attempt, text) in open.into_iter().zip(tries) {
+        for ((attempt, text), _) in attempts.iter_mut().zip(tries).zip(is_open).filter(|it| it.1) {
             let is_checked = after.unchecked.iter().all(|it| it.path != attempt.file.path);
             attempt.judge((text.is_some() && is_checked).then_some(&after));
         }

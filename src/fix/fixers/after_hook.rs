@@ -2,7 +2,7 @@
 
 use super::runner;
 use crate::catalog::Period;
-use crate::fix::leak::{Holder, Leak, Runs};
+use crate::fix::leak::{Holder, Leak, Runs, is_for_teardown};
 use crate::fix::proposal::Proposal;
 use crate::ir::{Kind, Need, Node};
 use crate::lang::edit::Statement;
@@ -24,7 +24,15 @@ pub fn propose<'t>(leak: &Leak<'_, 't>) -> Option<Proposal> {
         it.climb_in_function().all(|(_, it)| matches!(it.kind(), Kind::Block | Kind::Assign))
     };
     let ends_in_time = match period {
-        Period::Test => leak.ends_with_test() && !runner::is_concurrent(cx),
+        Period::Test => {
+            // A test's own hook may run after `afterEach`.
+            let is_late = |read| {
+                is_for_teardown(&cx.model, read) && matches!(Runs::at(cx, read), Runs::Test(_))
+            };
+            leak.ends_with_test()
+                && !runner::is_concurrent(cx)
+                && !variable.reads(Need::Always).any(is_late)
+        }
         _ => {
             suite.is_none()
                 || leak.uses.stores.iter().all(|it| {

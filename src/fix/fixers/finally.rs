@@ -2,7 +2,7 @@
 
 use crate::catalog::WORDS;
 use crate::diagnostic::Edit;
-use crate::fix::leak::{Holder, Leak, Runs};
+use crate::fix::leak::{Holder, Leak, Runs, is_for_teardown};
 use crate::fix::proposal::Proposal;
 use crate::ir::{Kind, Node};
 use crate::source::Span;
@@ -15,7 +15,7 @@ pub fn propose<'t>(leak: &Leak<'_, 't>) -> Option<Proposal> {
     let end = rest.last()?.span;
     let lines = Span::new(statement.span.end, end.end);
     rest.retain(|it| !removals.contains(it));
-    // Work that a test returns, or that calls it back, goes on after the block.
+    // Work that a test returns, that calls it back or that tears it down goes on after the block.
     let goes_on = function
         .search("")
         .any(|it| lines.covers(it.span()) && it.is(Kind::Return) && it.value().is_some())
@@ -23,6 +23,7 @@ pub fn propose<'t>(leak: &Leak<'_, 't>) -> Option<Proposal> {
             WORDS.completions.has(it.text())
                 || cx.model.all_reads(it).any(|read| read.called().is_some() && removals.is_empty())
         });
+    let goes_on = goes_on || uses.nodes.iter().any(|&it| is_for_teardown(&cx.model, it));
     let is_whole_test =
         leak.runs == Runs::Test(function) && editor.body(function.span())?.contains(&statement);
     let ends_here = match removals.is_empty() {
@@ -30,13 +31,7 @@ pub fn propose<'t>(leak: &Leak<'_, 't>) -> Option<Proposal> {
         false => !uses.is_returned,
     };
     // One `try` inside another is no small edit.
-    let is_alone = cx
-        .sites
-        .iter()
-        .flatten()
-        .filter(|it| function.covers(it.node) && it.finding.verdict.is_likely_leak())
-        .count()
-        == 1;
+    let is_alone = cx.leaks_in(function) == 1;
     if goes_on
         || !ends_here
         || !is_alone

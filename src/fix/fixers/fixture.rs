@@ -129,14 +129,10 @@ fn is_unshared<'t>(leak: &Leak<'_, 't>, words: &'t Fixtures, host: Function<'t>)
         .iter()
         .filter(|text| find_word(text.as_bytes(), &words.own.name).next().is_some())
         .peekable();
-    let leaks = cx
-        .sites
-        .iter()
-        .flatten()
-        .filter(|it| host.covers(it.node) && it.finding.verdict.is_likely_leak());
+
     let is_unasked = |text: &String| words.shared_by.iter().all(|word| !text.contains(word));
     // A fixture shares it with every test that takes the fixture.
-    leaks.count() == 1
+    cx.leaks_in(host) == 1
         && matches!(leak.runs, Runs::Test(_))
         && (users.peek().is_none() || (host.parameters().len() == 0 && users.all(is_unasked)))
 }

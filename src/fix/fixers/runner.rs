@@ -10,11 +10,7 @@ use crate::source::Span;
 
 /// `test` of `test.only(…)`, for each test in the file.
 fn test_names<'t>(cx: &Context<'t>) -> Vec<Node<'t>> {
-    let tests = cx
-        .file
-        .all_nodes()
-        .filter_map(Node::as_function)
-        .filter(|&it| hooks::is_test(&cx.model, it));
+    let tests = cx.tests().iter();
     let inner = |link: &Node<'t>| {
         link.as_access().map(|it| it.object()).or(link.as_call().map(|it| it.callee()))
     };
@@ -36,8 +32,12 @@ fn imported_module<'t>(cx: &Context<'t>, runner: &'static Runner) -> Option<&'st
     runner.modules.iter().find(is_imported).map(String::as_str)
 }
 
-/// By the file's imports, or else by the project's manifests, or else by signs in the file.
 pub fn of(cx: &Context) -> Option<&'static Runner> {
+    *cx.runner.get_or_init(|| find(cx))
+}
+
+/// By the file's imports, or else by the project's manifests, or else by signs in the file.
+fn find(cx: &Context) -> Option<&'static Runner> {
     let tests = test_names(cx);
     let fits = |runner: &&Runner| {
         runner.only_with.as_ref().is_none_or(|name| {
@@ -97,11 +97,13 @@ pub fn last_hook<'t>(
     period: Period,
 ) -> Option<(Function<'t>, Span)> {
     let is_hook = |function: &Function<'t>| {
-        let mut roles = hooks::roles(&cx.model, *function).into_iter();
         function.function() == suite
-            && roles.any(|role| matches!(role, Role::Teardown { per, .. } if *per == period))
+            && hooks::roles(&cx.model, *function)
+                .into_iter()
+                .any(|role| matches!(role, Role::Teardown { per, .. } if *per == period))
     };
-    let hooks = cx.file.all_nodes().filter_map(Node::as_function).filter(is_hook);
+    let hooks =
+        cx.calls.iter().flat_map(|it| it.arguments()).filter_map(Node::as_function).filter(is_hook);
     let last = match runner.reversed {
         true => hooks.min_by_key(|it| it.span()),
         false => hooks.max_by_key(|it| it.span()),

@@ -31,12 +31,8 @@ pub fn propose<'t>(leak: &Leak<'_, 't>) -> Option<Proposal> {
         draft.edit(editor.insert_after(last, &code));
     } else {
         // A new method would hide that of a base, or of another leak's proposal.
-        let leaks = cx
-            .sites
-            .iter()
-            .flatten()
-            .filter(|it| setup.covers(it.node) && it.finding.verdict.is_likely_leak());
-        if bases(class).next().is_some() || leaks.count() > 1 {
+
+        if bases(class).next().is_some() || cx.leaks_in(setup) > 1 {
             return None;
         }
         let whole = editor.statement_around(setup.span())?.span;

@@ -1,14 +1,16 @@
 //! The expression that names what is left in the temp root: a mint, or a path built by hand.
 
-use crate::catalog::idioms::Minted;
-use crate::catalog::{Role, WORDS, has};
+use crate::catalog::idioms::{Idioms, Minted};
+use crate::catalog::{Role, Shape, WORDS, has};
 use crate::diagnostic::Rule;
 use crate::fix::Reason;
 use crate::fix::context::{Context, Site};
 use crate::fix::patches::Needed;
-use crate::ir::{Kind, Node};
+use crate::ir::{Function, Kind, Node};
 use crate::roots::{HOLE, is_slash};
+use crate::scan::Whole;
 use crate::semantic::mints::{MintCall, mint_at};
+use crate::semantic::{Model, Source, Step};
 use crate::source::find_word;
 use crate::verdict::{self, creation::Start};
 
@@ -19,6 +21,7 @@ pub struct Entry<'t> {
     pub is_folder: Option<bool>,
     /// Its name is the same in every run.
     pub is_fixed: bool,
+    pub is_promised: bool,
 }
 
 impl<'t> Entry<'t> {
@@ -28,8 +31,44 @@ impl<'t> Entry<'t> {
             None if matches!(site.finding.identity.rule, Rule::TempRoot | Rule::TmpLiteral) => {
                 Self::hand_made(cx, site.node)
             }
-            None => Err("`fix` does not know how to remove what this call gives"),
+            None => Self::handed_back(cx, site.node).ok_or(
+                "the function cannot be cured, and does not plainly return a fresh path of its own making",
+            ),
         }
+    }
+
+    /// The call of a wrapper, in this file or another, that returns nothing but what it has minted.
+    fn handed_back(cx: &Context<'t>, node: Node<'t>) -> Option<Self> {
+        let (model, callee) = (&cx.model, node.as_call()?.callee());
+        let [origin] = &*model.origins(callee) else { return None };
+        let (name, is_folder, is_promised) = match origin.source {
+            Source::Module(specifier) => {
+                let keys = origin
+                    .path
+                    .iter()
+                    .map(|step| if let Step::Key(key) = step { Some(*key) } else { None });
+                let keys: Vec<_> = keys.collect::<Option<_>>()?;
+                let (path, used) = cx.fixer.resolver.locate(cx.path, specifier.text, &keys)?;
+                let (&[name], text) = (&keys[used..], cx.files.text(&*path).ok()?) else {
+                    return None;
+                };
+                let whole = Whole::parse(&path, cx.files.dialect(&*path)?, &text)?;
+                let model = cx.fixer.scanner.model(whole.dialect);
+                let is_declared =
+                    |it: &Node| it.is(Kind::Name) && it.is_written() && it.function().is_none();
+                let [declared] =
+                    whole.file.spelled(name).filter(is_declared).collect::<Vec<_>>()[..]
+                else {
+                    return None;
+                };
+                fresh_result(&model, cx.idioms, declared.assigned_value()?.as_function()?)?
+            }
+            _ => fresh_result(model, cx.idioms, origin.node()?.as_function()?)?,
+        };
+        let is_real = !cx.is_patched(&Needed::of([&name].into_iter()))
+            && !cx
+                .is_patched(&Needed { words: vec![model.callee_name(node)], modules: Vec::new() });
+        is_real.then_some(Self { node, mint: None, is_folder, is_fixed: false, is_promised })
     }
 
     fn minted(cx: &Context<'t>, mint: MintCall<'t>) -> Result<Self, Reason> {
@@ -53,7 +92,13 @@ impl<'t> Entry<'t> {
             .directory
             .or(mint.row.replaceable.map(|_| true))
             .or_else(|| kind_made(cx, node));
-        Ok(Self { node, is_folder, is_fixed: false, mint: Some((mint, minted)) })
+        Ok(Self {
+            node,
+            is_folder,
+            is_fixed: false,
+            is_promised: minted.promised,
+            mint: Some((mint, minted)),
+        })
     }
 
     fn hand_made(cx: &Context<'t>, site: Node<'t>) -> Result<Self, Reason> {
@@ -79,7 +124,9 @@ impl<'t> Entry<'t> {
             name.strip_prefix(is_slash).is_some_and(|it| !it.is_empty() && !it.contains(is_slash))
         };
         let node = inner.find(|&it| {
-            !it.is_written() && names(it).is_some_and(|names| names.iter().all(is_child))
+            !it.is_written()
+                && !it.parent().is_some_and(|whole| whole.is(Kind::Concat))
+                && names(it).is_some_and(|names| names.iter().all(is_child))
         });
         let node = node.ok_or("it also makes the folders above it, which other tests may share")?;
         let names = names(node).unwrap_or_default();
@@ -106,8 +153,41 @@ impl<'t> Entry<'t> {
             mint: None,
             is_folder: Some(kind_made(cx, node).unwrap_or(true)),
             is_fixed,
+            is_promised: false,
         })
     }
+}
+
+/// The mint that is a function's one result, whether that makes a folder, and whether the function
+/// gives a promise. A variable from outside may hold a path that an earlier caller still uses.
+fn fresh_result<'t>(
+    model: &Model<'t>,
+    idioms: &Idioms,
+    function: Function<'t>,
+) -> Option<(String, Option<bool>, bool)> {
+    let [result] = function.results().collect::<Vec<_>>()[..] else { return None };
+    let plain = super::inside_conversion(model, result).unwrap_or(result);
+    let mint = mint_at(model, model.only_origin(plain)?)
+        .filter(|it| it.call.function() == Some(function))?;
+    let name = model.names(mint.call.callee()).first()?.clone();
+    let minted = idioms
+        .mints
+        .get(&name)
+        .filter(|it| it.member.is_none() && mint.row.result == Shape::Path)?;
+    let is_local = |it: Node<'t>| {
+        it.variable().is_some_and(|own| function.span().covers(own.scope())) && it.is(Kind::Name)
+    };
+    let is_kept = function.search("").filter_map(Node::as_assignment).any(|it| {
+        it.target()
+            .subexpressions()
+            .any(|part| part.is_written() && part.variable().is_some() && !is_local(part))
+    });
+    let is_folder = mint.row.directory.or(mint.row.replaceable.map(|_| true));
+    (!is_kept && function.decorators().len() == 0).then_some((
+        name,
+        is_folder,
+        function.is_async() || minted.promised,
+    ))
 }
 
 /// Whether the call that creates just this path makes a folder.
@@ -122,7 +202,7 @@ fn kind_made<'t>(cx: &Context<'t>, path: Node<'t>) -> Option<bool> {
         plain(node) == path
             || model.origin_nodes(plain(node)).any(|it| plain(it) == path || it == path)
     };
-    let mut calls = cx.file.all_nodes().filter_map(Node::as_call);
+    let mut calls = cx.calls.iter().copied();
     let creator = calls.find(|&call| {
         model.roles(call).iter().any(|role| matches!(role, Role::Creator(it) if model.argument(call, &it.path).node().is_some_and(is_same)))
     })?;

@@ -140,5 +140,8 @@ fn is_restored<'t>(cx: &Context<'t>, store: Node<'t>) -> bool {
         }
         _ => false,
     };
-    cx.file.all_nodes().any(|other| other != store && restores(other) && in_teardown(other))
+    cx.file
+        .all_nodes()
+        .filter(|it| it.is_written() || it.is(Kind::Call))
+        .any(|other| other != store && restores(other) && in_teardown(other))
 }

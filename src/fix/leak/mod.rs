@@ -14,7 +14,7 @@ use super::context::{Context, Site};
 use super::draft::Draft;
 use super::patches::Needed;
 use crate::catalog::idioms::Removal;
-use crate::catalog::{Period, Role, Shape, has};
+use crate::catalog::{Period, Role, Shape, WORDS, has};
 use crate::diagnostic::Edit;
 use crate::ir::{Call, Kind, Node, Nodes};
 use crate::lang::edit::{Editor, Statement};
@@ -63,7 +63,7 @@ impl<'c, 't> Leak<'c, 't> {
         let entry = Entry::at(cx, site)?;
         cx.require_own_process(entry.node)?;
         let minted = entry.mint.as_ref().map(|(_, minted)| *minted);
-        let mut is_pending = minted.is_some_and(|it| it.promised);
+        let mut is_pending = entry.is_promised;
         let mut member = minted.and_then(|it| it.member.as_deref());
         let mut is_pair =
             entry.mint.as_ref().is_some_and(|(mint, _)| mint.row.result == Shape::Pair);
@@ -209,7 +209,7 @@ impl<'c, 't> Leak<'c, 't> {
         let spied = Needed { words: vec![word], modules: Vec::new() };
         let functions = std::iter::successors(self.value.function(), |it| it.function());
         let test = functions.take_while(|it| Runs::at(cx, it.signature()) != Runs::Load).last();
-        let mocks = cx.file.all_nodes().filter(|&it| has!(cx.model.roles(it), Role::Mock));
+        let mocks = cx.calls.iter().filter(|it| WORDS.module_patchers.has(it.callee().text()));
         let mocked = Needed { modules: vec![&module], words: vec![word] };
         test.is_some_and(|test| spied.is_patched(catalog, cx.text, cx.lexed, test.span()))
             || mocks
@@ -264,10 +264,11 @@ impl<'c, 't> Leak<'c, 't> {
         };
         let all = self
             .cx
-            .file
-            .all_nodes()
-            .filter_map(Node::as_call)
-            .filter(|&call| removed_by(&self.cx.model, call).is_some());
+            .calls
+            .iter()
+            .copied()
+            .filter(|it| self.value.precedes(*it) && it.function() == self.value.function());
+        let all = all.filter(|&call| removed_by(&self.cx.model, call).is_some());
         let all: Vec<_> = all.collect();
         let mut later = self.editor.statements_after(statement);
         let start = later
@@ -292,6 +293,11 @@ impl<'c, 't> Leak<'c, 't> {
     }
 }
 
+/// Whether a node is in, or given to, a call that registers a teardown.
+pub fn is_for_teardown<'t>(model: &Model<'t>, node: Node<'t>) -> bool {
+    node.ancestors().any(|around| has!(model.roles(around), Role::Teardown { .. }))
+}
+
 /// The path that a call removes, and does not just move.
 fn removed_by<'t>(model: &Model<'t>, call: Call<'t>) -> Option<Node<'t>> {
     let roles = model.roles(call);
@@ -305,7 +311,7 @@ fn removed_by<'t>(model: &Model<'t>, call: Call<'t>) -> Option<Node<'t>> {
 
 fn removals<'t>(cx: &Context<'t>, value: Node<'t>, path: &str) -> Vec<Call<'t>> {
     let model = &cx.model;
-    let calls = cx.file.all_nodes().filter_map(Node::as_call);
+    let calls = cx.calls.iter().copied().filter(|&call| cx.source(call).contains(path));
     let is_own = |removed: Node<'t>| {
         let plain = inside_conversion(model, removed).unwrap_or(removed);
         let name = plain.subexpressions().find(|it| it.is(Kind::Name));
@@ -341,8 +347,10 @@ fn holder<'t>(
     if around.any(is_detour) {
         return Holder::None;
     }
-    let target =
-        value.assigned_by().filter(|it| it.is(Kind::Assign) && !is_pending).map(|it| it.target());
+    let target = value
+        .assigned_by()
+        .filter(|it| (it.is(Kind::Assign) || statement.is_header) && !is_pending)
+        .map(|it| it.target());
     let target = target
         .and_then(|it| if is_pair && it.is(Kind::List) { it.parts().nth(1) } else { Some(it) });
     let target = target.map(|it| it.parts().only().filter(|_| it.is(Kind::Patterns)).unwrap_or(it));
@@ -357,7 +365,7 @@ fn holder<'t>(
         Some(target) => Holder::Assigned(statement, target),
         // A bare statement would become just the name, and a header closes what it is given.
         None if (is_pending && !is_returned)
-            || statement.is_header && value.parent().is_some_and(|it| it.is(Kind::Block)) =>
+            || statement.is_header && value.parent().is_some_and(|it| it.is(Kind::Using)) =>
         {
             Holder::None
         }

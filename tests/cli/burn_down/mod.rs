@@ -2,6 +2,8 @@
 
 mod fix_files;
 mod fix_javascript;
+mod fix_leaks;
+mod fix_literals;
 mod fix_python;
 mod fix_rust;
 mod fix_safety;

@@ -1,0 +1,212 @@
+//! `fix --leaks`. The suites in `tests/idioms/` show each idiom, and `tests/runners/` runs them.
+
+use crate::project::Project;
+use std::path::Path;
+
+/// The file before and after, from lines that start with `-`, `+` or a space.
+fn sides(diff: &str) -> [String; 2] {
+    ['+', '-'].map(|other| {
+        let lines = diff.lines().filter(|line| !line.starts_with(other));
+        lines.map(|line| line.get(1..).unwrap_or_default().to_owned() + "\n").collect()
+    })
+}
+
+#[test]
+fn each_suite_gets_its_runners_idioms() {
+    let suites = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/idioms").read_dir().unwrap();
+    let suites: Vec<_> = suites.map(|entry| entry.unwrap().path()).collect();
+    assert_eq!(suites.len(), 11);
+    for suite in suites {
+        let (project, mut expected) = (Project::new(), Vec::new());
+        for file in ignore::Walk::new(&suite).flatten().filter(|entry| entry.path().is_file()) {
+            let path = file.path().strip_prefix(&suite).unwrap().with_extension("");
+            let [before, after] = sides(&std::fs::read_to_string(file.path()).unwrap());
+            project.write(path.to_str().unwrap(), before);
+            expected.push((path.to_str().unwrap().to_owned(), after));
+        }
+        project.run("fix --leaks").exits(0).says("; 0 left.");
+        expected.iter().for_each(|(path, after)| assert_eq!(project.read(path), *after, "{path}"));
+        project.run("fix --leaks").exits(0).says("Cured 0 likely leaks in 0 files; 0 left.");
+    }
+}
+
+#[track_caller]
+fn assert_cures(project: Project, path: &str, diff: &str) {
+    let [before, after] = sides(diff);
+    project.write(path, before);
+    project.run("fix --leaks").exits(0).says("; 0 left.");
+    assert_eq!(project.read(path), after);
+}
+
+#[track_caller]
+fn assert_left(path: &str, source: &str, reason: &str) {
+    let project = Project::new().with(path, source);
+    project.run("fix --leaks").exits(0).says("Cured 0").says("; 1 left.").says(reason);
+    assert_eq!(project.read(path), source);
+}
+
+const NODE: &str =
+    "import fs from 'node:fs';\nimport os from 'node:os';\nimport { test } from 'node:test';\n";
+const LEAK: &str =
+    "import tempfile\n\n\ndef test_a():\n    assert use(tempfile.mkdtemp(suffix=\".d\"))\n";
+
+#[test]
+fn shipped_code_and_other_verdicts_are_not_touched() {
+    let cleaned = "import shutil, tempfile\ndef test_a():\n    d = tempfile.mkdtemp()\n    \
+                   try:\n        use(d)\n    finally:\n        shutil.rmtree(d)\n";
+    let project = Project::new().with("app/a.py", LEAK).with("tests/test_a.py", cleaned);
+    project.run("fix --leaks").exits(0).says("Cured 0 likely leaks in 0 files; 0 left.");
+    assert_eq!([project.read("app/a.py"), project.read("tests/test_a.py")], [LEAK, cleaned]);
+}
+
+#[test]
+fn nothing_is_removed_that_may_not_be_the_tests_own() {
+    for (code, reason) in [
+        ("const d = `${os.tmpdir()}/${name}`; fs.mkdirSync(d);", "the whole root"),
+        ("const d = os.tmpdir() + '/cache'; fs.mkdirSync(d);", "a fixed name"),
+        ("fs.mkdirSync(`/tmp/app/${id()}`, { recursive: true });", "the folders above it"),
+        ("t.mock.method(fs, 'mkdtempSync', () => DATA); use(fs.mkdtempSync('/tmp/a-'));", "mocks"),
+        ("t.mock.method(fs, 'rmSync', fail); use(fs.mkdtempSync('/tmp/a-'));", "would remove it"),
+    ] {
+        assert_left("a.test.mjs", &format!("{NODE}test('a', (t) => {{ {code} }});\n"), reason);
+    }
+    let shared =
+        "def test_a():\n    open('/tmp/state', 'w')\ndef test_b():\n    load('/tmp/state')\n";
+    assert_left("test_a.py", shared, "another place in the file names the same path");
+    let mocked = format!("{LEAK}\n@patch('tempfile.mkdtemp')\ndef test_b(mint): ...\n");
+    assert_left("test_a.py", &mocked, "a test mocks");
+}
+
+#[test]
+fn a_variable_that_gets_another_path_is_not_read_later() {
+    let source = format!(
+        "{NODE}test('a', () => {{\n  let d = fs.mkdtempSync('/tmp/a-');\n  use(d);\n  d = os.homedir();\n}});\n"
+    );
+    let project = Project::new().with("a.test.mjs", source);
+    project.run("fix --leaks").exits(0).says("Cured 1");
+    assert!(project.read("a.test.mjs").contains("'/tmp/a-');\n  tempDirs.push(d);\n"));
+}
+
+#[test]
+fn a_path_that_a_later_test_can_find_outlives_its_own() {
+    for (keeps, restores, removal) in [
+        ("process.env.HOME = d", "", "tempDirs.push(d)"),
+        ("process.env.HOME = d", "afterEach(() => { process.env.HOME = home; });", "t.after("),
+        ("process.chdir(d)", "", "tempDirs.push(d)"),
+        ("server = start({ root: d })", "let server;", "tempDirs.push(d)"),
+        ("keep(d)", "let kept;\nfunction keep(it) { kept = () => read(it); }", "tempDirs.push(d)"),
+        ("t.after(() => fs.readdirSync(d))", "", "tempDirs.push(d)"),
+    ] {
+        let test = format!(
+            "test('a', (t) => {{\n  const d = fs.mkdtempSync('/tmp/a-');\n  {keeps};\n}});"
+        );
+        let project = Project::new().with("a.test.mjs", format!("{NODE}{restores}\n{test}\n"));
+        project.run("fix --leaks --diff").exits(0).says(&format!("+  {removal}"));
+    }
+}
+
+#[test]
+fn a_test_that_cannot_take_a_fixture_gets_a_finally() {
+    for (head, tail) in [("@given(text())\n ", ""), ("", " test_a(1)\n")] {
+        let diff = format!(
+            "-import os\n+import shutil\n import tempfile\n {head}def test_a(word):\n     \
+             d = tempfile.mkdtemp()\n-    use(d, word)\n-    os.rmdir(d)\n+    try:\n\
+             +        use(d, word)\n+    finally:\n+        shutil.rmtree(d, ignore_errors=True)\n{tail}"
+        );
+        assert_cures(Project::new(), "test_a.py", &diff);
+    }
+}
+
+#[test]
+fn tmp_path_is_not_taken_where_another_fixture_fills_it() {
+    let conftest = "@pytest.fixture(autouse=True)\ndef home(tmp_path):\n    fill(tmp_path)\n";
+    assert_cures(
+        Project::new().with("conftest.py", conftest),
+        "test_a.py",
+        "-import tempfile\n import os\n-def test_a():\n-    assert not os.listdir(tempfile.mkdtemp())\n\
+         +def test_a(tmp_path_factory):\n+    assert not os.listdir(str(tmp_path_factory.mktemp(\"tmp\")))\n",
+    );
+}
+
+#[test]
+fn a_cure_that_would_be_a_new_finding_gives_way_to_the_next() {
+    let project = Project::new().with("test_a.py", LEAK);
+    project.run("fix --leaks --diff").says("dir=tmp_path");
+    project.write("tmplint.toml", "rules = [\"raw-mint\", \"placed-mint\"]\n");
+    project.run("fix --leaks --diff").says("+    request.addfinalizer(").omits("tmp_path");
+}
+
+#[test]
+fn a_cure_keeps_the_baseline_green_and_the_files_bytes() {
+    let source =
+        format!("\u{feff}{NODE}test('a', () => {{\n\tuse(fs.mkdtempSync('/tmp/é-'));\n}});");
+    let project = Project::new().with("a.test.mjs", source.replace('\n', "\r\n"));
+    project.run("init").exits(0);
+    project.run("fix --leaks").exits(0);
+    let after = format!(
+        "\u{feff}{NODE}test('a', (t) => {{\n\tconst tempDir = fs.mkdtempSync('/tmp/é-');\n\
+         \tt.after(() => fs.rmSync(tempDir, {{ recursive: true, force: true }}));\n\tuse(tempDir);\n}});"
+    );
+    assert_eq!(project.read("a.test.mjs"), after.replace('\n', "\r\n"));
+    project.run("check").exits(0);
+}
+
+#[test]
+fn effect_keeps_its_unsafe_cure() {
+    let source =
+        "it.effect('a', () => Effect.gen(function* () { yield* fs.makeTempDirectory(); }));\n";
+    assert_left("a.test.ts", source, "needs `--unsafe`");
+    let project = Project::new().with("a.test.ts", source);
+    project.run("fix --leaks --unsafe").exits(0).says("Cured 1");
+    assert_eq!(project.read("a.test.ts"), source.replace("Directory", "DirectoryScoped"));
+}
+
+#[test]
+fn check_names_the_command_for_each_new_finding_that_has_a_fix() {
+    let project = Project::new().with("test_a.py", LEAK).with("app.py", LEAK);
+    project.write("test_b.py", "def test_b():\n    assert name('/tmp/a') == name('/tmp/b')\n");
+    project
+        .run("check")
+        .says("= help: `tmplint fix --leaks` can fix it. Use the fixture `tmp_path`")
+        .says("help: `tmplint fix --leaks` can fix 1 new finding\n")
+        .says("help: `tmplint fix --literals --unsafe` can fix 2 new findings\n");
+    project.run("init").exits(0);
+    project.run("check").exits(0).omits("can fix");
+
+    let project = super::with_helper("unittest", "tests/scratch.py");
+    project.write("tests/test_a.py", LEAK.replace("suffix", "prefix"));
+    project.run("check").says("`tmplint fix` can fix it. Call `scratch_dir`");
+}
+
+#[test]
+fn a_wrapper_is_cured_once_or_else_its_callers_are() {
+    let wrapper = "import fs from 'node:fs';\nexport function fresh() {\n  return fs.mkdtempSync('/tmp/a-');\n}\n";
+    let test = |runner: &str| {
+        format!(
+            "import {{ test }} from '{runner}';\nimport {{ fresh }} from './kit.mjs';\n\
+                 test('a', () => {{\n  const dir = fresh();\n  use(dir);\n}});\n"
+        )
+    };
+    let project = |script: &str, runner: &str, wrapper: &str| {
+        let project = Project::new()
+            .with("tmplint.toml", "rules = [\"raw-mint\", \"leaky-call\"]\n")
+            .with("package.json", format!("{{\"scripts\": {{\"test\": \"{script}\"}}}}"));
+        project.with("test/kit.mjs", wrapper).with("test/a.test.mjs", test(runner))
+    };
+    let node = project("node --test", "node:test", wrapper);
+    node.run("fix --leaks").says("Cured 2 likely leaks in 1 file; 0 left.");
+    assert_eq!(node.read("test/a.test.mjs"), test("node:test"));
+
+    // Bun loads a module once for all files, and runs no exit handler.
+    let bun = project("bun test", "bun:test", wrapper);
+    bun.run("fix --leaks").says("Cured 2 likely leaks in 1 file; 0 left.");
+    assert_eq!(bun.read("test/kit.mjs"), wrapper);
+    assert!(bun.read("test/a.test.mjs").contains("onTestFinished(() => rmSync(dir, "));
+
+    for result in ["return process.env.WORK ?? fs.", "return cached ??= fs."] {
+        let wrapper = format!("let cached;\n{}", wrapper.replace("return fs.", result));
+        let bun = project("bun test", "bun:test", &wrapper);
+        bun.run("fix --leaks").says("Cured 0");
+        assert_eq!(bun.read("test/a.test.mjs"), test("bun:test"));
+    }
+}
