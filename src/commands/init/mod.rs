@@ -48,7 +48,7 @@ pub fn run(arguments: &Arguments, terminal: &Terminal) -> Result<u8> {
     if let Some(bytes) = &configuration {
         project.config = Config::parse(bytes, project.config_name)?;
     }
-    let scanner = Scanner::new(&project)?.counting_callers();
+    let scanner = Scanner::new(&project)?;
     let mut audit = Audit::run(&project, &scanner, &Selection::default(), None, None)?;
     super::warn_of_git_failure(&audit, terminal);
     if !audit.blind.is_empty() {
@@ -69,6 +69,7 @@ pub fn run(arguments: &Arguments, terminal: &Terminal) -> Result<u8> {
     }
     let entries = Vec::from_iter(held.iter().map(|finding| &finding.identity));
 
+    let helpers = suggestions::helpers(&project)?;
     let floors = floors(&project, &audit, entries.len());
     atomic::create(&project.baseline_path(), Baseline::new().render(&entries).as_bytes())?;
     let mut wrote = baseline_name;
@@ -103,7 +104,7 @@ pub fn run(arguments: &Arguments, terminal: &Terminal) -> Result<u8> {
     }
     out += &gate::alternative(&project, &held);
     out += &suggestions::vendored_folders(&entries);
-    out += &suggestions::helpers(&project, &audit.scan);
+    out += &helpers;
     if project.has_config && FloorKey::all().all(|key| project.config.floor.of(key) == 0) {
         _ = write!(
             out,

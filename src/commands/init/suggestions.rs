@@ -1,12 +1,14 @@
 //! What `init` proposes for the configuration: folders to leave out, and helpers to approve.
 
-use crate::diagnostic::{Callers, Identity, MutedBy, Rule};
+use crate::diagnostic::{Callers, Context, Identity, MutedBy, Rule};
+use crate::error::Result;
+use crate::ir::{TitleKind, Titled};
 use crate::output::escape;
-use crate::scan::{Outline, Scan};
+use crate::scan::{Outline, Scanner, scan_project};
 use crate::words::{count_of, grouped};
 use crate::workspace::config::{self, last_word};
 use crate::workspace::project::Project;
-use crate::workspace::walk::vendored_folder;
+use crate::workspace::walk::{Selection, vendored_folder};
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write;
@@ -30,29 +32,41 @@ pub fn vendored_folders(entries: &[&Identity]) -> String {
 }
 
 /// The functions that hand a temp path to the most tests, as tables to paste.
-pub fn helpers(project: &Project, scan: &Scan) -> String {
+pub fn helpers(project: &Project) -> Result<String> {
+    // A scan of its own: it follows callers further than `check`, whose findings the baseline needs.
+    let scanner = Scanner::new(project)?.counting_callers();
+    let scan = scan_project(&scanner, project, &Selection::default())?;
     let allowed = scan.muted.iter().filter(|site| site.by == MutedBy::Allow);
-    let sites = scan.findings.iter().map(|it| (&it.identity, it.callers));
-    let mut sites = Vec::from_iter(sites.chain(allowed.map(|it| (&it.identity, it.callers))));
-    sites.retain(|(Identity { path, rule, .. }, callers)| {
-        callers.in_tests > 0 && *rule != Rule::TmpLiteral && vendored_folder(path).is_none()
+    let sites = scan.findings.iter().map(|it| (&it.identity, it.context, it.callers));
+    let sites = sites.chain(allowed.map(|it| (&it.identity, it.context, it.callers)));
+    let sites = sites.filter(|(Identity { path, rule, scope, .. }, context, callers)| {
+        let is_under_test = *context == Context::Source && scope.contains('.');
+        callers.in_tests > 0
+            && !is_under_test
+            && *rule != Rule::TmpLiteral
+            && vendored_folder(path).is_none()
     });
+    let mut sites = Vec::from_iter(sites.map(|(identity, _, callers)| (identity, callers)));
     sites.sort_by_key(|(identity, callers)| (Reverse(callers.in_tests), *identity));
     let mut seen = BTreeSet::new();
     let helpers = sites.into_iter().filter(|(Identity { path, scope, .. }, _)| {
-        let defines = |outline: Outline| outline.defined.contains(last_word(scope));
+        let defines = |Outline { titles, defined, .. }| {
+            let is_function =
+                |title: &Titled| title.name == *scope && title.kind == TitleKind::Function;
+            titles.iter().any(is_function) && defined.contains(last_word(scope))
+        };
         seen.insert((path, scope)) && Outline::of(&project.files, path).is_some_and(defines)
     });
     let tables =
         helpers.take(MOST_HELPERS).map(|(helper, callers)| table(project, helper, callers));
-    under(
+    Ok(under(
         &format!(
             "Tests get temp paths from these helpers. To approve one, paste its table at the end of {},\n\
              then run `tmplint ratchet --update --lower-floor`:",
             project.config_name
         ),
         tables.collect(),
-    )
+    ))
 }
 
 fn table(project: &Project, Identity { path, scope, .. }: &Identity, callers: Callers) -> String {

@@ -102,6 +102,18 @@ fn it_lists_the_helpers_that_tests_call_as_tables_to_paste() {
 }
 
 #[test]
+fn a_method_of_the_code_under_test_is_no_helper() {
+    let store =
+        "import tempfile\nclass Store:\n    def open(self):\n        return tempfile.mkdtemp()\n";
+    let test = "from store import Store\ndef test_a():\n    print(Store().open())\n";
+    for (path, is_listed) in [("store.py", false), ("tests/store.py", true)] {
+        let project = Project::new().with(path, store).with("tests/test_a.py", test);
+        let said = project.run("init").exits(0).stdout;
+        assert_eq!(said.contains("`Store.open`"), is_listed, "{said}");
+    }
+}
+
+#[test]
 fn import_adopts_only_the_listed_files() {
     let list = "\u{feff}# old offenders\r\n\r\n./test/a.test.js\r\n  tools\\data.py  # since 2020\r\ntools/clean.py\r\ngone.py\r\n";
     let project = unadopted().with("list.txt", list);
