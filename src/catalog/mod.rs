@@ -34,6 +34,8 @@ pub struct Data {
     pub aliases: FxHashMap<String, String>,
     /// What a name means when the file does not say where it comes from.
     pub unbound: FxHashMap<String, String>,
+    /// What to advise where a team has no helper.
+    pub self_cleaning_form: String,
     /// Members of a mint's result that hold its path.
     pub path_members: WordList,
     /// Members of a mint's result that remove it.

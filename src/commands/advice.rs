@@ -40,6 +40,6 @@ fn self_cleaning_form(Project { files, .. }: &Project, finding: &Finding) -> &'s
         Some(dialect) if lang::frontend(dialect).lacks_self_cleaning_form(files, path) => {
             "a helper that cleans up, which `tmplint helper` writes"
         }
-        _ => Rule::self_cleaning_form(finding.family),
+        _ => &Catalog::of(finding.family).data.self_cleaning_form,
     }
 }

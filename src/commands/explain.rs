@@ -1,6 +1,7 @@
 //! `tmplint explain`
 
 use super::Terminal;
+use crate::catalog::Catalog;
 use crate::diagnostic::{NoteKind, Rule, Verdict};
 use crate::error::{Error, Result, suggest};
 use crate::scan::suppressions::MARKER;
@@ -76,7 +77,8 @@ fn of_rule(rule: Rule) -> String {
             .collect()
     };
     let reported = by_language(words.examples);
-    let instead = by_language(Family::ALL.map(Rule::self_cleaning_form));
+    let instead =
+        by_language(Family::ALL.map(|family| &*Catalog::of(family).data.self_cleaning_form));
     format!(
         "{about}\nReported\n{reported}\n\
          Instead, call the team's helper (`tmplint helper` writes one), or use\n{instead}\n\

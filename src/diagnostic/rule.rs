@@ -1,6 +1,5 @@
 //! The five rules and the five verdicts, with the words that every output and `explain` use for them.
 
-use crate::source::Family;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -97,17 +96,6 @@ impl Rule {
                     "tempfile::tempdir_in(work_dir)?.keep()",
                 ],
             },
-        }
-    }
-
-    /// What to use where a team has no helper.
-    pub fn self_cleaning_form(family: Family) -> &'static str {
-        match family {
-            Family::JavaScript => {
-                "the self-cleaning `using dir = fs.mkdtempDisposableSync(…)` (Node 24.4)"
-            }
-            Family::Python => "pytest's `tmp_path` or `with tempfile.TemporaryDirectory()`",
-            Family::Rust => "`tempfile::tempdir()` and let its guard drop",
         }
     }
 }

@@ -3,7 +3,6 @@
 use super::{Audit, Fate, is_outside_sparse_checkout};
 use crate::diagnostic::{Context, Identity, Note, NoteKind, Verdict};
 use crate::scan::{Outline, Scan};
-use crate::source::{Dialect, Family};
 use crate::words::{count_of, first_few};
 use crate::workspace::config::{self, FloorKey};
 use crate::workspace::project::Project;
@@ -89,15 +88,10 @@ pub fn helpers_exist(project: &Project) -> Vec<Note> {
         let name = helper.name.as_ref()?;
         let (problem, remedy) = match Outline::of(&project.files, path) {
             Some(outline) if outline.defined.contains(name.last_word()) => return None,
-            Some(_)
-                if Dialect::of(path)
-                    .is_some_and(|dialect| dialect.family() == Family::JavaScript) =>
-            {
-                (
-                    "does not define",
-                    "correct `name` in its `[[helper]]`, or give the function that name, even if it is the default export",
-                )
-            }
+            Some(outline) if outline.has_default_export => (
+                "does not define",
+                "correct `name` in its `[[helper]]`, or give the function that name, even if it is the default export",
+            ),
             Some(_) => (
                 "does not define",
                 "correct `name` in its `[[helper]]`, or define a function of that name",

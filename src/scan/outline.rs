@@ -16,6 +16,8 @@ pub struct Outline {
     pub defined: FxHashSet<String>,
     /// The name that it exports as its default.
     pub default_export: Option<String>,
+    /// With a name or without.
+    pub has_default_export: bool,
     /// It has `export` statements.
     pub is_module: bool,
 }
@@ -36,6 +38,7 @@ impl Outline {
             titles,
             defined: FxHashSet::default(),
             default_export: None,
+            has_default_export: tree.export(&[]).next().is_some(),
             is_module: text.lines().any(|line| line.starts_with("export ")),
         };
         for id in tree.ids() {
