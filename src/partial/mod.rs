@@ -151,9 +151,9 @@ mod tests {
         let after = |question| excerpt(Dialect::JavaScript, script, &[question]);
         assert_eq!(after(Question::Members("dir")), "mint(); a.dir();");
         assert_eq!(after(Question::Mentions("dir", block)), "mint(); { f(dir); };");
-        let rust = "static A: u8 = mint; use a::b; use c::{d::{self}, a}; fn f(a: u8, b: u8) {}";
+        let rust = "static A: Bo = mint; use a::b; use c::{d::{self}, a}; fn f(a: u8, b: u8) {}";
         let declared = excerpt(Dialect::Rust, rust, &[Question::Undeclared("a", 0)]);
-        assert_eq!(declared, "static A: u8 = mint; use c::{d::{self}, a};");
+        assert_eq!(declared, "static A: Bo = mint; use c::{d::{self}, a};");
     }
 
     #[test]
