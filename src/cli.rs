@@ -19,7 +19,8 @@ Exit status:
   2  could not check: bad arguments, configuration or baseline, or an unchecked file
   3  the check has gone blind: a floor, a control or another guard tripped";
 
-/// Finds raw temp directories, temp roots and /tmp literals, and holds them to a baseline that only shrinks
+/// Finds raw temp directories, temp roots and /tmp literals, and holds them to a baseline that only
+/// shrinks
 #[derive(Parser)]
 #[command(name = "tmplint", bin_name = "tmplint", version, after_help = format!("{FIRST_STEPS}\n\n{EXIT_STATUSES}"))]
 pub struct Cli {
@@ -60,7 +61,8 @@ enum Command {
 }
 
 impl Cli {
-    /// Exits on a usage error. The error repeats the argument, which can be a file's name, so it is escaped first.
+    /// Exits on a usage error. The error repeats the argument, which can be a file's name, so it is
+    /// escaped first.
     pub fn from_arguments() -> Self {
         Self::try_parse().unwrap_or_else(|error| {
             let escaped =

@@ -1,4 +1,5 @@
-//! What one file may cost. Past a limit the file is unchecked; docs/performance.md states them for users.
+//! What one file may cost. Past a limit the file is unchecked; docs/performance.md states them for
+//! users.
 
 use crate::error::{Error, Result};
 use std::num::NonZeroU32;
@@ -7,9 +8,11 @@ use std::time::Duration;
 
 /// The largest file that is analysed.
 pub const FILE_BYTES: usize = 10 << 20;
-/// The largest file that an import is followed into. Past it, what the file defines is unknown code.
+/// The largest file that an import is followed into. Past it, what the file defines is unknown
+/// code.
 pub const IMPORTED_BYTES: usize = 512 << 10;
-/// The same, where nothing but the chance of a creation or a removal leads there. Helpers are seldom larger.
+/// The same, where nothing but the chance of a creation or a removal leads there. Helpers are
+/// seldom larger.
 pub const CALLEE_BYTES: usize = 64 << 10;
 /// The largest file that is searched for needles. One without any is clean, whatever its size.
 pub const SEARCH_BYTES: u64 = 64 << 20;
@@ -19,7 +22,8 @@ pub const LEADING_ARGUMENTS: usize = 4;
 pub const PATH_BYTES: usize = 4096;
 /// Parsers take up to 300 bytes of memory a token, so tokens bound memory where bytes would not.
 pub const TOKENS: usize = 1_500_000;
-/// Files with more tokens than this are parsed one at a time, so that threads do not multiply the peak.
+/// Files with more tokens than this are parsed one at a time, so that threads do not multiply the
+/// peak.
 pub const TOKENS_IN_PARALLEL: usize = 100_000;
 /// Levels of syntax, and links in a chain of aliases.
 pub const DEPTH: usize = 2_000;

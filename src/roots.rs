@@ -141,7 +141,8 @@ fn loose_prefix(text: &str, root: &str) -> Option<usize> {
     Some(text.len() - rest.len())
 }
 
-/// The end of `before`, back to white space. Bounded, so that a long string is not searched over and over.
+/// The end of `before`, back to white space. Bounded, so that a long string is not searched over
+/// and over.
 fn last_word(before: &str) -> &str {
     let start = before
         .char_indices()

@@ -1,7 +1,7 @@
 //! What tmplint knows about each API, loaded from `queries/<language>/apis.toml`.
 
-mod guards;
 pub mod idioms;
+mod lifetimes;
 mod naming;
 mod rows;
 mod vocabulary;
@@ -217,7 +217,8 @@ impl Catalog {
             || name.rsplit('.').take(2).any(|part| self.api_words.contains(part))
     }
 
-    /// Whether a name is that of a mint that can leak, of a root, or of a package that has only such.
+    /// Whether a name is that of a mint that can leak, of a root, or of a package that has only
+    /// such.
     pub fn is_needle_api(&self, name: &str) -> bool {
         let is_site = |role: &Role| {
             role.mint().map_or(matches!(role, Role::Root | Role::RootConstant), |it| {

@@ -2,7 +2,8 @@
 
 use serde::Deserialize;
 
-/// Where a call takes something: `self`, `2`, `3|dir`, `|dir`, or `1.dir` for a field of an options object.
+/// Where a call takes something: `self`, `2`, `3|dir`, `|dir`, or `1.dir` for a field of an options
+/// object.
 #[derive(Debug, Clone, PartialEq, Eq, Deserialize)]
 #[serde(try_from = "String")]
 pub enum Slot {
@@ -97,7 +98,8 @@ pub enum Role {
     EnvironmentSet,
     WorkingDirectory,
     Separator,
-    /// Joins its arguments, after its receiver if it is a `method`. With `resets`, an absolute part discards the rest.
+    /// Joins its arguments, after its receiver if it is a `method`. With `resets`, an absolute part
+    /// discards the rest.
     Joiner {
         #[serde(default)]
         resets: bool,
@@ -118,12 +120,14 @@ pub enum Role {
     Converter(Slot),
     /// Gives back its receiver with some of the text replaced or cut off.
     Edit,
-    /// Gives back the function in the first slot; the arguments from `bound` on go before the caller's.
+    /// Gives back the function in the first slot; the arguments from `bound` on go before the
+    /// caller's.
     Partial {
         of: Slot,
         bound: usize,
     },
-    /// Calls its receiver with the arguments after the first or, when `listed`, with the items of the second.
+    /// Calls its receiver with the arguments after the first or, when `listed`, with the items of
+    /// the second.
     Invoker {
         #[serde(default)]
         listed: bool,
@@ -157,7 +161,8 @@ pub enum Role {
     Setup(Period),
     /// Runs a test, or a group of them.
     Test(Period),
-    /// Declares fixtures, in which the code after `yield`, or after the call of the second parameter, always runs.
+    /// Declares fixtures, in which the code after `yield`, or after the call of the second
+    /// parameter, always runs.
     Fixture,
     /// Runs its function arguments at once, and returns what they return.
     Runner {
@@ -220,7 +225,8 @@ pub enum Period {
 #[derive(Debug, Clone, Default, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Mint {
-    /// The API's name in a finding's identity, where that is not its last part without `Sync`. Never changes.
+    /// The API's name in a finding's identity, where that is not its last part without `Sync`.
+    /// Never changes.
     pub label: Option<String>,
     pub parent: Option<Slot>,
     pub prefix: Vec<Slot>,

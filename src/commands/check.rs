@@ -33,7 +33,8 @@ pub struct Arguments {
     /// Report every finding as new
     #[arg(long)]
     no_baseline: bool,
-    /// Also fail if a verdict got worse, the baseline grew or the configuration got weaker since this commit
+    /// Also fail if a verdict got worse, the baseline grew or the configuration got weaker since
+    /// this commit
     #[arg(long, value_name = "REF")]
     base: Option<String>,
     /// Make growth and worse verdicts a notice, not a failure

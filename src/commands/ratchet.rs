@@ -9,7 +9,7 @@ use crate::ratchet::{self, Audit, Fate, State, load_baseline};
 use crate::scan::Scanner;
 use crate::source::with_saved_comments;
 use crate::words::{count_of, grouped};
-use crate::workspace::config::{FloorKey, edit};
+use crate::workspace::config::{FloorKey, rewrite};
 use crate::workspace::project::{Project, read_optional};
 use crate::workspace::walk::Selection;
 use std::fmt::Write;
@@ -112,7 +112,8 @@ pub fn run(arguments: &Arguments, terminal: &Terminal) -> Result<u8> {
     Ok(results.status().max(u8::from(has_work && !arguments.update)))
 }
 
-/// The floors that the project is below, or that an update would take it below, each with its new count.
+/// The floors that the project is below, or that an update would take it below, each with its new
+/// count.
 fn floors_above(
     project: &Project,
     audit: &Audit,
@@ -137,8 +138,8 @@ fn lower_floors(project: &Project, below: &[(FloorKey, usize, Note)]) -> Result<
     let floors: Vec<_> = floors.filter(|(_, old, new)| new < old).collect();
     if !floors.is_empty() {
         let saved = read_optional(&project.config_path())?.unwrap_or_default();
-        let edited = edit::edit(&saved, project.config_name, |document| {
-            floors.iter().try_for_each(|&(key, _, new)| edit::set_floor(document, key, new))
+        let edited = rewrite::edit(&saved, project.config_name, |document| {
+            floors.iter().try_for_each(|&(key, _, new)| rewrite::set_floor(document, key, new))
         })?;
         atomic::replace(&project.config_path(), &edited)?;
     }
@@ -148,7 +149,8 @@ fn lower_floors(project: &Project, below: &[(FloorKey, usize, Note)]) -> Result<
         .collect())
 }
 
-/// In the order in which they are listed: what needs a reviewer first, as the list may be cut short.
+/// In the order in which they are listed: what needs a reviewer first, as the list may be cut
+/// short.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Kind {
     Added,

@@ -49,7 +49,8 @@ pub fn run(arguments: &Arguments, terminal: &Terminal) -> Result<u8> {
     Ok(results.notes.iter().map(|note| note.kind.status()).max().unwrap_or(0))
 }
 
-/// The lines whose pattern says the most about a name. The start of one will do, and so will another random part.
+/// The lines whose pattern says the most about a name. The start of one will do, and so will
+/// another random part.
 fn closest<'a>(names: &'a [MintedName], name: &str) -> Vec<&'a MintedName> {
     let start = name.trim_end_matches('*');
     let shared = |MintedName { pattern, .. }: &MintedName| {

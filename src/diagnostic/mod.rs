@@ -1,12 +1,12 @@
 //! What tmplint reports: rules, verdicts and findings.
 
-mod fix;
+mod cure;
 mod name;
 mod note;
 mod rule;
 mod snippet;
 
-pub use fix::{Cure, Edit, Fix, Safety};
+pub use cure::{Cure, Edit, Fix, Safety};
 pub use name::{NamePattern, RandomPart};
 pub use note::{Note, NoteKind};
 pub use rule::{Rule, Verdict};
@@ -46,8 +46,8 @@ impl Context {
     pub const ALL: [Self; 2] = [Self::Test, Self::Source];
 }
 
-/// The places that a site's path is handed back to, through any number of wrappers. All are counted only by
-/// `Scanner::counting_callers`.
+/// The places that a site's path is handed back to, through any number of wrappers. All are counted
+/// only by `Scanner::counting_callers`.
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Callers {
     pub in_tests: usize,
@@ -88,7 +88,7 @@ pub struct Finding {
     pub excerpt: Excerpt,
     /// Why the verdict is what it is, where a place in the project shows it.
     pub evidence: Option<Evidence>,
-    /// Filled in on request, by `fix::Fixer`.
+    /// Filled in on request, by `cure::Fixer`.
     pub fix: Option<Fix>,
 }
 

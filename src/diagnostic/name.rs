@@ -5,7 +5,8 @@ use crate::roots::HOLE;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct NamePattern {
-    /// What comes before the API's random part, or the whole name if there is none. It can hold holes.
+    /// What comes before the API's random part, or the whole name if there is none. It can hold
+    /// holes.
     pub prefix: String,
     pub suffix: String,
     pub random: RandomPart,

@@ -1,4 +1,5 @@
-//! The five rules and the five verdicts, with the words that every output and `explain` use for them.
+//! The five rules and the five verdicts, with the words that every output and `explain` use for
+//! them.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};

@@ -1,8 +1,8 @@
 //! Turns the templates of `idioms.toml` into a proposal: fills in their variables, and finds or
 //! adds the imports that they name.
 
-use super::context::Context;
 use super::proposal::Proposal;
+use super::surroundings::Context;
 use crate::catalog::idioms::Removal;
 use crate::diagnostic::Edit;
 use crate::ir::{Kind, Node, Variable};
@@ -34,7 +34,8 @@ impl<'c, 't> Draft<'c, 't> {
         value
     }
 
-    /// Defines `$function`, `$arguments`, `$call`, `$remove` and `$async` for the removal of `$path`.
+    /// Defines `$function`, `$arguments`, `$call`, `$remove` and `$async` for the removal of
+    /// `$path`.
     pub fn define_removal(&mut self, removal: &Removal, is_promised: bool) {
         self.define("function", &removal.function);
         self.define("arguments", &removal.arguments);

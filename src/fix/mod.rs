@@ -1,14 +1,14 @@
 //! Cures findings. A fixer proposes edits for one finding; the proposals for a file are merged, and
 //! the result is scanned again before anyone may write it.
 
-mod context;
 mod draft;
 mod fixers;
 mod helpers;
 mod leak;
-mod neighbours;
+mod other_tests;
 mod patches;
 mod proposal;
+mod surroundings;
 mod unused;
 mod verify;
 
@@ -23,11 +23,11 @@ use crate::source::{Lines, decode, normalize};
 use crate::workspace::project::Project;
 use crate::workspace::walk::Selection;
 use crate::workspace::walk::SourceFile;
-use context::Context;
 use helpers::Helpers;
-use neighbours::Neighbours;
+use other_tests::Neighbours;
 use proposal::Proposal;
 use std::collections::BTreeSet;
+use surroundings::Context;
 use verify::{Attempt, Target};
 
 /// Why a finding is left as it is.

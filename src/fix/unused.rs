@@ -1,7 +1,7 @@
 //! The imports that a file's edits need, and those that they make unused.
 
-use super::context::Context;
 use super::proposal::Proposal;
+use super::surroundings::Context;
 use crate::diagnostic::Edit;
 use crate::ir::{Kind, Need, Node};
 use crate::lang::edit::{Editor, Import, Layout};

@@ -86,7 +86,8 @@ impl<'f> Attempt<'f> {
         self.targets.iter_mut().for_each(|target| target.set(Err(reason)));
     }
 
-    /// Takes out the targets for which `is_later` holds, to `resume` them once the rest are settled.
+    /// Takes out the targets for which `is_later` holds, to `resume` them once the rest are
+    /// settled.
     pub fn put_off(&mut self, is_later: impl Fn(&Finding, &Target) -> bool) -> Vec<Target> {
         let was_settled = self.proven == self.targets.len();
         let later =

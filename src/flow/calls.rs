@@ -47,7 +47,8 @@ impl<'t> Stepper<'_, 't> {
                 self.enter_earlier_argument(call, argument, flow, |site| model.functions(site));
             }
         }
-        // `retry(rmSync, dir)` removes it, though all that `retry` shows is a parameter being called.
+        // `retry(rmSync, dir)` removes it, though all that `retry` shows is a parameter being
+        // called.
         let is_remover = |other| has!(model.roles_of(other), Role::Remover(_));
         let is_done = if understood {
             !call.leading_arguments().any(is_remover)
@@ -59,7 +60,8 @@ impl<'t> Stepper<'_, 't> {
         }
     }
 
-    /// What a known API does with the value. Returns whether that is all, even if no event came of it.
+    /// What a known API does with the value. Returns whether that is all, even if no event came of
+    /// it.
     fn apply(&mut self, role: &Role, call: Call<'t>, is_argument: bool, flow: &Flow<'t>) -> bool {
         let model = self.model;
         let is = |slot: &Slot| model.argument(call, slot).is(flow.node);
@@ -235,7 +237,8 @@ impl<'t> Stepper<'_, 't> {
         );
     }
 
-    /// Gives the value, or each of its items, to a call's callbacks. Returns whether all can be read.
+    /// Gives the value, or each of its items, to a call's callbacks. Returns whether all can be
+    /// read.
     pub(super) fn enter_callbacks(
         &mut self,
         call: Call<'t>,

@@ -3,7 +3,7 @@
 use super::Flow;
 use crate::catalog::{Role, has};
 use crate::ir::{Call, Kind, Node, Usage};
-use crate::semantic::{Model, Step, guesses, hooks, limits};
+use crate::semantic::{Model, Step, caps, guesses, hooks};
 use crate::source::Span;
 
 /// The variable that last held the value, if `node` reads it.
@@ -80,7 +80,7 @@ pub(super) fn replaced_before<'t>(
     let is_blank = |value: Node| {
         matches!(value.kind(), Kind::Null | Kind::False) || value.string() == Some("")
     };
-    let later = write.variable()?.writes_after(write).take(limits::RECENT_WRITES);
+    let later = write.variable()?.writes_after(write).take(caps::RECENT_WRITES);
     later.take_while(|other| other.precedes(read)).find_map(|other| {
         let assignment = other.writer().as_assignment().filter(|it| it.is(Kind::Assign))?;
         let is_between = other.function() == read.function()

@@ -5,7 +5,7 @@
 
 mod calls;
 pub mod diversions;
-mod expressions;
+mod operands;
 mod stores;
 mod subclasses;
 mod worklist;
@@ -14,7 +14,7 @@ pub use worklist::Worklist;
 
 use crate::catalog::{Role, has};
 use crate::ir::{Call, Class, Function, Node};
-use crate::semantic::{Model, Sought, Step, limits};
+use crate::semantic::{Model, Sought, Step, caps};
 
 /// A value at one expression.
 #[derive(Clone)]
@@ -159,7 +159,7 @@ impl<'t> Flow<'t> {
 
     /// The path so many levels further down, or up.
     fn deeper(self, levels: i32) -> Self {
-        let depth = (self.depth + levels).clamp(-limits::LEVELS, limits::LEVELS);
+        let depth = (self.depth + levels).clamp(-caps::LEVELS, caps::LEVELS);
         Self {
             depth,
             is_known_by_child: (self.is_known_by_child && levels <= 0) || self.holders.is_empty(),
@@ -201,8 +201,8 @@ pub fn step<'t>(model: &Model<'t>, from: &Flow<'t>) -> Vec<Event<'t>> {
     step.events
 }
 
-/// What happens to an argument inside a callee that `step` did not enter, because finding it can take other files.
-/// `None` if the callee cannot be read.
+/// What happens to an argument inside a callee that `step` did not enter, because finding it can
+/// take other files. `None` if the callee cannot be read.
 pub fn enter<'t>(
     model: &Model<'t>,
     call: Call<'t>,

@@ -189,7 +189,8 @@ impl<'t> Stepper<'_, 't> {
         }
     }
 
-    /// Whether other files can reach what a name or a field holds. A test class's fields are its own.
+    /// Whether other files can reach what a name or a field holds. A test class's fields are its
+    /// own.
     fn is_public(&self, holder: Node<'t>) -> bool {
         let is_method = holder.is(Kind::Name)
             && holder.assigned_value().is_some_and(|it| it.is(Kind::Function));

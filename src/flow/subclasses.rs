@@ -1,7 +1,7 @@
 //! A field that a base class sets is read by its subclasses.
 
 use crate::ir::{Class, Kind, Need, Node};
-use crate::semantic::{Model, hooks, limits};
+use crate::semantic::{Model, caps, hooks};
 
 /// The reads, and the base class if some instance may have no teardown that reads the field.
 pub fn reads_of<'t>(model: &Model<'t>, field: Node<'t>) -> (Vec<Node<'t>>, Option<Node<'t>>) {
@@ -38,7 +38,7 @@ fn with_subclasses<'t>(model: &Model<'t>, base: Class<'t>) -> Vec<(Class<'t>, Op
     let mut family = vec![(base, None)];
     let mut index = 0;
     while let Some(&(class, _)) =
-        family.get(index).filter(|_| model.is_within(family.len(), limits::ORIGINS))
+        family.get(index).filter(|_| model.is_within(family.len(), caps::ORIGINS))
     {
         let uses = class
             .name()

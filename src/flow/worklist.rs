@@ -2,7 +2,7 @@
 
 use super::{Flow, Frame, Removal};
 use crate::ir::Node;
-use crate::semantic::{Model, Step, limits};
+use crate::semantic::{Model, Step, caps};
 use rustc_hash::FxHashSet;
 use std::collections::VecDeque;
 
@@ -41,8 +41,8 @@ impl<'m, 't, Note> Worklist<'m, 't, Note> {
             shared_by: flow.shared_by,
             is_diverted: flow.diverted_by.is_some(),
         };
-        let is_within = self.model.is_within(flow.shape.len(), limits::NESTING)
-            && self.model.is_within(flow.frames.len(), limits::CALLS);
+        let is_within = self.model.is_within(flow.shape.len(), caps::NESTING)
+            && self.model.is_within(flow.frames.len(), caps::CALLS);
         if is_within && self.seen.insert(visit()) {
             self.pending.push_back((flow, note));
         }

@@ -1,4 +1,5 @@
-//! What must hold for any input. `fuzz/` drives these with libFuzzer; the tests below, with seeded mutations.
+//! What must hold for any input. `fuzz/` drives these with libFuzzer; the tests below, with seeded
+//! mutations.
 
 mod parsers;
 #[cfg(test)]

@@ -30,7 +30,8 @@ pub fn baseline(bytes: &[u8]) {
     );
 }
 
-/// Every suppression, good or bad, is on a line with the marker, and one that suppresses nothing is reported.
+/// Every suppression, good or bad, is on a line with the marker, and one that suppresses nothing is
+/// reported.
 pub fn suppressions(bytes: &[u8]) {
     let text = source(bytes);
     let lines = Lines::new(&text);
@@ -66,7 +67,8 @@ pub fn strings(bytes: &[u8]) {
     assert!(brace_pieces(&text).len().max(percent_pieces(&text).len()) <= text.len());
 }
 
-/// Tokens and comments are whole characters, do not overlap, and in a balanced file pair up their brackets.
+/// Tokens and comments are whole characters, do not overlap, and in a balanced file pair up their
+/// brackets.
 pub fn lexer(bytes: &[u8]) {
     let text = source(bytes);
     for dialect in DIALECTS {

@@ -1,5 +1,5 @@
-//! Valid programs, made by cutting down, wrapping and padding the fixtures, on which no shortcut may
-//! change anything. Mutated bytes seldom parse, so they cannot show that.
+//! Valid programs, made by cutting down, wrapping and padding the fixtures, on which no shortcut
+//! may change anything. Mutated bytes seldom parse, so they cannot show that.
 //!
 //! `PROGRAMS=20000 cargo test --lib programs` searches further than the default.
 
@@ -61,8 +61,8 @@ impl Program {
             && lang::parse(self.dialect, &self.text, &[]).is_ok_and(|parsed| parsed.flawless)
     }
 
-    /// The imports and a few other statements. In a whole fixture, nearly all is parsed for the sake
-    /// of one finding or another, which would hide what a single finding fails to ask for.
+    /// The imports and a few other statements. In a whole fixture, nearly all is parsed for the
+    /// sake of one finding or another, which would hide what a single finding fails to ask for.
     fn cut_down(&self, random: &mut Rng) -> Self {
         let mut outer = self.statements();
         outer.retain(|statement| statement.parent.is_none() && !statement.is_import);

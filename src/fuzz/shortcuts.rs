@@ -8,8 +8,8 @@ use crate::source::Dialect;
 use crate::workspace::config::Config;
 use std::sync::LazyLock;
 
-/// The findings with every shortcut, without partial parsing, and without the gate too. `None` for a
-/// file that is unchecked.
+/// The findings with every shortcut, without partial parsing, and without the gate too. `None` for
+/// a file that is unchecked.
 pub(super) fn findings(dialect: Dialect, text: &str) -> [Option<Vec<String>>; 3] {
     static CONFIG: LazyLock<Config> = LazyLock::new(Config::default);
     static SCANNERS: LazyLock<[Scanner; 3]> = LazyLock::new(|| {

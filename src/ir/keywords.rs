@@ -1,5 +1,5 @@
-//! Where a file's text names an API that creates, removes or takes a parent. Following a path is only worth it toward
-//! one of them.
+//! Where a file's text names an API that creates, removes or takes a parent. Following a path is
+//! only worth it toward one of them.
 
 use crate::source::Span;
 

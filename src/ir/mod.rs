@@ -1,4 +1,5 @@
-//! The small tree that every front end lowers to: nodes with parents and spans, and names linked to bindings.
+//! The small tree that every front end lowers to: nodes with parents and spans, and names linked to
+//! bindings.
 
 mod builder;
 pub mod exports;
@@ -57,9 +58,11 @@ pub enum Kind {
     List,
     /// `[patterns…]`, each of which receives the whole value.
     Patterns,
-    /// `[target, value]`. Imports and declarations are assignments too; inside a pattern it gives a default.
+    /// `[target, value]`. Imports and declarations are assignments too; inside a pattern it gives a
+    /// default.
     Assign,
-    /// `[target, value, block?]` that is disposed of when its block ends. That block is a leaf with its span.
+    /// `[target, value, block?]` that is disposed of when its block ends. That block is a leaf with
+    /// its span.
     Using,
     /// `[parameters, body, decorators…]`; the text is its own name, if it has one.
     Function,
@@ -148,7 +151,8 @@ pub struct Tree {
 /// The name that stands for a block's value in a tree parsed from part of a file.
 pub const ELIDED: &str = "__elided";
 
-/// Something an analysis needed to know in full. A tree parsed from part of a file must hold all that it names.
+/// Something an analysis needed to know in full. A tree parsed from part of a file must hold all
+/// that it names.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Question<'t> {
     /// Every declaration of the name that could be visible at the offset.
@@ -164,7 +168,6 @@ pub enum Question<'t> {
     /// Every use of a member of this name.
     Members(&'t str),
     /// Every statement that may export the name, alone or as part of a dotted one.
-    #[allow(dead_code)]
     Export(&'t str),
     Everything,
 }

@@ -1,5 +1,5 @@
-//! Typed views of the tree. A view shows a node's children and its ancestors, which even a tree parsed from part
-//! of a file has in full. Its neighbours are reached through `query`.
+//! Typed views of the tree. A view shows a node's children and its ancestors, which even a tree
+//! parsed from part of a file has in full. Its neighbours are reached through `query`.
 
 use super::{File, Kind, NodeData, NodeId};
 use crate::source::Span;
@@ -406,7 +406,8 @@ impl<'t> Function<'t> {
         self.signature().children()
     }
 
-    /// The parameter that takes `argument`, when its call's first `skipped` arguments are not this function's.
+    /// The parameter that takes `argument`, when its call's first `skipped` arguments are not this
+    /// function's.
     pub fn parameter_for(self, argument: Node, skipped: usize) -> Option<Node<'t>> {
         let mut parameters = self.parameters();
         if argument.is(Kind::Keyed) {

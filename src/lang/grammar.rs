@@ -1,4 +1,5 @@
-//! What the tree-sitter front ends share: parsing within the time limit, and accounting for needles.
+//! What the tree-sitter front ends share: parsing within the time limit, and accounting for
+//! needles.
 
 use super::{Failure, LastRound, Parsed};
 use crate::ir::Tree;
@@ -91,7 +92,8 @@ fn parse_edited(
         let late = || Instant::now() > deadline;
         let mut progress =
             |_: &_| if late() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) };
-        // Text comes in pieces, so that the limit also holds while the lexer rescans and no progress is reported.
+        // Text comes in pieces, so that the limit also holds while the lexer rescans and no
+        // progress is reported.
         let mut read = |at: usize, _| {
             let end = text.ceil_char_boundary(at + 4096);
             text.as_bytes().get(at..end).filter(|_| !late()).unwrap_or_default()
@@ -140,7 +142,8 @@ pub fn account(
     Ok(parsed)
 }
 
-/// Whether the token lies under an error, or right after one on its line, which may have swallowed its receiver.
+/// Whether the token lies under an error, or right after one on its line, which may have swallowed
+/// its receiver.
 fn is_misread(root: Node, token: Node) -> bool {
     let mut node = root;
     while node.has_error() && node != token {

@@ -72,7 +72,8 @@ pub fn percent_pieces(template: &str) -> Vec<Piece> {
     pieces
 }
 
-/// Puts each argument (its keyword, if any, and its value) in its place. `unfilled` supplies a named one that is missing.
+/// Puts each argument (its keyword, if any, and its value) in its place. `unfilled` supplies a
+/// named one that is missing.
 pub fn fill(
     builder: &mut Builder,
     span: Span,
@@ -108,7 +109,8 @@ pub fn fill(
     if unplaced.len() == 1 { string } else { builder.node(Kind::Sequence, span, unplaced) }
 }
 
-/// The text of a separator with which a list is joined into a path, given its source and the list's.
+/// The text of a separator with which a list is joined into a path, given its source and the
+/// list's.
 pub fn path_separator(separator: &str, list: &str) -> Option<&'static str> {
     let has_prose =
         || list.split(',').any(|item| item.trim_matches(['[', ']', '(', ')']).trim().contains(' '));

@@ -2,7 +2,8 @@
 
 use crate::source::{Dialect, Span, is_word_byte};
 
-/// A table, and the `inline(always)` below, because every byte of every file with a needle comes through here.
+/// A table, and the `inline(always)` below, because every byte of every file with a needle comes
+/// through here.
 pub(super) const IN_WORD: [bool; 256] = {
     let (mut table, mut byte) = ([false; 256], 0);
     while byte < table.len() {
@@ -204,7 +205,8 @@ impl<'a> Lexed<'a> {
         self.push(TokenKind::Open, self.at + length);
     }
 
-    /// Closes the innermost bracket, which must have opened with one of `openers`, and returns the byte that did.
+    /// Closes the innermost bracket, which must have opened with one of `openers`, and returns the
+    /// byte that did.
     pub(super) fn close(&mut self, openers: &[u8]) -> Option<u8> {
         let (opener, index) = (self.open.pop()?, self.tokens.len());
         let byte = Some(self.tokens[opener as usize].byte).filter(|byte| openers.contains(byte))?;

@@ -1,4 +1,5 @@
-//! The descent that the tree-sitter front ends share, from a node of the grammar to one of the small tree.
+//! The descent that the tree-sitter front ends share, from a node of the grammar to one of the
+//! small tree.
 
 use super::grammar::{children, field, span};
 use crate::ir::{Builder, Kind, NodeId};

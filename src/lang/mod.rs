@@ -125,7 +125,8 @@ pub enum Failure {
     Broken,
 }
 
-/// Parses `text`, and accounts for each needle: one that the parser did not understand is a failure.
+/// Parses `text`, and accounts for each needle: one that the parser did not understand is a
+/// failure.
 pub fn parse(dialect: Dialect, text: &str, needles: &[usize]) -> Result<Parsed, Failure> {
     parse_after(None, dialect, text, needles)
 }
@@ -148,7 +149,8 @@ pub fn parse_after(
     Ok(Parsed { _turn: turn, ..frontend(dialect).lower(text, needles, last)? })
 }
 
-/// The names in a file's code, with their offsets. If it does not lex, those in its strings and comments too.
+/// The names in a file's code, with their offsets. If it does not lex, those in its strings and
+/// comments too.
 pub fn words<'a>(lexed: &'a Lexed<'a>) -> Box<dyn Iterator<Item = (usize, &'a [u8])> + 'a> {
     if lexed.balanced {
         return Box::new(lexed.words());

@@ -1,4 +1,5 @@
-//! Each round of partial parsing parses the last round's text with a few more statements. The rest need not be parsed again.
+//! Each round of partial parsing parses the last round's text with a few more statements. The rest
+//! need not be parsed again.
 
 use crate::source::Dialect;
 use similar::{Algorithm, DiffTag};
@@ -32,7 +33,8 @@ impl LastRound {
         {
             return None;
         }
-        // Each edit starts in the text as the edits before it have left it, which up to there is the new text.
+        // Each edit starts in the text as the edits before it have left it, which up to there is
+        // the new text.
         let (mut start_byte, mut row) = (0, 0);
         for change in similar::capture_diff_slices(Algorithm::Myers, &old_lines, &new_lines) {
             let (tag, removed, added) = change.as_tag_tuple();

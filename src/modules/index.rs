@@ -1,8 +1,8 @@
 //! The project's source files, and what one pass over their text has shown.
 
-use super::effects;
+use super::headings;
 use super::rounds::whole_file;
-use super::words::{Probe, WordFilter};
+use super::word_filter::{Probe, WordFilter};
 use crate::catalog::Catalog;
 use crate::ir::File;
 use crate::lang::Resolver;
@@ -115,7 +115,8 @@ impl Index {
     }
 
     pub(super) fn parse<'i>(&self, module: &'i Module) -> Option<&'i File> {
-        // Two threads may both parse it. Waiting instead could block a thread on work that it has to do itself.
+        // Two threads may both parse it. Waiting instead could block a thread on work that it has
+        // to do itself.
         if module.parsed.get().is_none() {
             let parse =
                 |text: String| whole_file(&module.path, module.source.dialect, &text, &[]).ok();
@@ -130,7 +131,7 @@ impl Index {
                 module.catalog().effect_words(creates).filter(|api| module.may_mention(api)),
             );
             let text = (!apis.is_empty()).then(|| self.text(module)).flatten().unwrap_or_default();
-            effects::names_with(&text, apis.into_iter())
+            headings::names_with(&text, apis.into_iter())
         });
         name.map_or(!names.is_empty(), |name| names.contains(name))
     }

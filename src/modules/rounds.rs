@@ -40,7 +40,8 @@ pub struct Parsing<'i> {
 }
 
 impl Parsing<'_> {
-    /// Runs `analyse` until the tree holds all that it asks for. Also gives the comments that hold a needle.
+    /// Runs `analyse` until the tree holds all that it asks for. Also gives the comments that hold
+    /// a needle.
     pub fn analyse<T>(
         self,
         (path, dialect, text): (&str, Dialect, &str),
@@ -86,7 +87,8 @@ impl Parsing<'_> {
     }
 }
 
-/// The file's own statements may settle a question, so other files stay closed until it has no more to show.
+/// The file's own statements may settle a question, so other files stay closed until it has no more
+/// to show.
 #[derive(Clone, Copy, PartialEq)]
 enum State {
     Closed,

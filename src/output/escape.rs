@@ -1,4 +1,5 @@
-//! Keeps users' text from being read as anything else: by a terminal, a CI runner or a Markdown renderer.
+//! Keeps users' text from being read as anything else: by a terminal, a CI runner or a Markdown
+//! renderer.
 
 use std::fmt::Write;
 
@@ -52,7 +53,8 @@ pub fn markdown(text: &str) -> String {
     escaped.replace("://", "\\://").replace("www.", "www\\.")
 }
 
-/// For a message: what it has in backticks stays code, unless it could end a table cell or look like markup.
+/// For a message: what it has in backticks stays code, unless it could end a table cell or look
+/// like markup.
 pub fn markdown_with_code(text: &str) -> String {
     let is_harmless = |code: &str| {
         !code.trim().is_empty()

@@ -1,4 +1,5 @@
-//! GitHub's workflow commands. A step shows only ten annotations of a level, so new findings come first.
+//! GitHub's workflow commands. A step shows only ten annotations of a level, so new findings come
+//! first.
 
 use super::{Results, escape};
 use crate::diagnostic::{Finding, NoteKind};
@@ -17,7 +18,8 @@ fn property(text: &str) -> String {
 
 pub fn render(results: &Results) -> String {
     let mut text = String::new();
-    // The log shows only a command's message, and it is all that is left of the eleventh annotation.
+    // The log shows only a command's message, and it is all that is left of the eleventh
+    // annotation.
     let located = |path: &str, line: Option<usize>, message: &str| {
         data(&format!("{}: {message}", results.place(path, line)))
     };

@@ -31,7 +31,8 @@ struct Folder<'a> {
     share: f64,
 }
 
-/// The fewest folders that hold at least half of the likely leaks or, when there are none, of the findings.
+/// The fewest folders that hold at least half of the likely leaks or, when there are none, of the
+/// findings.
 #[derive(Serialize)]
 struct Tranche<'a> {
     folders: Vec<&'a str>,

@@ -12,7 +12,8 @@ const MOST_NOTES_OF_A_KIND: usize = 30;
 fn render(group: Group, color: bool) -> String {
     let renderer = if color { Renderer::styled() } else { Renderer::plain() };
     let rendered = escape::without_commands(&renderer.render(&[group]));
-    // The renderer leads a second excerpt with `:::`, and a line that starts with `::` is a runner's command.
+    // The renderer leads a second excerpt with `:::`, and a line that starts with `::` is a
+    // runner's command.
     let is_second_origin =
         |line: &str| anstream::adapter::strip_str(line).to_string().trim_start().starts_with(":::");
     let lines = rendered.lines().map(|line| match line.contains(":::") && is_second_origin(line) {

@@ -1,8 +1,8 @@
 //! Partial parsing: parse only the statements that can matter.
 //!
-//! The first round has just the statements that hold a needle. The analysis then lists the questions
-//! that its results rest on, each statement that could answer one is added, and the excerpt is parsed
-//! again until none is missing. So the results are those of the whole file.
+//! The first round has just the statements that hold a needle. The analysis then lists the
+//! questions that its results rest on, each statement that could answer one is added, and the
+//! excerpt is parsed again until none is missing. So the results are those of the whole file.
 
 mod dependencies;
 mod excerpt;
@@ -105,7 +105,8 @@ impl<'a> Rounds<'a> {
         Ok(Some(parsed))
     }
 
-    /// Whether the last round held all that could answer the questions. If not, the next holds more.
+    /// Whether the last round held all that could answer the questions. If not, the next holds
+    /// more.
     pub fn answered(&mut self, questions: FxHashSet<Question>) -> bool {
         let Some(selection) = &mut self.selection else { return true };
         match selection.grow(&questions) {

@@ -1,4 +1,5 @@
-//! Guesses at what the analysis will ask for, to save rounds of parsing. A wrong guess costs time and nothing else.
+//! Guesses at what the analysis will ask for, to save rounds of parsing. A wrong guess costs time
+//! and nothing else.
 
 use super::selection::{Mention, Selection};
 use crate::lang::lexer::TokenKind;

@@ -8,7 +8,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use similar::{Algorithm, DiffTag};
 use std::time::{Duration, Instant};
 
-/// Each file costs a few runs of git, and a change with more such files than this has no single line to blame.
+/// Each file costs a few runs of git, and a change with more such files than this has no single
+/// line to blame.
 const MOST_FILES: usize = 50;
 const MOST_COMMITS: usize = 20;
 
@@ -83,8 +84,8 @@ pub fn point_at_added_lines(
     }
 }
 
-/// Groups of findings in one file that could trade entries, of which some but not all are new: those that are equal,
-/// and those that could each be a renamed test.
+/// Groups of findings in one file that could trade entries, of which some but not all are new:
+/// those that are equal, and those that could each be a renamed test.
 fn rivals(audit: &Audit, renamed: &FxHashSet<usize>) -> Vec<Vec<usize>> {
     let held = audit.findings().enumerate();
     let held = held.filter(|(index, (_, state))| *state != State::New && !renamed.contains(index));

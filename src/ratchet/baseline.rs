@@ -167,7 +167,8 @@ pub fn entry_line(entry: &Identity) -> String {
     )
 }
 
-/// JSON's escapes. A path has no quotes around it, so what could be misread at its ends is escaped too.
+/// JSON's escapes. A path has no quotes around it, so what could be misread at its ends is escaped
+/// too.
 fn escape(text: &str, is_path: bool) -> String {
     let mut escaped = String::with_capacity(text.len());
     for (at, c) in text.char_indices() {

@@ -1,4 +1,5 @@
-//! Positive controls: lines that must be reported, in samples that are compiled in and in the team's own files.
+//! Positive controls: lines that must be reported, in samples that are compiled in and in the
+//! team's own files.
 
 use crate::diagnostic::{Finding, Note, NoteKind, Rule};
 use crate::error::{Result, suggest};
@@ -45,7 +46,8 @@ pub fn built_in(
     config: &Config,
     dialects: &BTreeSet<Dialect>,
 ) -> Result<Vec<Note>> {
-    // A team's own mints and roots can rightly change what a sample means, so those are left out of judging it.
+    // A team's own mints and roots can rightly change what a sample means, so those are left out of
+    // judging it.
     let defaults = Config::default();
     let stock = (!config.mint.is_empty() || !config.extra_roots.is_empty())
         .then(|| Scanner::detached(&defaults))
@@ -87,7 +89,8 @@ fn try_sample(scanner: &Scanner, stock: &Scanner, dialect: Dialect) -> Option<No
     ))
 }
 
-/// All the control files: also those outside this run's paths, and those that `include` or `exclude` hides.
+/// All the control files: also those outside this run's paths, and those that `include` or
+/// `exclude` hides.
 pub fn find(project: &Project) -> Result<Vec<SourceFile>> {
     let controls = &project.config.controls;
     let mut paths: Vec<_> = controls

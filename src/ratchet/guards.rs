@@ -165,7 +165,8 @@ impl Audit {
     }
 }
 
-/// A note if a count is below its floor. With `after_update`, the count is the one that an update would leave.
+/// A note if a count is below its floor. With `after_update`, the count is the one that an update
+/// would leave.
 pub fn floor(project: &Project, key: FloorKey, count: usize, after_update: bool) -> Option<Note> {
     let floor = Some(project.config.floor.of(key)).filter(|&floor| count < floor)?;
     let (state, cause) = match key {

@@ -1,6 +1,6 @@
 //! `check --base`: code that was put out of sight since the base, other than by the configuration.
 
-use super::layout::Layout;
+use super::nesting::Layout;
 use super::{Audit, Base};
 use crate::diagnostic::{MutedBy, Note};
 use crate::error::Result;
@@ -70,7 +70,8 @@ impl Base {
                 scanner.examine(path, dialect, &normalize(decode(&bytes)), true).ok()
             });
             let mut then = then.map(|examined| examined.suppressions.valid).unwrap_or_default();
-            // Those that are word for word the same go first, so that a notice points at the new one.
+            // Those that are word for word the same go first, so that a notice points at the new
+            // one.
             let mut gained = now.valid.clone();
             for same_reason in [true, false] {
                 gained.retain(|new| {

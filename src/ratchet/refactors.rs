@@ -1,7 +1,7 @@
 //! Tells a refactor from a new finding, by the code around an entry today and in earlier commits.
 
-use super::layout::Layout;
 use super::matching::{Place, Refactors};
+use super::nesting::Layout;
 use super::revision::Revision;
 use crate::diagnostic::Identity;
 use crate::ir::TitleKind;

@@ -1,4 +1,5 @@
-//! From needles to the nodes that may be sites: the needle, what it is bound to, and that binding's uses.
+//! From needles to the nodes that may be sites: the needle, what it is bound to, and that binding's
+//! uses.
 
 use super::tmp_literal::is_root_piece;
 use crate::catalog::{Role, TEMP_VARIABLES, has};

@@ -1,4 +1,5 @@
-//! Every row of every catalogue has a fixture: without the row, some finding or verdict in `fixtures/` changes.
+//! Every row of every catalogue has a fixture: without the row, some finding or verdict in
+//! `fixtures/` changes.
 
 use crate::catalog::{Catalog, Data, Role};
 use crate::diagnostic::{Rule, Verdict};

@@ -1,6 +1,6 @@
 //! The names that sites give to entries in the temp root, for tracing a leftover back to its line.
 
-use super::guards::{self, Cause};
+use super::defeats::{self, Cause};
 use super::{RootUse, candidates, identity, raw_mint, root_uses, self_cleaning};
 use crate::catalog::{GivenName, NameForm, PrefixIs, Slot, is_default_prefix};
 use crate::diagnostic::{NamePattern, RandomPart, Verdict};
@@ -22,7 +22,7 @@ pub fn entry_names<'t>(
     let mut names = Vec::new();
     let mut add =
         |span, patterns: Vec<_>| names.extend(patterns.into_iter().map(|pattern| (span, pattern)));
-    let defeats = guards::defeats(model, &candidates);
+    let defeats = defeats::defeats(model, &candidates);
     for defeat in &defeats {
         let verdict =
             if let Cause::Static(_) = defeat.cause { Verdict::Leaks } else { Verdict::Unknown };

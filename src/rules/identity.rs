@@ -1,7 +1,7 @@
 //! The *what* of a finding: the constant text written in its own path expression.
 //!
-//! Baselines store this, so it must never change. It reads syntax alone: no variable is followed, and the calls that
-//! build a path are a fixed list, not the catalogue's rows.
+//! Baselines store this, so it must never change. It reads syntax alone: no variable is followed,
+//! and the calls that build a path are a fixed list, not the catalogue's rows.
 
 use crate::catalog::{TEMP_VARIABLES, WORDS};
 use crate::ir::{Kind, Node};
@@ -59,7 +59,8 @@ pub fn path_expression<'t>(model: &Model<'t>, start: Node<'t>) -> Node<'t> {
 }
 
 pub fn of_mint<'t>(model: &Model<'t>, mint: &MintCall<'t>, node: Node<'t>, site: Span) -> String {
-    // An option that comes through a variable, or a guard made in an earlier statement, is not the site's own text.
+    // An option that comes through a variable, or a guard made in an earlier statement, is not the
+    // site's own text.
     let call = mint.call.span();
     let own = |part: Node<'t>| {
         (node.file() == part.file()

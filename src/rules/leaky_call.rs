@@ -1,4 +1,5 @@
-//! `leaky-call`: a function of the project hands back a temp path, and this caller does not remove it.
+//! `leaky-call`: a function of the project hands back a temp path, and this caller does not remove
+//! it.
 
 use super::{Site, identity};
 use crate::diagnostic::Rule;

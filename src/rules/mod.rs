@@ -4,8 +4,8 @@ mod aliases;
 mod candidates;
 #[cfg(test)]
 mod coverage;
+pub mod defeats;
 mod entry_names;
-pub mod guards;
 mod identity;
 pub mod leaky_call;
 mod outlived;
@@ -75,8 +75,8 @@ pub struct Found {
     pub aliases: Vec<String>,
 }
 
-/// What the needles lead to; without needles, what is at any node. Without an effort, it looks only for aliases.
-/// `None` when a limit may hide a site.
+/// What the needles lead to; without needles, what is at any node. Without an effort, it looks only
+/// for aliases. `None` when a limit may hide a site.
 pub fn check<'t>(
     model: &Model<'t>,
     file: &'t File,
@@ -92,7 +92,7 @@ pub fn check<'t>(
 }
 
 fn sites<'t>(model: &Model<'t>, candidates: &[Node<'t>], effort: Effort) -> Vec<Site> {
-    let defeats = guards::defeats(model, candidates);
+    let defeats = defeats::defeats(model, candidates);
     let defeated: FxHashSet<_> = defeats.iter().map(|defeat| defeat.guard.call).collect();
     let calls =
         candidates.iter().filter_map(|node| node.as_call()).filter(|call| !defeated.contains(call));

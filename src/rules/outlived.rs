@@ -1,5 +1,5 @@
-//! A self-cleaning mint that leaves something all the same: its name is used after its guard has gone, or the process
-//! ends while the guard is alive.
+//! A self-cleaning mint that leaves something all the same: its name is used after its guard has
+//! gone, or the process ends while the guard is alive.
 
 use crate::catalog::{Cleanup, Role, WORDS, has};
 use crate::diagnostic::Verdict;
@@ -34,7 +34,8 @@ pub fn check<'t>(
     }
     let is_temporary = alive == guard.span();
     let later = may_be_outlived.then(|| model.bounded(|| names_after(model, guard, alive)).0)?;
-    // A file's name is drawn to be written to. A directory's may only stand for one that is missing.
+    // A file's name is drawn to be written to. A directory's may only stand for one that is
+    // missing.
     let start = if is_temporary && mint.row.directory == Some(false) {
         Start::Name
     } else {
@@ -61,7 +62,8 @@ fn lifetime<'t>(model: &Model<'t>, guard: Node<'t>) -> Option<Span> {
         node.member_taken().is_some_and(|it| model.catalog.data.path_members.has(it.text()))
     };
     if takes_path(guard) {
-        // A temporary lives to the end of its statement, so only a name that leaves the statement outlives it.
+        // A temporary lives to the end of its statement, so only a name that leaves the statement
+        // outlives it.
         return Some(guard.span());
     }
     let assignment = guard.assigned_by()?;

@@ -1,6 +1,6 @@
 //! `raw-mint` and `placed-mint`: a temp path is made, and its removal is left to the caller.
 
-use super::guards::{Cause, Defeat};
+use super::defeats::{Cause, Defeat};
 use super::{Effort, Site, identity, outlived, self_cleaning, temp_root};
 use crate::catalog::{Cleanup, Removes, Role, Shape, has};
 use crate::diagnostic::{Rule, Verdict};

@@ -73,7 +73,8 @@ pub fn root_at<'t>(model: &Model<'t>, node: Node<'t>) -> Option<Root<'t>> {
     }
 }
 
-/// The names of a member that is taken from a module or the environment here, not from an object that stored it.
+/// The names of a member that is taken from a module or the environment here, not from an object
+/// that stored it.
 fn names_of_member<'t>(model: &Model<'t>, object: Node<'t>, key: &'t str) -> Vec<String> {
     let mut origins = model.origins(object).to_vec();
     origins.retain(|origin| {
@@ -101,7 +102,8 @@ fn is_imported_constant<'t>(model: &Model<'t>, name: Node<'t>) -> bool {
         && model.writes_reaching(name).into_iter().any(is_import)
 }
 
-/// The fallback chains that a node's value feeds, each with whether it is the chain's condition or first choice.
+/// The fallback chains that a node's value feeds, each with whether it is the chain's condition or
+/// first choice.
 pub fn chains_of<'t>(model: &Model<'t>, site: Node<'t>) -> Vec<(Node<'t>, bool)> {
     let mut chains = Vec::new();
     let mut in_test = false;

@@ -5,7 +5,7 @@ use crate::catalog::{Role, Slot, has};
 use crate::diagnostic::Rule;
 use crate::ir::{Call, Kind, Node, Nodes};
 use crate::roots::{HOLE, Hit, is_absolute, is_slash};
-use crate::semantic::{Joined, Model, Value, join, limits};
+use crate::semantic::{Joined, Model, Value, caps, join};
 use crate::verdict::Thoroughness;
 use crate::verdict::creation::{Start, judge_hand_made};
 
@@ -54,7 +54,7 @@ pub fn check<'t>(model: &Model<'t>, literal: &Literal<'t>, thoroughness: Thoroug
 
 /// A string that is no temp path by itself, but can complete one.
 pub fn is_root_piece(model: &Model, text: &str) -> bool {
-    text.len() <= limits::STRING
+    text.len() <= caps::STRING
         && !text.contains(char::is_whitespace)
         && model.roots.may_complete(text)
         && model.roots.first_path(text).is_none()
@@ -79,7 +79,8 @@ fn whole_string<'t>(model: &Model<'t>, node: Node<'t>) -> Node<'t> {
     strings.last().map_or(node, |(_, top)| top)
 }
 
-/// Whether a part is a format string's argument that is a temp path by itself, as in `format!("in {}", "/tmp")`.
+/// Whether a part is a format string's argument that is a temp path by itself, as in
+/// `format!("in {}", "/tmp")`.
 fn stands_alone(model: &Model, part: Node, string: Node) -> bool {
     let ends_word = |before: Node| {
         before.string().is_some_and(|it| !it.ends_with(|c: char| c.is_alphanumeric() || c == '.'))

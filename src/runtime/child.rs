@@ -52,7 +52,8 @@ impl Keyboard {
 
 /// Under `nohup`, say. Catching such a signal would stop the command from inheriting that.
 fn is_ignored(signal: i32) -> bool {
-    // SAFETY: all zeros is a valid `sigaction`, and a null second argument only asks for the current one.
+    // SAFETY: all zeros is a valid `sigaction`, and a null second argument only asks for the
+    // current one.
     unsafe {
         let mut current: libc::sigaction = std::mem::zeroed();
         libc::sigaction(signal, std::ptr::null(), &raw mut current) == 0
@@ -66,7 +67,8 @@ pub fn run(command: &mut Command, lock: BorrowedFd) -> io::Result<u8> {
     let (mut signals, mut keyboard) =
         (SignalsInfo::<WithOrigin>::new(caught)?, Keyboard::default());
     let probe = GroupProbe::start();
-    // SAFETY: it does nothing. It makes std use `execvp`, which runs a script that has no `#!` line as a shell does.
+    // SAFETY: it does nothing. It makes std use `execvp`, which runs a script that has no `#!` line
+    // as a shell does.
     unsafe { command.pre_exec(|| Ok(())) };
     fcntl_setfd(lock, FdFlags::empty())?;
     let spawned = command.spawn();
@@ -93,8 +95,8 @@ fn wait(
         }
         probe.look();
         for origin in signals.wait().filter(|origin| origin.signal != SIGCHLD) {
-            // A second signal would cut the command's cleanup short. It has one that went to the process group,
-            // unless it left the group as `timeout` does.
+            // A second signal would cut the command's cleanup short. It has one that went to the
+            // process group, unless it left the group as `timeout` does.
             let is_in_group = getpgid(Some(pid)) == Ok(getpgrp());
             let reached_group = probe.saw(origin.signal);
             let has_it = match keyboard.sender_of(&origin) {

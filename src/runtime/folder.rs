@@ -1,7 +1,9 @@
-//! A run folder: `tmplint-XXXXXXXX` in the temp root, with a marker, and a lock on the directory itself.
+//! A run folder: `tmplint-XXXXXXXX` in the temp root, with a marker, and a lock on the directory
+//! itself.
 //!
-//! A run holds a shared lock, which its command inherits. A sweep removes only under an exclusive one. The marker is
-//! written once the lock is held, so a marked folder that nobody locks has no run starting in it.
+//! A run holds a shared lock, which its command inherits. A sweep removes only under an exclusive
+//! one. The marker is written once the lock is held, so a marked folder that nobody locks has no
+//! run starting in it.
 
 use super::survey::{Survey, age, modified};
 use super::{Progress, TempRoot, is_mine, mount_of, open_folder, remove};
@@ -145,7 +147,8 @@ impl<'a> RunFolder<'a> {
         Ok(Survey::of(self.root.fd.as_fd(), &self.name, mount_of(self.root.fd.as_fd())?, progress))
     }
 
-    /// Each entry in the command's temp root, and as `../NAME` each one beside it: `mkdtemp(tmpdir())` makes those.
+    /// Each entry in the command's temp root, and as `../NAME` each one beside it:
+    /// `mkdtemp(tmpdir())` makes those.
     pub fn leftovers(&self, progress: &Progress) -> io::Result<Vec<(String, Survey)>> {
         let mount = mount_of(self.fd.as_fd())?;
         // The command may have closed either folder.

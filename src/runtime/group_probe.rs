@@ -1,5 +1,6 @@
-//! Tells a signal that was sent to the whole process group, and so has reached the command too, from one for tmplint
-//! alone. A signal does not say which it is, but only the first kind also ends an idle `cat` in the group.
+//! Tells a signal that was sent to the whole process group, and so has reached the command too,
+//! from one for tmplint alone. A signal does not say which it is, but only the first kind also ends
+//! an idle `cat` in the group.
 
 use std::io::{ErrorKind, Read, Write};
 use std::os::fd::OwnedFd;

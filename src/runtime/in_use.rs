@@ -1,6 +1,7 @@
 //! Which entries of the temp root some process has open, works in, or has as its temp root.
 //!
-//! Node and Python do not pass the lock on to their children, so a free lock does not prove that a run is dead.
+//! Node and Python do not pass the lock on to their children, so a free lock does not prove that a
+//! run is dead.
 
 use super::TempRoot;
 use rustc_hash::FxHashSet;

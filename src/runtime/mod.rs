@@ -1,5 +1,5 @@
-//! `run` and `sweep`: a private temp root, its lock and its removal, what a command left there or in
-//! the git checkout, and the lines of source that made it.
+//! `run` and `sweep`: a private temp root, its lock and its removal, what a command left there or
+//! in the git checkout, and the lines of source that made it.
 //!
 //! `remove` is the only code here that unlinks anything. `checkout::reap` also has git remove
 //! branches and worktrees.

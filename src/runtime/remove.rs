@@ -1,8 +1,8 @@
 //! The only code in tmplint that deletes files.
 //!
-//! Every call is relative to an open folder and follows no symlink, so nothing outside the named entry can be reached,
-//! even if the tree changes meanwhile. No mount point is crossed. Only directories have their mode changed: a file may
-//! be a hard link to one elsewhere.
+//! Every call is relative to an open folder and follows no symlink, so nothing outside the named
+//! entry can be reached, even if the tree changes meanwhile. No mount point is crossed. Only
+//! directories have their mode changed: a file may be a hard link to one elsewhere.
 
 use super::{Progress, entries, mount_of, open_folder};
 use rustix::fd::{AsFd, BorrowedFd, OwnedFd};
@@ -145,7 +145,8 @@ pub fn make_writable(folder: BorrowedFd) -> io::Result<()> {
     Ok(())
 }
 
-/// Linux has no chmod that spares symlinks, so the folder is pinned first and changed through that descriptor.
+/// Linux has no chmod that spares symlinks, so the folder is pinned first and changed through that
+/// descriptor.
 #[cfg(target_os = "linux")]
 fn make_openable(parent: BorrowedFd, name: &CStr, mount: (u64, u64)) -> rustix::io::Result<()> {
     use rustix::fd::AsRawFd;

@@ -15,7 +15,8 @@ fn names_in(root: &Path) -> Option<Vec<CString>> {
 }
 
 impl Watch {
-    /// `names` are those in `root`, if it can be listed. A root is known by each way in which a literal may spell it.
+    /// `names` are those in `root`, if it can be listed. A root is known by each way in which a
+    /// literal may spell it.
     pub fn new<'a>(
         root: &'a TempRoot,
         names: Option<Vec<CString>>,

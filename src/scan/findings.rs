@@ -1,4 +1,5 @@
-//! From a file's sites to its findings: what suppressions and the configuration leave, each with its excerpt.
+//! From a file's sites to its findings: what suppressions and the configuration leave, each with
+//! its excerpt.
 
 use super::context_by_name;
 use super::scanner::{Analysed, Scanner};
@@ -35,7 +36,8 @@ pub(super) fn suppressed(
 }
 
 impl Scanner<'_> {
-    /// With `unfiltered`, the configuration mutes nothing. Evidence in other files is read from `files`.
+    /// With `unfiltered`, the configuration mutes nothing. Evidence in other files is read from
+    /// `files`.
     pub(super) fn report(
         &self,
         path: &str,

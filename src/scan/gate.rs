@@ -1,6 +1,7 @@
 //! The byte search that decides whether a file is parsed at all, and where to look in it.
 //!
-//! Names resolve within one file, so a file with a finding must spell an API's own name or a root's last name.
+//! Names resolve within one file, so a file with a finding must spell an API's own name or a root's
+//! last name.
 
 use crate::catalog::{Catalog, Cleanup, Role, Row, TEMP_VARIABLES, last_part};
 use crate::roots::Roots;
@@ -8,9 +9,11 @@ use crate::source::{find_word, is_word_byte};
 use aho_corasick::{AhoCorasick, MatchKind, packed};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-/// Nearly every needle holds one of these in some case, so they are all that most files are searched for.
+/// Nearly every needle holds one of these in some case, so they are all that most files are
+/// searched for.
 const STEMS: &str = "tmp|temp";
-/// What a root's last name comes after: a slash, a quote, a field of a template, or an escaped slash.
+/// What a root's last name comes after: a slash, a quote, a field of a template, or an escaped
+/// slash.
 const ROOT_LEADS: &str = "/ \\ \" ' ` } 2f 2F 057 5c 5C";
 const LONGEST_WORD: usize = 80;
 
@@ -73,7 +76,8 @@ fn needles_of(row: &Row) -> impl Iterator<Item = Needle> {
 }
 
 impl Gate {
-    /// `own_words` are further needles. With `every_mint`, so are the mints that clean up by themselves.
+    /// `own_words` are further needles. With `every_mint`, so are the mints that clean up by
+    /// themselves.
     pub fn new(
         catalog: &'static Catalog,
         roots: &Roots,

@@ -1,8 +1,9 @@
-//! What an editor's scans keep of the other files, so that an edit does not cost a pass over the project.
+//! What an editor's scans keep of the other files, so that an edit does not cost a pass over the
+//! project.
 //!
 //! A scan trusts its memory. Whoever keeps one replaces it after a change, and scans again.
 
-use super::project::{Gated, Results};
+use super::waves::{Gated, Results};
 use crate::modules::Index;
 use crate::source::Family;
 use std::sync::{Arc, OnceLock};

@@ -1,26 +1,26 @@
 //! Reads, gates, lowers and analyses files in parallel, and gives sorted results.
 
 mod attachment;
-mod context;
 mod findings;
 mod gate;
 mod memory;
 mod outline;
-mod project;
 mod read;
 mod scanner;
 mod shortcuts;
 pub mod suppressions;
+mod test_code;
 mod tracing;
+mod waves;
 mod weight;
 
-pub use context::context_by_name;
 pub use findings::Examined;
 pub use memory::Memory;
 pub use outline::Outline;
-pub use project::scan;
 pub use scanner::{Scanner, Whole};
+pub use test_code::context_by_name;
 pub use tracing::{MintedName, best_matches, longest_matches, minted_names};
+pub use waves::scan;
 pub use weight::{Weight, weights};
 
 use crate::diagnostic::{Finding, Muted, Unchecked};

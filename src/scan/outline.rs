@@ -48,7 +48,8 @@ impl Outline {
             let value = assignment
                 .and_then(|assignment| tree.child(assignment, 1))
                 .or(tree.first(id).filter(|_| node.kind == Kind::Keyed));
-            // A local variable, a keyword argument or a mention of an undeclared name is nothing to call.
+            // A local variable, a keyword argument or a mention of an undeclared name is nothing to
+            // call.
             let is_offered = |value: NodeId| match (node.kind, tree[value].kind) {
                 (_, Kind::Function | Kind::Class) => true,
                 (_, Kind::Name) if tree[value].binding.is_none() => false,

@@ -1,9 +1,9 @@
 //! Takes one file from text to sites.
 
-use super::context::Contexts;
 use super::findings::{Examined, suppressed};
 use super::read;
 use super::shortcuts::Shortcuts;
+use super::test_code::Contexts;
 use crate::catalog::Catalog;
 use crate::diagnostic::{NamePattern, Rule, Unchecked};
 use crate::error::{Result, catch_panic};
@@ -137,7 +137,8 @@ impl<'c> Scanner<'c> {
         guarded(path, || Ok(self.report(path, dialect, &analysed, None, unfiltered)))
     }
 
-    /// `project` comes with the aliases of APIs that are known so far. Without an effort, only those are looked for.
+    /// `project` comes with the aliases of APIs that are known so far. Without an effort, only
+    /// those are looked for.
     pub(super) fn analyse(
         &self,
         path: &str,

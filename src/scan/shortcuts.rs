@@ -1,4 +1,5 @@
-//! Switches for the shortcuts that make a scan fast. None of them may change a finding or a verdict.
+//! Switches for the shortcuts that make a scan fast. None of them may change a finding or a
+//! verdict.
 
 use crate::error::{Error, Result, suggest};
 

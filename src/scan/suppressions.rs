@@ -36,7 +36,8 @@ impl BadSuppression {
     }
 }
 
-/// Whether the text before the marker opens a comment, as opposed to being prose that mentions a suppression.
+/// Whether the text before the marker opens a comment, as opposed to being prose that mentions a
+/// suppression.
 fn opens_comment(lead: &str) -> bool {
     let is_quoted = lead.chars().rev().take(200).filter(|&c| c == '`').count() % 2 == 1;
     !is_quoted && (lead.is_empty() || lead.trim_end_matches('!').ends_with(['/', '#', '*']))

@@ -19,7 +19,8 @@ pub struct MintedName {
     pub pattern: NamePattern,
 }
 
-/// Every name that the project gives to an entry in the temp root: approved, suppressed and self-cleaning ones too.
+/// Every name that the project gives to an entry in the temp root: approved, suppressed and
+/// self-cleaning ones too.
 pub fn minted_names(project: &Project) -> Result<Vec<MintedName>> {
     let files = walk::list(project, &Selection::default())?.files;
     let plain = Scanner::new(project)?;
@@ -48,7 +49,8 @@ pub fn minted_names(project: &Project) -> Result<Vec<MintedName>> {
     Ok(names)
 }
 
-/// What a helper's callers write: its `name`, or else each approved function of its file that has a site in it.
+/// What a helper's callers write: its `name`, or else each approved function of its file that has a
+/// site in it.
 fn calls_of(
     project: &Project,
     helper: &Helper,

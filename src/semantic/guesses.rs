@@ -1,5 +1,5 @@
-//! What a name suggests about code that cannot be read. A guess may change a verdict, and never decides whether a
-//! finding exists. The words are in the catalogue.
+//! What a name suggests about code that cannot be read. A guess may change a verdict, and never
+//! decides whether a finding exists. The words are in the catalogue.
 
 use crate::catalog::{Catalog, WORDS};
 

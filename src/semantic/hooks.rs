@@ -63,7 +63,8 @@ pub fn teardown_around<'t>(model: &Model<'t>, node: Node<'t>) -> Option<Node<'t>
     around.as_function().is_none_or(is_hook).then_some(around)
 }
 
-/// Whether a field is set by a test class, or through the `this` that a runner gives to its callbacks.
+/// Whether a field is set by a test class, or through the `this` that a runner gives to its
+/// callbacks.
 pub fn is_in_test_class<'t>(model: &Model<'t>, field: Node<'t>) -> bool {
     field.ancestors().any(|around| match around.as_function() {
         Some(function) => {
@@ -77,7 +78,8 @@ pub fn is_in_test_class<'t>(model: &Model<'t>, field: Node<'t>) -> bool {
     })
 }
 
-/// Whether a node comes after the point at which its fixture hands over to the test, and so always runs.
+/// Whether a node comes after the point at which its fixture hands over to the test, and so always
+/// runs.
 pub fn is_fixture_teardown<'t>(model: &Model<'t>, node: Node<'t>, function: Function<'t>) -> bool {
     if has!(decorator_roles(model, function), Role::Fixture) {
         return function.yields().any(|hand_over| hand_over.precedes(node));
@@ -96,7 +98,8 @@ pub fn is_constructor(model: &Model, function: Function) -> bool {
     model.catalog.data.constructor.as_deref() == Some(function.text())
 }
 
-/// Whether a method is one that only a base class calls, in a test class that has none and is no mixin.
+/// Whether a method is one that only a base class calls, in a test class that has none and is no
+/// mixin.
 pub fn lacks_base<'t>(model: &Model<'t>, method: Function<'t>) -> bool {
     let data = &model.catalog.data;
     method.class().filter(|_| data.needs_base.has(method.text())).is_some_and(|class| {
@@ -149,7 +152,8 @@ pub fn is_matcher<'t>(model: &Model<'t>, call: Call<'t>) -> bool {
     links.any(|link| has!(model.roles(link), Role::Inspector))
 }
 
-/// Whether the class around `node` has a method of its own in place of this inherited one, and never calls that.
+/// Whether the class around `node` has a method of its own in place of this inherited one, and
+/// never calls that.
 pub fn is_overridden<'t>(model: &Model<'t>, method: Function<'t>, node: Node<'t>) -> bool {
     let name = method.text();
     node.class().filter(|class| !class.covers(method)).is_some_and(|class| {

@@ -1,6 +1,6 @@
 //! Calls that mint: their arguments, and where they put what they make.
 
-use super::{Given, Model, Origin, Sought, Source, Value, limits};
+use super::{Given, Model, Origin, Sought, Source, Value, caps};
 use crate::catalog::{Cleanup, Mint, PrefixIs, Role, Slot, WORDS, has, last_part};
 use crate::ir::{Call, Jump, Kind, Node, Nodes, Usage};
 use crate::roots::{HOLE, is_absolute, is_slash};
@@ -19,7 +19,8 @@ pub struct MintCall<'t> {
     pub label: String,
     /// It is the team's own function, not one from the catalogue.
     pub is_own: bool,
-    /// The last argument, where the API takes a callback there and options may be left out before it.
+    /// The last argument, where the API takes a callback there and options may be left out before
+    /// it.
     pub callback: Option<Node<'t>>,
     /// The API is itself an argument of `call`, and its own come after this many.
     pub skipped: usize,
@@ -28,7 +29,8 @@ pub struct MintCall<'t> {
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Place {
     SharedRoot,
-    /// The same, though the call names a parent: it is missing by default, or the root of another file.
+    /// The same, though the call names a parent: it is missing by default, or the root of another
+    /// file.
     SharedRootByDefault,
     WorkingDirectory,
     Elsewhere,
@@ -100,7 +102,7 @@ pub fn builder_chain<'t>(model: &Model<'t>, call: Call<'t>) -> Vec<Call<'t>> {
     while let Some(receiver) = chain.last().and_then(|link| link.receiver())
         && let Some(earlier) = model.origin_nodes(receiver).find_map(Node::as_call)
         && !chain.contains(&earlier)
-        && model.is_within(chain.len(), limits::ORIGINS)
+        && model.is_within(chain.len(), caps::ORIGINS)
     {
         chain.push(earlier);
     }
@@ -222,7 +224,8 @@ fn place_of_parent<'t>(model: &Model<'t>, parent: Node<'t>) -> Place {
     }
 }
 
-/// Whether a parent is a parameter that defaults to nothing, or a field that is given one, with nothing in between.
+/// Whether a parent is a parameter that defaults to nothing, or a field that is given one, with
+/// nothing in between.
 fn is_missing_by_default(parent: Node) -> bool {
     let Some(write) = parent.variable().and_then(|variable| variable.writes().only()) else {
         return false;

@@ -1,23 +1,23 @@
-//! What code means, looking backward from an expression: where its value comes from, which API it names, what it
-//! folds to. It does no I/O, and knows a language only through its catalogue.
+//! What code means, looking backward from an expression: where its value comes from, which API it
+//! names, what it folds to. It does no I/O, and knows a language only through its catalogue.
 
 mod arguments;
+pub mod caps;
 mod definitions;
 pub mod fixtures;
 pub mod guesses;
 pub mod hooks;
-pub mod limits;
 pub mod mints;
 mod names;
 mod origins;
-mod project;
+mod other_files;
 mod users;
 mod values;
 mod variables;
 
 pub use arguments::Given;
 pub use origins::{Origin, Source, Specifier, Step};
-pub use project::{Project, Sought, User, Visibility, Visitor};
+pub use other_files::{Project, Sought, User, Visibility, Visitor};
 pub use users::{Budget, Callers, Uses};
 pub use values::{Joined, Value, join};
 
@@ -106,7 +106,7 @@ impl<'t> Model<'t> {
     /// Returns whether there was a step left.
     pub fn spend_step(&self) -> bool {
         self.steps.set(self.steps.get() + 1);
-        self.is_within(self.steps.get(), limits::STEPS)
+        self.is_within(self.steps.get(), caps::STEPS)
     }
 
     fn watch_limits<T>(&self, work: impl FnOnce() -> T) -> (T, bool) {
@@ -131,7 +131,7 @@ impl<'t> Model<'t> {
         let known = memo.borrow().get(&key).cloned();
         let (result, over_limit) = match known {
             Some(known) => known,
-            None if !self.is_within(self.depth.get(), limits::CHAIN) => return meanwhile(),
+            None if !self.is_within(self.depth.get(), caps::CHAIN) => return meanwhile(),
             None => {
                 memo.borrow_mut().insert(key, (meanwhile(), false));
                 self.depth.set(self.depth.get() + 1);

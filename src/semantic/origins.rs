@@ -1,7 +1,8 @@
-//! Traces an expression back, through variables, branches, wrappers and functions, to where its value began.
+//! Traces an expression back, through variables, branches, wrappers and functions, to where its
+//! value began.
 
 use super::variables::recent_writes;
-use super::{Model, limits};
+use super::{Model, caps};
 use crate::catalog::{Role, has};
 use crate::ir::{Access, Call, Function, Kind, Node, Usage, Variable};
 use rustc_hash::FxHashSet;
@@ -86,8 +87,8 @@ impl<'t> Model<'t> {
             let mut seen = FxHashSet::default();
             origins.retain(|origin| seen.insert(origin.clone()));
         }
-        if !self.is_within(origins.len(), limits::ORIGINS) {
-            origins.truncate(limits::ORIGINS);
+        if !self.is_within(origins.len(), caps::ORIGINS) {
+            origins.truncate(caps::ORIGINS);
         }
         origins.into()
     }
@@ -235,7 +236,7 @@ impl<'t> Model<'t> {
         }
         if found.is_empty() {
             let earlier =
-                if origin.path.len() < limits::MEMBERS { &origin.path[..] } else { &[Step::Item] };
+                if origin.path.len() < caps::MEMBERS { &origin.path[..] } else { &[Step::Item] };
             found.push(Origin { path: [earlier, &[step]].concat(), ..*origin });
         }
         found
@@ -243,7 +244,7 @@ impl<'t> Model<'t> {
 
     /// Spreads can go round in a circle.
     pub(super) fn is_first_visit(&self, node: Node<'t>, visited: &mut Vec<Node<'t>>) -> bool {
-        let is_first = !visited.contains(&node) && self.is_within(visited.len(), limits::ORIGINS);
+        let is_first = !visited.contains(&node) && self.is_within(visited.len(), caps::ORIGINS);
         visited.extend(is_first.then_some(node));
         is_first
     }

@@ -125,7 +125,8 @@ impl<'t> Model<'t> {
 
     /// The target or the field that a function or a class is assigned to.
     fn name_given_to(&self, defined: Node<'t>) -> Option<Node<'t>> {
-        // `Effect.fn(function …)` and `Effect.fn("name")(function …)` are called as the function is.
+        // `Effect.fn(function …)` and `Effect.fn("name")(function …)` are called as the function
+        // is.
         let is_wrapper =
             |call: Node<'t>| matches!(self.roles(call)[..], [Role::Wrapper(Slot::Argument { .. })]);
         let wrapped = defined.passed_to().filter(|call| {
@@ -170,8 +171,8 @@ impl<'t> Model<'t> {
         names
     }
 
-    /// Gives each other file's uses to `analyse`, and its result to `take` until that returns false.
-    /// With `are_users_free`, only files that prove not to use it are charged to `budget`.
+    /// Gives each other file's uses to `analyse`, and its result to `take` until that returns
+    /// false. With `are_users_free`, only files that prove not to use it are charged to `budget`.
     /// Returns whether all were seen.
     pub fn each_user<T>(
         &self,
@@ -218,7 +219,8 @@ impl<'t> Model<'t> {
                 let (result, renamed) = last.unwrap_or_default();
                 budget
                     .set(budget.get() + if are_users_free && result.is_some() { cost } else { 0 });
-                // In some languages every import is an export too. It is taken for one where it has no other use.
+                // In some languages every import is an export too. It is taken for one where it has
+                // no other use.
                 let is_meant = |new: &String| {
                     *new != name || result.is_none() || !self.catalog.data.implicit_exports
                 };
@@ -249,7 +251,8 @@ impl<'t> Model<'t> {
         }
     }
 
-    /// The uses that the needles lead to, whether there may be more, and the names that the file exports it by.
+    /// The uses that the needles lead to, whether there may be more, and the names that the file
+    /// exports it by.
     fn uses_of(
         &self,
         target: &Target,

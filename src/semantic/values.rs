@@ -1,6 +1,6 @@
 //! Folds strings and paths, and recognises the shared root in them.
 
-use super::{Model, Origin, Step, limits};
+use super::{Model, Origin, Step, caps};
 use crate::catalog::{Role, TEMP_VARIABLES};
 use crate::ir::{Call, Kind, Node};
 use crate::roots::{HOLE, Roots, is_absolute, is_slash};
@@ -27,7 +27,7 @@ pub fn join(base: &str, part: &str, resets: bool) -> String {
 
 impl Value {
     fn text(text: &str) -> Self {
-        let kept = &text[..text.floor_char_boundary(limits::STRING)];
+        let kept = &text[..text.floor_char_boundary(caps::STRING)];
         Self::Text(if kept.len() < text.len() { format!("{kept}{HOLE}") } else { kept.to_owned() })
     }
 
@@ -79,7 +79,8 @@ impl Value {
 
     fn parent(&self) -> Self {
         match self.pattern().trim_end_matches(is_slash).rsplit_once(is_slash) {
-            // A hole may hold more folders, so the parent of `./{hole}` need not be the working directory.
+            // A hole may hold more folders, so the parent of `./{hole}` need not be the working
+            // directory.
             Some((parent, name)) if parent != "." || !name.contains(HOLE) => {
                 self.edited(|_| parent.to_owned())
             }
@@ -159,7 +160,7 @@ impl<'t> Model<'t> {
 
     fn fewest(&self, all: impl Iterator<Item = Value>) -> Vec<Value> {
         let most =
-            if self.settings.through_callers { limits::VALUES_OF_CALLERS } else { limits::VALUES };
+            if self.settings.through_callers { caps::VALUES_OF_CALLERS } else { caps::VALUES };
         let in_root = |value: &Value| value.below_root(self.roots).is_some();
         let (mut values, mut dropped) = (Vec::new(), false);
         for value in all {

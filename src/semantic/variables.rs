@@ -1,6 +1,6 @@
 //! Which assignments a use of a name can see.
 
-use super::{Model, limits};
+use super::{Model, caps};
 use crate::catalog::Role;
 use crate::ir::{Kind, Need, Node, Variable};
 use rustc_hash::FxHashMap;
@@ -17,7 +17,7 @@ pub struct Reaching<'t> {
 /// The assignments since the last one that always runs before `read`, if its function has one.
 pub(super) fn recent_writes<'t>(variable: Variable<'t>, read: Node<'t>) -> Option<Vec<Node<'t>>> {
     let mut recent = Vec::new();
-    for write in variable.writes_before(read).rev().take(limits::RECENT_WRITES) {
+    for write in variable.writes_before(read).rev().take(caps::RECENT_WRITES) {
         let writer = write.writer();
         let around = match writer.as_assignment() {
             Some(_) if writer.covers(read) => continue,
@@ -47,7 +47,8 @@ impl<'t> Model<'t> {
             return Rc::clone(known);
         }
         let mut reaching = Reaching::default();
-        // Adding to a list takes nothing out of it, and skipping those uses keeps long lists linear.
+        // Adding to a list takes nothing out of it, and skipping those uses keeps long lists
+        // linear.
         for read in reads.filter(|&read| !self.is_only_added_to(read)) {
             let Some(writes) = recent_writes(variable, read) else {
                 reaching.open.push(read);
@@ -67,7 +68,8 @@ impl<'t> Model<'t> {
         })
     }
 
-    /// The uses that see what `write` assigned. For a use of a collection, those that see the same collection.
+    /// The uses that see what `write` assigned. For a use of a collection, those that see the same
+    /// collection.
     pub fn reads_reached(&self, write: Node<'t>) -> Vec<Node<'t>> {
         let Some(variable) = write.variable() else { return Vec::new() };
         let is_write = write.is_written() || write.is(Kind::Keyed);
@@ -92,7 +94,8 @@ impl<'t> Model<'t> {
 }
 
 impl<'t> Model<'t> {
-    /// The uses of a variable where text is added to its value, as in `dir + ".tar"` or `${dir}.bak`.
+    /// The uses of a variable where text is added to its value, as in `dir + ".tar"` or
+    /// `${dir}.bak`.
     pub fn extended_reads(&self, holder: Node<'t>) -> Vec<Node<'t>> {
         let is_extended = |after: &str| {
             let is_in_name = |c: char| c.is_alphanumeric() || matches!(c, '_' | '.' | ')');

@@ -72,8 +72,8 @@ impl Documents {
         open.map(|(uri, _)| uri.clone()).or_else(|| Uri::from_file_path(path))
     }
 
-    /// The disk with all unsaved text over it, from the root that `check` would find for a document.
-    /// Outside git and without a configuration, that is its workspace folder.
+    /// The disk with all unsaved text over it, from the root that `check` would find for a
+    /// document. Outside git and without a configuration, that is its workspace folder.
     pub fn files_around(&self, Document { path, .. }: &Document) -> Files {
         let files = self.open.values().fold(Files::disk(Path::new("")), |files, open| {
             files.with_overlay(&open.path, Arc::clone(&open.text))
@@ -85,7 +85,8 @@ impl Documents {
         files.rooted_at(&root).with_memory(memory)
     }
 
-    /// Forgets what a change may have made untrue, and learns it again. That can take as long as a `check`.
+    /// Forgets what a change may have made untrue, and learns it again. That can take as long as a
+    /// `check`.
     pub fn refresh(&mut self, change: Change) {
         let memories = self.memories.get_mut();
         match change {

@@ -29,7 +29,8 @@ use std::time::{Duration, Instant, SystemTime};
 
 /// The pause in the typing after which all documents are checked.
 const PAUSE: Duration = Duration::from_millis(300);
-/// How often an idle server looks at the configuration, the baseline and git's index. Not every editor watches files.
+/// How often an idle server looks at the configuration, the baseline and git's index. Not every
+/// editor watches files.
 const POLL: Duration = Duration::from_secs(1);
 
 #[derive(Default, PartialEq)]

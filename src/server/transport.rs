@@ -13,7 +13,8 @@ pub fn incoming() -> impl Iterator<Item = serde_json::Result<Message>> {
     std::iter::from_fn(move || next_body(&mut stdin)).map(|body| parse(&body))
 }
 
-/// Whatever stands before a length header is passed over, which finds the next frame after a bad one.
+/// Whatever stands before a length header is passed over, which finds the next frame after a bad
+/// one.
 fn next_body(input: &mut impl BufRead) -> Option<Vec<u8>> {
     let (mut length, mut line) = (None, Vec::new());
     loop {

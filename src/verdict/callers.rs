@@ -1,4 +1,5 @@
-//! A path that is handed back gets the worst verdict of those who receive it, in any of the project's files.
+//! A path that is handed back gets the worst verdict of those who receive it, in any of the
+//! project's files.
 
 use super::receipts::receipt;
 use super::search::{Judgement, field_reads, search};
@@ -6,7 +7,7 @@ use super::{Outcome, Subject, conditions};
 use crate::diagnostic::Verdict;
 use crate::flow::Flow;
 use crate::ir::{Kind, Location, Need, Node};
-use crate::semantic::{Budget, Callers, Model, Sought, Step, Uses, fixtures, hooks, limits};
+use crate::semantic::{Budget, Callers, Model, Sought, Step, Uses, caps, fixtures, hooks};
 use rustc_hash::FxHashMap;
 use std::cell::RefCell;
 use std::sync::Arc;
@@ -71,13 +72,12 @@ pub struct Trail {
 
 impl Trail {
     pub fn new(subject: &Subject) -> Self {
-        let bytes =
-            if subject.is_mint { limits::BYTES_OF_CALLERS } else { limits::BYTES_OF_IMPORTERS };
+        let bytes = if subject.is_mint { caps::BYTES_OF_CALLERS } else { caps::BYTES_OF_IMPORTERS };
         Self { budget: Budget::new(bytes), givers: RefCell::default(), judged: RefCell::default() }
     }
 
     fn is_near(&self, subject: &Subject) -> bool {
-        subject.is_mint && self.givers.borrow().len() <= limits::NEAR_WRAPPERS
+        subject.is_mint && self.givers.borrow().len() <= caps::NEAR_WRAPPERS
     }
 
     /// `None` if the path has been through this giver before, so that cycles end.
@@ -86,7 +86,7 @@ impl Trail {
             self.givers.borrow().len(),
             !self.givers.borrow().iter().any(|it| giver.starts_at(it)),
         );
-        (is_new && model.is_within(depth, limits::WRAPPERS)).then(|| {
+        (is_new && model.is_within(depth, caps::WRAPPERS)).then(|| {
             self.givers.borrow_mut().push(giver.location());
             (work(), self.givers.borrow_mut().pop()).0
         })
@@ -106,7 +106,8 @@ impl Receivers {
     }
 }
 
-/// Improves the outcome of a search by what others do with the path. Also says whether callers receive it.
+/// Improves the outcome of a search by what others do with the path. Also says whether callers
+/// receive it.
 pub fn judge_given<'t>(
     model: &Model<'t>,
     own: Outcome,
@@ -231,7 +232,8 @@ fn receivers<'t>(
     may_stop: bool,
 ) -> Receivers {
     let mut callers = Callers::clone(&model.callers(giver));
-    // A function that another one hands out, as a factory fixture does, is called by that one's receivers.
+    // A function that another one hands out, as a factory fixture does, is called by that one's
+    // receivers.
     let handed_out = callers
         .escapes
         .and_then(Node::parent)

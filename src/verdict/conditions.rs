@@ -1,10 +1,11 @@
-//! What can keep a removal from the path: a condition, or a variable that holds another path by then.
+//! What can keep a removal from the path: a condition, or a variable that holds another path by
+//! then.
 
 use super::Subject;
 use crate::catalog::{Role, has};
 use crate::flow::{Flow, diversions};
 use crate::ir::{Branch, Call, Function, Jump, Kind, Need, Node, Usage};
-use crate::semantic::{Model, hooks, limits};
+use crate::semantic::{Model, caps, hooks};
 use crate::source::Span;
 
 /// Whether, within its function, a node runs only under a condition that is not about the path.
@@ -22,7 +23,7 @@ pub fn is_conditional<'t>(
     let is_unrelated_branch = |branch: Branch<'t>| branch.condition().is_some_and(is_unrelated);
     let exits_early = |statement: Node<'t>, jump| {
         let mut exits = statement.earlier_exits(jump);
-        !model.is_within(exits.len(), limits::EXITS) || exits.any(is_unrelated_branch)
+        !model.is_within(exits.len(), caps::EXITS) || exits.any(is_unrelated_branch)
     };
     let mut around =
         node.climb_in_function().take_while(|&(child, _)| child == node || !subject.is_in(child));
@@ -80,7 +81,8 @@ pub fn may_mint<'t>(model: &Model<'t>, call: Call<'t>, giver: Node<'t>, mint: No
             |node: Node<'t>| node.search(name.text()).any(|part| part.is_same_variable(name));
         let is_in_root =
             |node| model.values(node).iter().any(|value| value.below_root(model.roots).is_some());
-        // The mint is the default, or stands in for a missing argument, or lies where the argument says.
+        // The mint is the default, or stands in for a missing argument, or lies where the argument
+        // says.
         default.is_some_and(|default| default.covers(mint))
             || mint
                 .climb_in_function()
@@ -89,7 +91,8 @@ pub fn may_mint<'t>(model: &Model<'t>, call: Call<'t>, giver: Node<'t>, mint: No
     })
 }
 
-/// Whether `child` runs only when the variable is missing, as in `dir ?? child` or `if dir is None: child`.
+/// Whether `child` runs only when the variable is missing, as in `dir ?? child` or
+/// `if dir is None: child`.
 fn stands_in_for<'t>(name: Node<'t>, child: Node<'t>, parent: Node<'t>) -> bool {
     let is_name = |node: Node<'t>| node.is_same_variable(name);
     match (child.usage(), parent.kind()) {
@@ -144,7 +147,8 @@ pub fn sees_only_last_round<'t>(removal: Node<'t>, flow: &Flow<'t>) -> bool {
         && !is_assigned_once(holder)
 }
 
-/// Whether an assignment looks like the filling of a cache: under a condition, or after an early return.
+/// Whether an assignment looks like the filling of a cache: under a condition, or after an early
+/// return.
 fn is_assigned_once(write: Node) -> bool {
     let is_guarded = |(child, parent): (Node, Node)| {
         parent.is(Kind::If) || child.earlier_exits(Jump::Return).len() > 0

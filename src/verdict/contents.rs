@@ -10,7 +10,8 @@ use crate::source::Span;
 
 const BESIDE: &str = "this is made beside it, and is not removed with it";
 
-/// The call that puts something into the directory, unless anything is taken out of it before `removal`.
+/// The call that puts something into the directory, unless anything is taken out of it before
+/// `removal`.
 pub fn left_inside<'t>(
     model: &Model<'t>,
     removal: Node<'t>,
@@ -46,7 +47,8 @@ pub fn left_inside<'t>(
     filled
 }
 
-/// The worst verdict of the paths that are made beside a mint, such as `dir + ".tar"`, where that is a likely leak.
+/// The worst verdict of the paths that are made beside a mint, such as `dir + ".tar"`, where that
+/// is a likely leak.
 pub fn judge_siblings<'t>(
     model: &Model<'t>,
     starts: &[Flow<'t>],

@@ -7,7 +7,7 @@ use crate::catalog::{Role, has};
 use crate::diagnostic::Verdict;
 use crate::flow::{self, Event, Flow, Purpose, Worklist};
 use crate::ir::{Call, Kind, Node};
-use crate::semantic::{Budget, Callers, Model, Sought, Uses, limits};
+use crate::semantic::{Budget, Callers, Model, Sought, Uses, caps};
 use rustc_hash::FxHashSet;
 use std::collections::VecDeque;
 use std::rc::Rc;
@@ -291,8 +291,8 @@ impl<'m, 'a, 't> Paths<'m, 'a, 't> {
         let sought = if is_root { Sought::Use } else { Sought::Creation };
         let is_worth_it = self.thoroughness != Thoroughness::Local
             && !has_mocks
-            && flow.frames.len() < limits::CALLS_ABROAD
-            && self.entered < limits::CALLEES;
+            && flow.frames.len() < caps::CALLS_ABROAD
+            && self.entered < caps::CALLEES;
         let named = Some(path);
         match is_worth_it.then(|| flow::enter(self.model, call, argument, flow, sought)).flatten() {
             Some(events) => {
@@ -329,7 +329,7 @@ impl<'m, 'a, 't> Paths<'m, 'a, 't> {
                 self.all.iter().any(|it| it.path.node == path.node && !it.creations.is_empty())
             })
         };
-        let (mut seen, budget) = (FxHashSet::default(), Budget::new(limits::BYTES_OF_IMPORTERS));
+        let (mut seen, budget) = (FxHashSet::default(), Budget::new(caps::BYTES_OF_IMPORTERS));
         for (holder, flow, named) in self.exported.iter().filter(|(_, _, named)| !is_made(named)) {
             if has_leak(&judged) || !model.is_public(*holder) || !seen.insert((*holder, flow.depth))
             {
@@ -371,7 +371,8 @@ impl<'m, 'a, 't> Paths<'m, 'a, 't> {
         Some(outcome)
     }
 
-    /// The worst of what other files make of a root or a path that they import, and whether all were seen.
+    /// The worst of what other files make of a root or a path that they import, and whether all
+    /// were seen.
     fn judge_users(
         &self,
         holder: Node<'t>,

@@ -50,7 +50,8 @@ fn asks_to_write<'t>(model: &Model<'t>, mode: Node<'t>) -> bool {
         || mode.subexpressions().any(|flag| WORDS.create_flags.has(flag.text()))
 }
 
-/// The words that a call runs, those of its builder first, with `PATH` for the argument that holds the flow.
+/// The words that a call runs, those of its builder first, with `PATH` for the argument that holds
+/// the flow.
 fn script<'t>(model: &Model<'t>, call: Call<'t>, flow: &Flow<'t>) -> String {
     let links = builder_chain(model, call).into_iter().rev().chain([call]);
     let words = links.flat_map(|link| link.arguments()).flat_map(|argument| {

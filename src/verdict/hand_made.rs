@@ -73,7 +73,8 @@ impl<'t> HandMade<'t> {
         Some(judgement)
     }
 
-    /// A teardown that removes the path settles it, wherever else it is created, unless it makes it again.
+    /// A teardown that removes the path settles it, wherever else it is created, unless it makes it
+    /// again.
     pub(super) fn cleaned_anyway(
         &self,
         model: &Model<'t>,

@@ -109,7 +109,8 @@ enum Effect<'t> {
     Settled(Outcome),
     /// The removal that is there cannot work, which settles what would otherwise be unknown.
     Defeated(Outcome),
-    /// The function that has the path removes it, which says nothing of the runs in which it hands it back.
+    /// The function that has the path removes it, which says nothing of the runs in which it hands
+    /// it back.
     InOwner(Outcome, crate::ir::Function<'t>),
     /// It is removed when something fails.
     OnFailure(Outcome),

@@ -9,7 +9,8 @@ use crate::semantic::{Model, hooks};
 pub struct Receipt {
     pub at: Location,
     pub scopes: Vec<String>,
-    /// The name and the constant arguments of the function that is called. A test's parameter has none.
+    /// The name and the constant arguments of the function that is called. A test's parameter has
+    /// none.
     pub call: Option<(String, Vec<String>)>,
     pub is_in_test: bool,
     /// Its removal does not depend on this place.

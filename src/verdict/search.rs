@@ -1,7 +1,7 @@
 //! The search for a removal, from one place where a path is made or received.
 //!
-//! It looks in the file first. Only if that shows no sure removal does it open the callees in other files, and then
-//! it goes on to whoever receives the path.
+//! It looks in the file first. Only if that shows no sure removal does it open the callees in other
+//! files, and then it goes on to whoever receives the path.
 
 use super::callers::{self, Given, Thoroughness, Trail};
 use super::receipts::Receipt;
@@ -10,7 +10,7 @@ use crate::catalog::{Role, WORDS, has};
 use crate::diagnostic::Verdict;
 use crate::flow::{self, Event, Flow, Worklist};
 use crate::ir::{Call, Class, Function, Kind, Need, Node};
-use crate::semantic::{Model, Sought, Step, guesses, limits};
+use crate::semantic::{Model, Sought, Step, caps, guesses};
 use rustc_hash::FxHashSet;
 use std::collections::VecDeque;
 
@@ -252,7 +252,7 @@ impl<'m, 'a, 't> Search<'m, 'a, 't> {
                 let is_handed_on = removals::is_returned_object(call);
                 let sought = match () {
                     () if is_suspect || is_handed_on => Sought::Anything,
-                    () if flow.lent_to.is_some() && flow.frames.len() >= limits::CALLS_ABROAD => {
+                    () if flow.lent_to.is_some() && flow.frames.len() >= caps::CALLS_ABROAD => {
                         return;
                     }
                     () if flow.depth > 0 && call.constructs() => Sought::Use,

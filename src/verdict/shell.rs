@@ -42,7 +42,8 @@ pub fn removes(script: &str, path: &str) -> bool {
     })
 }
 
-/// Whether a script makes a temp path in the shared root and prints it, which leaves its removal to the caller.
+/// Whether a script makes a temp path in the shared root and prints it, which leaves its removal to
+/// the caller.
 pub fn mints_in_shell(script: &str) -> bool {
     let is_placed = |word: &&str| {
         word.starts_with("-p")

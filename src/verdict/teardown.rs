@@ -140,7 +140,8 @@ pub fn when_handed_to<'t>(
     }
 }
 
-/// A test runner ignores what a callback returns, but a function that a setup hook returns is a teardown.
+/// A test runner ignores what a callback returns, but a function that a setup hook returns is a
+/// teardown.
 pub fn returned_to_runner<'t>(
     model: &Model<'t>,
     function: Function<'t>,

@@ -23,7 +23,8 @@ pub struct Files {
     snapshot: Option<Arc<Snapshot>>,
     /// By absolute path.
     overlay: BTreeMap<PathBuf, Arc<[u8]>>,
-    /// What a higher layer has worked out from the saved files. Copies share it, whatever their overlay.
+    /// What a higher layer has worked out from the saved files. Copies share it, whatever their
+    /// overlay.
     memory: Option<Arc<dyn Any + Send + Sync>>,
 }
 
@@ -182,7 +183,8 @@ impl Files {
         self.overlaid_paths().filter(|file| self.saved_kind(&self.root.join(file), false).is_err())
     }
 
-    /// Fills `buffer` with at most `most` bytes of a regular file, and returns the whole file's size.
+    /// Fills `buffer` with at most `most` bytes of a regular file, and returns the whole file's
+    /// size.
     pub fn read_start(
         &self,
         path: impl AsRef<Path>,

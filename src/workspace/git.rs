@@ -45,7 +45,8 @@ pub struct Change {
     pub new: Option<String>,
 }
 
-/// Found by looking for `.git`: in a hook of a linked worktree, git itself takes any folder for the top level.
+/// Found by looking for `.git`: in a hook of a linked worktree, git itself takes any folder for the
+/// top level.
 pub fn top_level(from: &Path) -> Option<&Path> {
     from.ancestors().find(|folder| folder.join(".git").exists())
 }
@@ -167,7 +168,8 @@ impl Git {
         Err(unreadable("this checkout has no such commit", how_to_get(revision, is_shallow)))
     }
 
-    /// Whether a commit has history that HEAD lacks. A shallow clone may not know, which counts as no.
+    /// Whether a commit has history that HEAD lacks. A shallow clone may not know, which counts as
+    /// no.
     pub fn is_behind(&self, commit: &str) -> bool {
         self.run(["merge-base", commit, "HEAD"])
             .is_ok_and(|fork| fork.trim_ascii() != commit.as_bytes())
@@ -199,7 +201,8 @@ impl Git {
         Ok(changes.filter(|change| change.old.is_some() || change.new.is_some()).collect())
     }
 
-    /// The latest of some commits, such as `HEAD` or `main..HEAD`, that changed a file. Newest first.
+    /// The latest of some commits, such as `HEAD` or `main..HEAD`, that changed a file. Newest
+    /// first.
     pub fn history(&self, commits: &str, path: &str, most: usize) -> Vec<String> {
         let (most, path) = (format!("--max-count={most}"), format!("{}{path}", self.prefix));
         let output = self.run(["rev-list", &most, commits, "--", &path]);
@@ -207,7 +210,8 @@ impl Git {
     }
 }
 
-/// The remedy for a revision that is not there. A clone of one branch names another only if the fetch says so.
+/// The remedy for a revision that is not there. A clone of one branch names another only if the
+/// fetch says so.
 fn how_to_get(revision: &str, is_shallow: bool) -> String {
     let is_name = !revision.is_empty()
         && revision != "HEAD"

@@ -44,7 +44,8 @@ fn unfollowed(path: &Path) -> PathBuf {
     }
 }
 
-/// The one form of an absolute path: in its listed case, and without symlinks but for one to a file.
+/// The one form of an absolute path: in its listed case, and without symlinks but for one to a
+/// file.
 pub fn canonical(path: &Path) -> PathBuf {
     Files::disk(Path::new("")).respelled(&resolve(path))
 }
@@ -54,7 +55,8 @@ fn resolve(path: &Path) -> PathBuf {
     folder.unwrap_or_else(|| unfollowed(path))
 }
 
-/// The nearest configured folder within the checkout, else the checkout, else the folder that holds all the paths.
+/// The nearest configured folder within the checkout, else the checkout, else the folder that holds
+/// all the paths.
 pub fn root_of(files: &Files, paths: &[PathBuf], start: &Path) -> PathBuf {
     let top = git::top_level(start);
     let mut within_checkout =
@@ -74,7 +76,8 @@ impl Project {
         Ok(Self::around(&[])?.0)
     }
 
-    /// The project of the first path, and the paths relative to its root. None are left when they cover all of it.
+    /// The project of the first path, and the paths relative to its root. None are left when they
+    /// cover all of it.
     pub fn around(paths: &[PathBuf]) -> Result<(Self, Vec<String>)> {
         Self::find(paths, |start, _| Ok(Files::disk(start)))
     }
@@ -120,7 +123,8 @@ impl Project {
         }
         let root = root_of(&files, &resolved, start);
         let within = |(given, resolved): (&PathBuf, &PathBuf)| {
-            // A hook passes a link to a folder elsewhere like any other file. It stays a link, and is not followed.
+            // A hook passes a link to a folder elsewhere like any other file. It stays a link, and
+            // is not followed.
             let as_link =
                 || Some(unfollowed(&here.join(given)).strip_prefix(&root).ok()?.to_owned());
             let relative = resolved.strip_prefix(&root).ok().map(Path::to_owned).or_else(as_link);
@@ -178,7 +182,8 @@ impl Project {
         self.root.join(&*self.config.baseline)
     }
 
-    /// The configuration or the baseline, if it is there. A broken link is an error, not an absent file.
+    /// The configuration or the baseline, if it is there. A broken link is an error, not an absent
+    /// file.
     pub fn read_saved(&self, path: &str) -> Result<Option<Vec<u8>>> {
         match optional(self.files.read(path), &self.root.join(path))? {
             None if self.files.is_link(path) => Err(Error::new(

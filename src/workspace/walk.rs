@@ -74,7 +74,8 @@ pub struct Listing {
     pub files: Vec<SourceFile>,
     /// Folders that could not be read.
     pub unreadable: Vec<Unchecked>,
-    /// Source files that git does not track, sorted. With `only_tracked` they are not among `files`.
+    /// Source files that git does not track, sorted. With `only_tracked` they are not among
+    /// `files`.
     pub untracked: Vec<String>,
     /// Why tracked files that an ignore rule hides may be missing.
     pub git_failure: Option<Error>,
@@ -147,7 +148,8 @@ fn source_file(project: &Project, relative: &Path) -> Option<SourceFile> {
     Some(SourceFile { path, on_disk: project.root.join(relative), dialect })
 }
 
-/// For a file that the walk did not come to: a regular file, and no link or foreign folder on the way to it.
+/// For a file that the walk did not come to: a regular file, and no link or foreign folder on the
+/// way to it.
 fn is_reachable(project: &Project, file: &Path, is_skipped: &dyn Fn(&Path) -> bool) -> bool {
     let is_plain = project.files.kind(file).map_or_else(
         |error| error.kind() == std::io::ErrorKind::PermissionDenied,
@@ -275,7 +277,8 @@ fn reconcile(project: &Project, selection: &Selection, tracked: &[PathBuf], list
         listing.untracked.extend((!is_tracked).then(|| file.path.clone()));
         is_tracked || !selection.only_tracked
     });
-    // What this checkout tracks is its own, even if someone has run `git init` or `python -m venv .` in its folder.
+    // What this checkout tracks is its own, even if someone has run `git init` or
+    // `python -m venv .` in its folder.
     let is_skipped = |folder: &Path| {
         let marker = format!("{}/{VENV_MARKER}", slashed(relative(folder, project)));
         holds_packages(&project.files, folder)
@@ -292,7 +295,8 @@ fn reconcile(project: &Project, selection: &Selection, tracked: &[PathBuf], list
 
 fn walk(project: &Project, folders: &[PathBuf]) -> Listing {
     let in_git = project.git.is_some();
-    // Outside git nothing stops the search for ignore files above a start, so the only start is the root.
+    // Outside git nothing stops the search for ignore files above a start, so the only start is the
+    // root.
     let starts =
         if in_git || folders.is_empty() { folders } else { std::slice::from_ref(&project.root) };
     let is_wanted = |path: &Path| {

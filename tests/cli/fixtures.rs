@@ -1,4 +1,5 @@
-//! The findings and verdicts are those that the `expect:` marks in `fixtures/` name, with any shortcut off.
+//! The findings and verdicts are those that the `expect:` marks in `fixtures/` name, with any
+//! shortcut off.
 
 use crate::project::{Outcome, Project, fixtures, text};
 use serde_json::Value;

@@ -1,4 +1,5 @@
-//! Input that could abort, hang or exhaust a parser. Each file is checked or named, and its neighbour is still checked.
+//! Input that could abort, hang or exhaust a parser. Each file is checked or named, and its
+//! neighbour is still checked.
 
 use crate::project::{Outcome, Project, text};
 

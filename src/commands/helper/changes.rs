@@ -4,7 +4,7 @@ use super::place::Place;
 use super::runner::Runner;
 use crate::atomic;
 use crate::error::{Error, Result};
-use crate::workspace::config::edit;
+use crate::workspace::config::rewrite;
 use crate::workspace::project::read_optional;
 use std::fs;
 use toml_edit::{Array, DocumentMut, Value};
@@ -29,14 +29,17 @@ impl Change {
         change: impl FnOnce(&mut DocumentMut) -> Option<()>,
     ) -> Result<Self> {
         let before = read_optional(&place.project.root.join(&path))?;
-        let after =
-            edit::edit(before.as_deref().unwrap_or_default(), &place.project.shown(&path), change)?;
+        let after = rewrite::edit(
+            before.as_deref().unwrap_or_default(),
+            &place.project.shown(&path),
+            change,
+        )?;
         Ok(Self { path, before, after })
     }
 
     pub fn registration(place: &Place, runner: Runner, callers: &[String]) -> Result<Self> {
         Self::to_toml(place, place.project.config_name.to_owned(), |document| {
-            edit::add_helper(document, &place.path, runner.function(), callers)
+            rewrite::add_helper(document, &place.path, runner.function(), callers)
         })
     }
 

@@ -141,7 +141,8 @@ impl Place {
         let own = self.folders().next().unwrap_or_default();
         match (named(&TEST_FOLDERS), named(&SOURCE_FOLDERS)) {
             (Some(tests), _) => (tests, &["**"][..]),
-            // `fix` must not put a test helper into shipped code. Rust's unit tests are in that code.
+            // `fix` must not put a test helper into shipped code. Rust's unit tests are in that
+            // code.
             (None, Some(sources)) if runner != Runner::Cargo => (sources, runner.test_files()),
             _ if own.is_empty() => (own, runner.test_files()),
             _ => (own, &["**"][..]),

@@ -1,6 +1,6 @@
 //! `tmplint init`
 
-mod gate;
+mod allowed;
 mod import;
 mod suggestions;
 
@@ -24,8 +24,9 @@ use std::path::PathBuf;
 pub struct Arguments {
     /// Which findings fail the check
     #[arg(long, value_enum)]
-    gate: Option<gate::Gate>,
-    /// Grandfather only the files in this list, one path a line; findings elsewhere are shown as new
+    gate: Option<allowed::Gate>,
+    /// Grandfather only the files in this list, one path a line; findings elsewhere are shown as
+    /// new
     #[arg(long, value_name = "FILE")]
     import: Option<PathBuf>,
 }
@@ -44,7 +45,7 @@ pub fn run(arguments: &Arguments, terminal: &Terminal) -> Result<u8> {
     }
     let listed =
         arguments.import.as_deref().map(|list| import::read_list(&project, list)).transpose()?;
-    let configuration = gate::configuration(&project, arguments.gate)?;
+    let configuration = allowed::configuration(&project, arguments.gate)?;
     if let Some(bytes) = &configuration {
         project.config = Config::parse(bytes, project.config_name)?;
     }
@@ -102,7 +103,7 @@ pub fn run(arguments: &Arguments, terminal: &Terminal) -> Result<u8> {
         let count = held.iter().filter(|finding| finding.verdict == verdict).count();
         _ = writeln!(out, "  {:>7}  {:<17} {}", grouped(count), verdict.name(), verdict.meaning());
     }
-    out += &gate::alternative(&project, &held);
+    out += &allowed::alternative(&project, &held);
     out += &suggestions::vendored_folders(&entries);
     out += &helpers;
     if project.has_config && FloorKey::all().all(|key| project.config.floor.of(key) == 0) {

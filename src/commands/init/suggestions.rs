@@ -33,7 +33,8 @@ pub fn vendored_folders(entries: &[&Identity]) -> String {
 
 /// The functions that hand a temp path to the most tests, as tables to paste.
 pub fn helpers(project: &Project) -> Result<String> {
-    // A scan of its own: it follows callers further than `check`, whose findings the baseline needs.
+    // A scan of its own: it follows callers further than `check`, whose findings the baseline
+    // needs.
     let scanner = Scanner::new(project)?.counting_callers();
     let scan = scan_project(&scanner, project, &Selection::default())?;
     let allowed = scan.muted.iter().filter(|site| site.by == MutedBy::Allow);

@@ -23,7 +23,8 @@ use std::io::ErrorKind;
 use std::path::Path;
 use std::process::Command;
 
-/// A socket's path holds 103 bytes on macOS and 107 on Linux, and Python's `multiprocessing` adds 32.
+/// A socket's path holds 103 bytes on macOS and 107 on Linux, and Python's `multiprocessing` adds
+/// 32.
 const LONGEST_FOR_SOCKETS: usize = if cfg!(target_os = "linux") { 107 - 32 } else { 103 - 32 };
 
 pub fn run(arguments: &Arguments, terminal: &Terminal) -> Result<u8> {

@@ -2,9 +2,9 @@
 
 use crate::catalog::Period;
 use crate::catalog::idioms::TestCase;
-use crate::fix::context::Context;
 use crate::fix::leak::{Leak, Runs};
 use crate::fix::proposal::Proposal;
+use crate::fix::surroundings::Context;
 use crate::ir::{Class, Function, Kind, Node};
 
 pub fn propose<'t>(leak: &Leak<'_, 't>) -> Option<Proposal> {

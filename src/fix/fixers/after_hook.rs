@@ -1,6 +1,6 @@
 //! Removes what a before-hook, or a suite's body, has made in the after-hook that matches it.
 
-use super::runner;
+use super::runner_hooks;
 use crate::catalog::Period;
 use crate::fix::leak::{Holder, Leak, Runs, is_for_teardown};
 use crate::fix::proposal::Proposal;
@@ -9,7 +9,7 @@ use crate::lang::edit::Statement;
 
 pub fn propose<'t>(leak: &Leak<'_, 't>) -> Option<Proposal> {
     let (cx, editor) = (leak.cx, leak.editor);
-    let (runner, templates) = (runner::of(cx)?, cx.idioms.hooks.as_ref()?);
+    let (runner, templates) = (runner_hooks::of(cx)?, cx.idioms.hooks.as_ref()?);
     let Holder::Assigned(statement, target) = leak.holder else { return None };
     let (period, before) = match leak.runs {
         Runs::Setup(period, hook) if leak.value.function() == Some(hook) => {
@@ -30,7 +30,7 @@ pub fn propose<'t>(leak: &Leak<'_, 't>) -> Option<Proposal> {
                 is_for_teardown(&cx.model, read) && matches!(Runs::at(cx, read), Runs::Test(_))
             };
             leak.ends_with_test()
-                && !runner::is_concurrent(cx)
+                && !runner_hooks::is_concurrent(cx)
                 && !variable.reads(Need::Always).any(is_late)
         }
         _ => {
@@ -67,7 +67,7 @@ pub fn propose<'t>(leak: &Leak<'_, 't>) -> Option<Proposal> {
     let mut draft = leak.draft();
     let hook =
         if period == Period::Test { &runner.after_each } else { &runner.after_all }.as_ref()?;
-    if let Some((last, _)) = runner::last_hook(cx, runner, suite, period) {
+    if let Some((last, _)) = runner_hooks::last_hook(cx, runner, suite, period) {
         // A hook that returns or calls back has ended before its last statement.
         let ends_early =
             last.search("").any(|it| it.is(Kind::Return)) || last.parameters().len() > 0;
@@ -87,7 +87,7 @@ pub fn propose<'t>(leak: &Leak<'_, 't>) -> Option<Proposal> {
         return Some(draft.finish("Remove it in the after-hook"));
     }
     draft.at = anchor.span.end;
-    let hook = runner::define_hook(cx, &mut draft, runner, hook)?;
+    let hook = runner_hooks::define_hook(cx, &mut draft, runner, hook)?;
     leak.define_removal(&mut draft, true, false)?;
     let code = draft.render(&templates.after, editor.indent_at(anchor.span.start));
     draft.edit(editor.insert_after(anchor.span, &code));

@@ -4,10 +4,10 @@
 use crate::catalog::{Role, WORDS, has};
 use crate::diagnostic::{Edit, Rule, Safety, Verdict};
 use crate::fix::Reason;
-use crate::fix::context::{Context, Site};
 use crate::fix::leak::Uses;
-use crate::fix::neighbours::file_name;
+use crate::fix::other_tests::file_name;
 use crate::fix::proposal::Proposal;
+use crate::fix::surroundings::{Context, Site};
 use crate::ir::{Kind, Node};
 use crate::scan::suppressions::MARKER;
 use crate::source::Span;

@@ -9,16 +9,16 @@ mod fixture;
 mod helper;
 mod literal;
 mod prefix;
-mod runner;
+mod runner_hooks;
 mod scoped;
 mod teardown_method;
 mod test_hook;
 mod tracker;
 
 use super::Reason;
-use super::context::{Context, Site};
 use super::leak::{Holder, Leak};
 use super::proposal::Proposal;
+use super::surroundings::{Context, Site};
 use crate::diagnostic::{Cure, Safety};
 
 pub const MOCKED: Reason =
@@ -72,7 +72,7 @@ fn cure_leak(leak: &Leak) -> Result<Vec<Proposal>, Reason> {
         () if has_runners && !leak.cx.has_tests() => {
             "the file has no tests, and no hook of its own can outlast its callers"
         }
-        () if has_runners && runner::of(leak.cx).is_none() => {
+        () if has_runners && runner_hooks::of(leak.cx).is_none() => {
             "`fix` cannot tell which test runner runs the file"
         }
         () if matches!(leak.holder, Holder::None) => NO_PLACE,

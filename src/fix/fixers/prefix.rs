@@ -2,7 +2,7 @@
 
 use crate::catalog::{PrefixIs, Role, has};
 use crate::fix::Reason;
-use crate::fix::context::Context;
+use crate::fix::surroundings::Context;
 use crate::ir::{Call, Kind, Node};
 use crate::roots::is_slash;
 use crate::semantic::mints::MintCall;
@@ -21,7 +21,8 @@ pub enum Prefix<'t> {
         value: Span,
         call: Span,
     },
-    /// What is left of `string` without its start: `lead` at the start of `piece`, and all before that.
+    /// What is left of `string` without its start: `lead` at the start of `piece`, and all before
+    /// that.
     Rest {
         string: Node<'t>,
         piece: Node<'t>,
@@ -126,7 +127,8 @@ fn spells_the_root<'t>(model: &Model<'t>, node: Node<'t>) -> bool {
     model.values(node).iter().all(|value| value.is("/tmp") || *value == Value::Root(String::new()))
 }
 
-/// The values of the last name in a path whose directory is the root, and where that name is written.
+/// The values of the last name in a path whose directory is the root, and where that name is
+/// written.
 fn name_in_root<'t>(model: &Model<'t>, path: Node<'t>) -> Result<(Vec<Value>, Prefix<'t>), Reason> {
     let is_root = |node| is_the_root(model, node);
     if let Some(joined) = model.joined(path) {

@@ -2,8 +2,8 @@
 
 use crate::diagnostic::{Edit, Safety};
 use crate::fix::Reason;
-use crate::fix::context::{Context, Site};
 use crate::fix::proposal::Proposal;
+use crate::fix::surroundings::{Context, Site};
 use crate::ir::Kind;
 use crate::semantic::mints::mint_at;
 use crate::source::Span;

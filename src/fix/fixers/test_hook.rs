@@ -1,6 +1,6 @@
 //! Registers the removal with the running test: `t.after`, `t.teardown` or `onTestFinished`.
 
-use super::runner;
+use super::runner_hooks;
 use crate::fix::draft::Draft;
 use crate::fix::leak::{Leak, Runs};
 use crate::fix::proposal::Proposal;
@@ -9,7 +9,7 @@ use crate::semantic::hooks;
 
 pub fn propose<'t>(leak: &Leak<'_, 't>) -> Option<Proposal> {
     let cx = leak.cx;
-    let (runner, templates) = (runner::of(cx)?, cx.idioms.hooks.as_ref()?);
+    let (runner, templates) = (runner_hooks::of(cx)?, cx.idioms.hooks.as_ref()?);
     let hook =
         runner.per_test.as_ref().filter(|_| leak.ends_with_test() && leak.is_local_constant())?;
     let mut draft = leak.draft();
@@ -31,7 +31,7 @@ pub fn propose<'t>(leak: &Leak<'_, 't>) -> Option<Proposal> {
         // Without a context, a hook goes to whichever test is running.
         runs if !hook.contains("$context")
             && runs.is_within_test(cx)
-            && !runner::is_concurrent(cx) => {}
+            && !runner_hooks::is_concurrent(cx) => {}
         _ => return None,
     }
     let is_nested = |it: Node<'t>| it.as_function().is_some_and(|it| hooks::is_test(&cx.model, it));
@@ -39,7 +39,7 @@ pub fn propose<'t>(leak: &Leak<'_, 't>) -> Option<Proposal> {
     {
         return None;
     }
-    let hook = runner::define_hook(cx, &mut draft, runner, hook)?;
+    let hook = runner_hooks::define_hook(cx, &mut draft, runner, hook)?;
     leak.define_removal(&mut draft, true, true)?;
     leak.write_after(&mut draft, &templates.per_test)?;
     leak.drop_trailing_removals(&mut draft);

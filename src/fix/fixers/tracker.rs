@@ -1,20 +1,20 @@
-//! Keeps a list of the file's temp paths, and removes them all when its tests have ended. This suits
-//! a wrapper, and any path that one test may leave for another.
+//! Keeps a list of the file's temp paths, and removes them all when its tests have ended. This
+//! suits a wrapper, and any path that one test may leave for another.
 
-use super::runner;
+use super::runner_hooks;
 use crate::catalog::Period;
 use crate::catalog::idioms::Runner;
 use crate::diagnostic::Edit;
-use crate::fix::context::Context;
 use crate::fix::draft::Draft;
 use crate::fix::leak::{Holder, Leak, Runs};
-use crate::fix::neighbours::module_name;
+use crate::fix::other_tests::module_name;
 use crate::fix::proposal::Proposal;
+use crate::fix::surroundings::Context;
 use crate::source::Span;
 
 pub fn propose<'t>(leak: &Leak<'_, 't>) -> Option<Proposal> {
     let (cx, editor) = (leak.cx, leak.editor);
-    let (runner, tracker) = (runner::of(cx)?, cx.idioms.tracker.as_ref()?);
+    let (runner, tracker) = (runner_hooks::of(cx)?, cx.idioms.tracker.as_ref()?);
     let has_hooks = cx.has_tests() || matches!(leak.runs, Runs::Setup(..));
     let head = match (&runner.after_all, &runner.at_exit) {
         _ if leak.runs == Runs::Load && runner.lists_first => return None,
@@ -36,7 +36,7 @@ pub fn propose<'t>(leak: &Leak<'_, 't>) -> Option<Proposal> {
     draft.set("item", item);
     draft.set("track", cx.free_name(&tracker.function_names, Span::EVERYTHING));
     draft.set("path", item);
-    runner::define_hook(cx, &mut draft, runner, &head)?;
+    runner_hooks::define_hook(cx, &mut draft, runner, &head)?;
     leak.define_removal(&mut draft, false, false)?;
 
     let mut declare = |template: &str, after: Option<Span>| {
@@ -51,7 +51,8 @@ pub fn propose<'t>(leak: &Leak<'_, 't>) -> Option<Proposal> {
             None => Edit::insert(editor.start_of_code(), format!("{gap}{code}\n\n")),
         });
     };
-    let last = runner::last_hook(cx, runner, None, Period::Suite).filter(|_| !runner.reversed);
+    let last =
+        runner_hooks::last_hook(cx, runner, None, Period::Suite).filter(|_| !runner.reversed);
     declare(&tracker.declare, None);
     declare(&tracker.drain, last.map(|(_, statement)| statement));
     if matches!(leak.holder, Holder::None) {

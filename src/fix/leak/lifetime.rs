@@ -2,7 +2,7 @@
 
 use super::Uses;
 use crate::catalog::{Period, Role, has};
-use crate::fix::context::Context;
+use crate::fix::surroundings::Context;
 use crate::ir::{Function, Kind, Node};
 use crate::semantic::hooks;
 

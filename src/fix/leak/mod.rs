@@ -10,9 +10,9 @@ pub use lifetime::Runs;
 pub use uses::Uses;
 
 use super::Reason;
-use super::context::{Context, Site};
 use super::draft::Draft;
 use super::patches::Needed;
+use super::surroundings::{Context, Site};
 use crate::catalog::idioms::Removal;
 use crate::catalog::{Period, Role, Shape, WORDS, has};
 use crate::diagnostic::Edit;

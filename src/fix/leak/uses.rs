@@ -2,7 +2,7 @@
 //! they are sure; a fixer needs the opposite, every place that may still hold it.
 
 use crate::catalog::{Period, Role, WORDS, has};
-use crate::fix::context::Context;
+use crate::fix::surroundings::Context;
 use crate::ir::{Call, Function, Kind, Node};
 use crate::semantic::hooks;
 use rustc_hash::FxHashSet;

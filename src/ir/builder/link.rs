@@ -5,7 +5,8 @@ use crate::ir::exports::{Export, WILDCARD};
 use crate::ir::{BindingId, Kind, NodeId, Tree};
 use rustc_hash::FxHashMap;
 
-/// The bases whose fields are linked here. It keeps a long line of classes from taking quadratic time.
+/// The bases whose fields are linked here. It keeps a long line of classes from taking quadratic
+/// time.
 const NEAREST_BASES: usize = 16;
 
 impl Builder {

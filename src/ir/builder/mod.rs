@@ -1,5 +1,5 @@
-//! Builds a tree. A front end says where scopes open and what they declare; names are linked at the end,
-//! so that a use may come before its declaration.
+//! Builds a tree. A front end says where scopes open and what they declare; names are linked at the
+//! end, so that a use may come before its declaration.
 
 mod link;
 
@@ -28,7 +28,8 @@ pub struct Declare {
     pub exported: bool,
     pub mutable: bool,
     pub is_static: bool,
-    /// A new binding that shadows earlier ones from this offset on, instead of one for the whole scope.
+    /// A new binding that shadows earlier ones from this offset on, instead of one for the whole
+    /// scope.
     pub from: Option<usize>,
 }
 

@@ -1,7 +1,8 @@
 //! The only way from a node to its neighbours: other statements, and the other uses of a name.
 //!
-//! A tree may be parsed from part of a file. Each query here records what its answer depends on, so that the partial
-//! parser can supply what was missing. The analysis holds only views, and so cannot look without recording.
+//! A tree may be parsed from part of a file. Each query here records what its answer depends on, so
+//! that the partial parser can supply what was missing. The analysis holds only views, and so
+//! cannot look without recording.
 
 mod neighbours;
 mod variable;
@@ -41,7 +42,8 @@ impl PartialEq for File {
 #[derive(Clone, Copy)]
 pub enum Need {
     Always,
-    /// More uses of a path can only reveal a removal, so a search that has found a sure one needs no more.
+    /// More uses of a path can only reveal a removal, so a search that has found a sure one needs
+    /// no more.
     UntilSettled,
 }
 
@@ -134,7 +136,8 @@ impl File {
         self.tree.ids().map(|id| self.node(id))
     }
 
-    /// The nodes whose own token holds one of the sorted offsets. Partial parsing starts from those.
+    /// The nodes whose own token holds one of the sorted offsets. Partial parsing starts from
+    /// those.
     pub fn nodes_at<'t>(&'t self, offsets: &[usize]) -> impl Iterator<Item = Node<'t>> {
         self.tree.ids().map(|id| self.node(id)).filter(|node| {
             let (Span { start, end }, length) = (node.span(), node.text().len() + 1);
@@ -236,7 +239,8 @@ impl File {
         self.tree.export(members).map(|(export, used)| (self.exported(export), used))
     }
 
-    /// The exports in the statements that are parsed, which hold all that name a needle or a node at hand.
+    /// The exports in the statements that are parsed, which hold all that name a needle or a node
+    /// at hand.
     pub fn exports(&self) -> impl Iterator<Item = (&str, Exported<'_>)> {
         self.tree.exports().map(|(name, export)| (name, self.exported(export)))
     }

@@ -61,7 +61,8 @@ impl<'t> Node<'t> {
         self.walk(|node| !matches!(node.kind(), Kind::Block | Kind::Class))
     }
 
-    /// The nodes in it, outside nested functions. Only statements that mention `word` are sure to be among them.
+    /// The nodes in it, outside nested functions. Only statements that mention `word` are sure to
+    /// be among them.
     pub fn search(self, word: &str) -> impl Iterator<Item = Self> {
         let mut recorded = false;
         self.walk(move |node| {

@@ -133,7 +133,8 @@ impl<'a> Editor<'a> {
         Self { path, text, lexed, layout }
     }
 
-    /// The smallest usual limit that the file keeps to. Formatters let strings and comments run over.
+    /// The smallest usual limit that the file keeps to. Formatters let strings and comments run
+    /// over.
     fn likely_width(&self) -> usize {
         let code = self.text.lines().filter(|line| !line.contains(['"', '\'', '`', '#', '/', '*']));
         let longest = code.map(|line| line.chars().count()).max().unwrap_or(0);

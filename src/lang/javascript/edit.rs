@@ -115,7 +115,8 @@ impl Syntax for Editing {
             || (relative.is_empty() && modules.contains(&"node:test"));
         let path = match of_helper {
             "js" | "ts" if omits_extensions => stem,
-            // TypeScript is imported by the name of its output, unless the project runs its sources.
+            // TypeScript is imported by the name of its output, unless the project runs its
+            // sources.
             "ts" | "mts" | "cts" if own.contains("ts") && !names_sources => {
                 format!("{stem}.{}", of_helper.replace("ts", "js"))
             }

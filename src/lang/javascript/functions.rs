@@ -179,7 +179,8 @@ impl Lower<'_> {
         }
     }
 
-    /// The title of `it("…", callback)` and its kin, in a form that no formatter changes: they drop parentheses too.
+    /// The title of `it("…", callback)` and its kin, in a form that no formatter changes: they drop
+    /// parentheses too.
     pub(super) fn test_title(
         &self,
         callee: Node,

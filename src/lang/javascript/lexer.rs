@@ -61,7 +61,8 @@ fn comment(lexed: &mut Lexed) -> Option<bool> {
         b'/' => {
             let start = lexed.at;
             lexed.line_comment();
-            // U+2028 and U+2029 end a line too. They are so rare that such a file is left to the parser.
+            // U+2028 and U+2029 end a line too. They are so rare that such a file is left to the
+            // parser.
             let comment = &lexed.bytes[start..lexed.at];
             if !comment.is_ascii()
                 && comment.windows(3).any(|bytes| matches!(bytes, [0xE2, 0x80, 0xA8 | 0xA9]))
@@ -79,7 +80,8 @@ fn comment(lexed: &mut Lexed) -> Option<bool> {
 }
 
 impl Lexed<'_> {
-    /// Whether the `)` at `index` ends the head of an `if`, `for` or `while`, so that a statement follows.
+    /// Whether the `)` at `index` ends the head of an `if`, `for` or `while`, so that a statement
+    /// follows.
     pub(super) fn ends_head(&self, index: usize) -> bool {
         let keyword = || self.tokens[index].mate().wrapping_sub(1);
         self.is(index, b')')

@@ -1,5 +1,5 @@
-//! The project as it would be once installed and built, though neither has to be done: `node_modules`
-//! holds just the workspace's own packages, and a built file stands for its source.
+//! The project as it would be once installed and built, though neither has to be done:
+//! `node_modules` holds just the workspace's own packages, and a built file stands for its source.
 
 use crate::lang::layout::{Layout, Memo, folders_around, join};
 use oxc_resolver::{FileMetadata, FileSystem, ResolveError};
@@ -25,7 +25,8 @@ pub struct Packages {
 enum Entry {
     File(String),
     Folder,
-    /// A dependency's JSON. It reads as empty, so that a tsconfig which extends it keeps its `paths`.
+    /// A dependency's JSON. It reads as empty, so that a tsconfig which extends it keeps its
+    /// `paths`.
     Foreign,
 }
 
@@ -142,7 +143,8 @@ impl FileSystem for Installed {
         self.read_to_string(path).map(String::into_bytes)
     }
 
-    /// What a tsconfig extends may be generated, or lie outside the project. It then reads as empty.
+    /// What a tsconfig extends may be generated, or lie outside the project. It then reads as
+    /// empty.
     fn read_to_string(&self, path: &Path) -> io::Result<String> {
         let packages = self.0.as_ref().ok_or(io::ErrorKind::NotFound)?;
         let text = packages.file_at(path).map(|file| packages.layout.text("", &file));

@@ -4,7 +4,8 @@ use crate::lang::lexer::{self, TokenKind};
 use crate::source::Dialect;
 use std::borrow::Cow;
 
-/// `f<typeof import("fs")>(x)` can parse as two comparisons with no error, so the import becomes a plain name.
+/// `f<typeof import("fs")>(x)` can parse as two comparisons with no error, so the import becomes a
+/// plain name.
 pub fn type_imports(text: &str) -> Cow<'_, str> {
     let mut repaired = Cow::Borrowed(text);
     for open in memchr::memmem::find_iter(text.as_bytes(), "import(").map(|at| at + "import".len())
@@ -27,7 +28,8 @@ pub fn type_imports(text: &str) -> Cow<'_, str> {
     repaired
 }
 
-/// Mends the gaps that can put a needle under an error. It costs a pass of the lexer, so it is only for a second try.
+/// Mends the gaps that can put a needle under an error. It costs a pass of the lexer, so it is only
+/// for a second try.
 pub fn grammar_gaps(dialect: Dialect, text: &str) -> String {
     let lexed = lexer::lex(dialect, text);
     let mut bytes = text.as_bytes().to_vec();
@@ -59,7 +61,8 @@ pub fn grammar_gaps(dialect: Dialect, text: &str) -> String {
                 bytes[span.start..span.end].fill(b' ')
             }
             b"interface" if lexed.balanced && !lexed.word(index + 1).is_empty() => {
-                // Its members are types, and a call signature without a semicolon can swallow what follows.
+                // Its members are types, and a call signature without a semicolon can swallow what
+                // follows.
                 let head = lexed.tokens[index..]
                     .iter()
                     .take(200)

@@ -34,7 +34,8 @@ impl Lower<'_> {
         self.builder.node(Kind::Block, extent, lowered)
     }
 
-    /// Assignments go straight into their block, which is how the analysis sees that they always run.
+    /// Assignments go straight into their block, which is how the analysis sees that they always
+    /// run.
     pub(super) fn statement(&mut self, node: Node, exported: bool, out: &mut Vec<NodeId>) {
         let how = Declare { exported, ..Declare::default() };
         match node.kind() {

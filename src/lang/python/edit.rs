@@ -152,7 +152,8 @@ fn import_root<'a>(file: &'a str, helper: &HelperModule) -> &'a str {
     folder
 }
 
-/// The nearest folder above the helper that pytest puts on `sys.path`, for the file or for a `conftest.py` above it.
+/// The nearest folder above the helper that pytest puts on `sys.path`, for the file or for a
+/// `conftest.py` above it.
 fn nearest_folder_on_path<'a>(file: &'a str, helper: &HelperModule) -> Option<&'a str> {
     let above = file.rmatch_indices('/').map(|(at, _)| &file[..=at]).chain([""]);
     let with_conftest = above.filter(|folder| (helper.exists)(&format!("{folder}conftest.py")));

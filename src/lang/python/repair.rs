@@ -3,8 +3,8 @@
 use crate::lang::lexer::{self, TokenKind};
 use crate::source::{Dialect, Span};
 
-/// Joins lines inside brackets, whose indentation the grammar minds, and drops `lazy` before an import and the
-/// defaults of type parameters. Also returns the comments that this blanked.
+/// Joins lines inside brackets, whose indentation the grammar minds, and drops `lazy` before an
+/// import and the defaults of type parameters. Also returns the comments that this blanked.
 pub fn grammar_gaps(text: &str) -> (String, Vec<Span>) {
     let lexed = lexer::lex(Dialect::Python, text);
     if !lexed.balanced {

@@ -14,7 +14,8 @@ impl<'a> Lower<'a> {
         self.builder.node(Kind::Block, extent, lowered)
     }
 
-    /// Assignments go straight into their block, which is how the analysis sees that they always run.
+    /// Assignments go straight into their block, which is how the analysis sees that they always
+    /// run.
     fn statement(&mut self, node: Node, out: &mut Vec<NodeId>) {
         match node.kind() {
             "expression_statement" => {
@@ -210,7 +211,8 @@ impl<'a> Lower<'a> {
         self.builder.labelled(Kind::Class, span(node), &heading, members)
     }
 
-    /// A `def` or a `lambda`. A method's first parameter is `This`, and is left out of its parameters.
+    /// A `def` or a `lambda`. A method's first parameter is `This`, and is left out of its
+    /// parameters.
     pub(super) fn function(
         &mut self,
         node: Node,

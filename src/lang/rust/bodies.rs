@@ -1,5 +1,5 @@
-//! Function bodies are parsed one at a time, as they are lowered. syn's tree of a whole file is some
-//! forty times its text, and a round of partial parsing leaves most bodies as they were.
+//! Function bodies are parsed one at a time, as they are lowered. syn's tree of a whole file is
+//! some forty times its text, and a round of partial parsing leaves most bodies as they were.
 
 use super::spans::{Lease, Source};
 use super::{Lower, depth, span};

@@ -165,7 +165,8 @@ pub(super) fn test_modules(files: &Files, folder: &str) -> Vec<String> {
             match declared {
                 Declared::At(path) => paths.push(without_dots(&folder.join(path))),
                 Declared::Named(name) => {
-                    // The modules of a `mod.rs` or a crate root lie beside it, those of `a.rs` in `a/`.
+                    // The modules of a `mod.rs` or a crate root lie beside it, those of `a.rs` in
+                    // `a/`.
                     let inside = folder.join(stem).join(&name);
                     let is_inside =
                         files.exists(&inside) || files.exists(inside.with_extension("rs"));

@@ -1,4 +1,5 @@
-//! syn recurses without a limit, and a stack overflow aborts the process. This bounds its depth from the tokens.
+//! syn recurses without a limit, and a stack overflow aborts the process. This bounds its depth
+//! from the tokens.
 
 use crate::limits;
 use proc_macro2::{Delimiter, Spacing, TokenStream, TokenTree};
@@ -31,7 +32,8 @@ pub fn is_too_deep(stream: &TokenStream) -> bool {
     false
 }
 
-/// Generics, closures, prefixes and chains nest without brackets. Each operator since the last separator may be a level.
+/// Generics, closures, prefixes and chains nest without brackets. Each operator since the last
+/// separator may be a level.
 #[derive(Default)]
 struct Run {
     levels: usize,

@@ -99,8 +99,8 @@ impl<'a> Code<'a> {
         }
     }
 
-    /// Puts a statement after the leading imports and those that `goes_first` picks, and before the next
-    /// one's comments.
+    /// Puts a statement after the leading imports and those that `goes_first` picks, and before the
+    /// next one's comments.
     pub fn insert_first(
         self,
         function: &Outline,
@@ -128,7 +128,8 @@ impl<'a> Code<'a> {
         })
     }
 
-    /// Takes out statements that follow each other, with a comment above them for which `goes` holds.
+    /// Takes out statements that follow each other, with a comment above them for which `goes`
+    /// holds.
     pub fn remove(self, statements: Span, goes: impl Fn(&str) -> bool) -> Edit {
         let line_end = self.text[statements.end..].find('\n').map(|at| statements.end + at + 1);
         let rest = |end| self.text[statements.end..end].trim();

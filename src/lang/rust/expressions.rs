@@ -219,7 +219,8 @@ impl Lower {
         self.fields_of(&self.type_named_by(path))
     }
 
-    /// A struct's value, whose text is its type's name, and whose last part is the path to that type.
+    /// A struct's value, whose text is its type's name, and whose last part is the path to that
+    /// type.
     fn record(
         &mut self,
         path: &syn::Path,

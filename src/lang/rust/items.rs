@@ -318,7 +318,8 @@ impl Lower {
         self.builder.assign(whole, target, function)
     }
 
-    /// Attributes can hold defaults and test data. Doc comments are attributes too, and are dropped.
+    /// Attributes can hold defaults and test data. Doc comments are attributes too, and are
+    /// dropped.
     fn attributes<'a>(
         &mut self,
         attributes: impl IntoIterator<Item = &'a Attribute>,

@@ -135,7 +135,8 @@ fn without_static_ref(tokens: TokenStream) -> TokenStream {
     tokens.into_iter().filter(|token| !is_extra(token)).collect()
 }
 
-/// Turns `$name` into a name that nothing declares, and `$(…),*` into one repetition, so that the rest parses.
+/// Turns `$name` into a name that nothing declares, and `$(…),*` into one repetition, so that the
+/// rest parses.
 fn without_metavariables(tokens: TokenStream) -> TokenStream {
     let is = |token: &TokenTree, marks: &str| matches!(token, TokenTree::Punct(punct) if marks.contains(punct.as_char()));
     let mut plain = TokenStream::new();

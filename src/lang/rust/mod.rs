@@ -1,4 +1,5 @@
-//! The front end for Rust, through syn. What syn rejects is split up and, at worst, scanned as tokens.
+//! The front end for Rust, through syn. What syn rejects is split up and, at worst, scanned as
+//! tokens.
 
 pub(super) mod bodies;
 mod context;

@@ -9,7 +9,8 @@ use crate::source::{Dialect, find_word};
 use rustc_hash::FxHashMap;
 use std::sync::Arc;
 
-/// Each kind of target that a package can have several of, and the folder that Cargo searches for it.
+/// Each kind of target that a package can have several of, and the folder that Cargo searches for
+/// it.
 const TARGETS: [(&str, &str); 4] =
     [("bin", "src/bin"), ("test", "tests"), ("example", "examples"), ("bench", "benches")];
 const DEPENDENCIES: [&str; 3] = ["dependencies", "dev-dependencies", "build-dependencies"];
@@ -95,7 +96,8 @@ impl Crates {
         found
     }
 
-    /// Adds the modules under a crate's root. A file that several crates declare stays in the first.
+    /// Adds the modules under a crate's root. A file that several crates declare stays in the
+    /// first.
     fn add_crate(&self, root: &str, tree: &mut ModuleTree) {
         let root: Arc<str> = root.into();
         let mut pending = vec![(Arc::clone(&root), folder_of(&root).to_owned(), None)];

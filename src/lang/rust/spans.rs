@@ -31,7 +31,8 @@ impl Source {
     }
 }
 
-/// `byte_range` walks the text and keeps a map of every offset asked for, which a line and a column avoid.
+/// `byte_range` walks the text and keeps a map of every offset asked for, which a line and a column
+/// avoid.
 pub fn span(of: proc_macro2::Span) -> Span {
     CURRENT.with_borrow(|(Source(lines), base)| {
         let offset =

@@ -1,4 +1,5 @@
-//! Tokens that may not be Rust: tried whole, then statement by statement, then as expressions, then scanned.
+//! Tokens that may not be Rust: tried whole, then statement by statement, then as expressions, then
+//! scanned.
 
 use super::{Lower, name, span};
 use crate::ir::{Kind, NodeId, ScopeKind, TitleKind};
@@ -33,7 +34,8 @@ impl Lower {
         }
     }
 
-    /// Items or statements that are known not to nest too deeply. Returns whether syn took them all.
+    /// Items or statements that are known not to nest too deeply. Returns whether syn took them
+    /// all.
     pub(super) fn measured_code(&mut self, tokens: TokenStream, out: &mut Vec<NodeId>) -> bool {
         if self.try_statements(&tokens, out) {
             return true;

@@ -275,7 +275,8 @@ impl<'a> Matching<'a> {
         offers: &Offers<'a>,
         refactors: &mut dyn Refactors,
     ) {
-        // How many entries at the start of each offer are taken, so that many equal ones cost little.
+        // How many entries at the start of each offer are taken, so that many equal ones cost
+        // little.
         let mut taken: FxHashMap<Key, usize> = FxHashMap::default();
         for &index in waiting {
             let finding = self.findings[index];
@@ -297,7 +298,8 @@ impl<'a> Matching<'a> {
     /// An early choice may have taken the only entry that fits a later finding. This passes entries
     /// along a chain of moved findings that ends at a spare one: an augmenting path.
     fn make_room(&mut self, waiting: &[usize], offers: &Offers<'a>, refactors: &mut dyn Refactors) {
-        // What led nowhere for one finding leads nowhere for the next, until an entry changes hands.
+        // What led nowhere for one finding leads nowhere for the next, until an entry changes
+        // hands.
         let mut wanted_by: FxHashMap<usize, (usize, Fit)> = FxHashMap::default();
         let mut exhausted = FxHashSet::default();
         for &start in waiting {

@@ -84,7 +84,8 @@ pub fn fold_all(names: &[&str]) -> Vec<String> {
     names.iter().zip(&cuts).map(fold).map(or_by_last_word).collect()
 }
 
-/// For random parts of other lengths, as `mktemp` makes: a long last word, and the name with `*` in its place.
+/// For random parts of other lengths, as `mktemp` makes: a long last word, and the name with `*` in
+/// its place.
 fn last_word(name: &str) -> Option<(String, &str)> {
     let (stem, extension) = split_extension(name);
     let (prefix, word) =
@@ -92,7 +93,8 @@ fn last_word(name: &str) -> Option<(String, &str)> {
     (!prefix.is_empty() && word.len() > 6).then(|| (format!("{prefix}*{extension}"), word))
 }
 
-/// Whether it changes between capitals, small letters and digits more often than a phrase in camel case does.
+/// Whether it changes between capitals, small letters and digits more often than a phrase in camel
+/// case does.
 fn is_scrambled(word: &str) -> bool {
     let breaks = |pair: &&[u8]| {
         pair[0].is_ascii_digit() != pair[1].is_ascii_digit() || pair[1].is_ascii_uppercase()

@@ -1,4 +1,5 @@
-//! Groups what a run left by name, with the random part folded, and joins each group to the lines that mint it.
+//! Groups what a run left by name, with the random part folded, and joins each group to the lines
+//! that mint it.
 
 pub mod escapes;
 mod fold;

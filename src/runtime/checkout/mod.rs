@@ -40,8 +40,8 @@ pub struct Checkout<'a> {
     git: &'a Git,
     /// The project's.
     root: &'a Path,
-    /// From the top level, ignored ones too, and whether git tracks each. A repository inside the checkout is one
-    /// name that ends in `/`.
+    /// From the top level, ignored ones too, and whether git tracks each. A repository inside the
+    /// checkout is one name that ends in `/`.
     files: BTreeMap<Vec<u8>, bool>,
     /// With their commits.
     branches: BTreeMap<String, String>,

@@ -15,7 +15,8 @@ const CLOCK_LAG: Duration = Duration::from_millis(25);
 /// An error says why it stays.
 type Removal = Result<(), String>;
 
-/// A moment that file times tell apart: what exists now is older, and what is made after the call is not.
+/// A moment that file times tell apart: what exists now is older, and what is made after the call
+/// is not.
 pub fn starting_line(reap: &Reap) -> SystemTime {
     let now = SystemTime::now();
     if !reap.paths.is_empty() || !reap.branches.is_empty() {
@@ -147,7 +148,8 @@ fn worktrees_in(folder: &Path) -> impl Iterator<Item = PathBuf> {
     links.filter_map(|link| Some(link.path().parent()?.to_owned()))
 }
 
-/// Asked outright, since git's own check obeys settings that hide untracked files, and a hook's variables.
+/// Asked outright, since git's own check obeys settings that hide untracked files, and a hook's
+/// variables.
 fn has_changes(checkout: &Checkout, worktree: &Path) -> Result<bool, String> {
     let its_git = crate::workspace::git::Git::around(worktree, checkout.root)
         .filter(|its| its.top == worktree);

@@ -1,4 +1,5 @@
-//! `sweep --leftovers`: decides which entries that a project's mints made may go. In doubt, one stays.
+//! `sweep --leftovers`: decides which entries that a project's mints made may go. In doubt, one
+//! stays.
 
 use super::evidence::{self, ModeSays};
 use super::{MOUNTED, Outcome, Swept, outcome};

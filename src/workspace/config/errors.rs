@@ -1,4 +1,5 @@
-//! Puts the TOML reader's errors into the user's words: the line, the key, the cause and the remedy.
+//! Puts the TOML reader's errors into the user's words: the line, the key, the cause and the
+//! remedy.
 
 use super::{Config, table_prefix};
 use crate::error::{Error, suggest};
@@ -26,7 +27,8 @@ pub fn explain(error: &toml::de::Error, text: &str, file: &str) -> Error {
     Error::new(format!("{file}:{line}: {cause}"), remedy)
 }
 
-/// A key or a value that lost a character would quietly mean something else. A comment may lose any.
+/// A key or a value that lost a character would quietly mean something else. A comment may lose
+/// any.
 pub fn reject_undecoded(text: &str, saved: &[u8], file: &str) -> Result<(), Error> {
     let tokens = toml_parser::Source::new(text).lex();
     let spans = tokens.filter(|token| token.kind() != TokenKind::Comment).map(|token| token.span());

@@ -1,23 +1,23 @@
 //! `tmplint.toml`. The doc comments on its types are the descriptions in its JSON Schema.
 
-pub mod edit;
+mod checked;
 mod errors;
 mod patterns;
 mod pyproject;
-mod values;
+pub mod rewrite;
 pub mod weaker;
 
+pub use checked::{CallName, RelativePath, last_word};
 pub use patterns::Patterns;
 pub use pyproject::{PYPROJECT, described, file_in, files_in, table_prefix};
-pub use values::{CallName, RelativePath, last_word};
 
 use crate::diagnostic::{Context, Rule, Verdict};
 use crate::error::Result;
 use crate::source::{Dialect, Family, Language, decode, is_bare_name, normalize};
+use checked::Root;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
-use values::Root;
 
 pub const FILE_NAME: &str = "tmplint.toml";
 
@@ -70,7 +70,8 @@ pub struct Helper {
     pub path: RelativePath,
     /// What callers use: named in messages, and written by `fix`.
     pub name: Option<CallName>,
-    /// What callers import it from, such as `@acme/testkit`. The default is its path from the caller.
+    /// What callers import it from, such as `@acme/testkit`. The default is its path from the
+    /// caller.
     pub import: Option<String>,
     /// Approve just these functions, not the whole file.
     pub only: Option<Vec<String>>,
@@ -82,7 +83,8 @@ pub struct Helper {
 #[derive(Debug, Clone, Deserialize, Serialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct OwnMint {
-    /// A function, with as much of its module as tells it apart: `testkit.make_temp`. Each call is a raw-mint.
+    /// A function, with as much of its module as tells it apart: `testkit.make_temp`. Each call is
+    /// a raw-mint.
     pub call: CallName,
 }
 
@@ -265,7 +267,8 @@ impl Config {
         })
     }
 
-    /// The helper that a file should call: one whose `for` names it, or else one of its language without a `for`.
+    /// The helper that a file should call: one whose `for` names it, or else one of its language
+    /// without a `for`.
     pub fn helper_for(&self, path: &str, family: Family) -> Option<&Helper> {
         let fitting = || {
             self.helper.iter().rev().filter(|helper| {

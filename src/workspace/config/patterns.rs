@@ -55,7 +55,7 @@ impl Pattern {
 
 impl<'de> Deserialize<'de> for Pattern {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        super::values::checked(deserializer, pattern)
+        super::checked::checked(deserializer, pattern)
     }
 }
 

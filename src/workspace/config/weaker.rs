@@ -110,7 +110,8 @@ fn samples(configs: [&Config; 2]) -> BTreeSet<String> {
     alone.flat_map(|sample| folders.iter().map(move |folder| format!("{folder}{sample}"))).collect()
 }
 
-/// Patterns are compared by what they do: to real files, and to made-up ones that could be added later.
+/// Patterns are compared by what they do: to real files, and to made-up ones that could be added
+/// later.
 fn compare_paths(old: &Config, new: &Config, files: &Files, weaker: &mut Vec<String>) {
     let samples = samples([old, new]);
     let real: BTreeSet<_> =

@@ -3,7 +3,8 @@
 use super::{CLEAN, run_in};
 use crate::project::Project;
 
-/// Each case is a configuration, the start of the error after the file's name, and a part of the help.
+/// Each case is a configuration, the start of the error after the file's name, and a part of the
+/// help.
 #[track_caller]
 fn refuses(cases: &[(&str, &str, &str)]) {
     let project = Project::new().with("a.py", CLEAN);

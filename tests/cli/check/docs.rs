@@ -29,7 +29,8 @@ fn the_configuration_examples_load_each_by_itself_and_all_together() {
     let examples = blocks(&page, "toml");
     for example in examples.iter().copied().chain([examples.concat().as_str()]) {
         project.write("tmplint.toml", example);
-        // Some name files that are not here, and so trip a guard. A file that does not load gives no JSON.
+        // Some name files that are not here, and so trip a guard. A file that does not load gives
+        // no JSON.
         assert_eq!(project.run("check --format json").json()["version"], 1, "{example}");
     }
     project.write("tmplint.toml", "\nrules = ['temp-literal']");

@@ -14,7 +14,8 @@ const ODD_NAMES: [&str; 8] = [
     "a|b`|`<img src=x>[l](u)*@team\\",
 ];
 
-/// Each odd name is a file's name, a scope, a path, a line of source and a rule, in every kind of message.
+/// Each odd name is a file's name, a scope, a path, a line of source and a rule, in every kind of
+/// message.
 fn odd_project() -> Project {
     let project = Project::in_git().with("a.py", CLEAN);
     let source = |odd: &str| {
@@ -38,7 +39,8 @@ fn odd_project() -> Project {
     project
 }
 
-/// The lines that a runner would obey, after checking that nothing else can act on it or on a terminal.
+/// The lines that a runner would obey, after checking that nothing else can act on it or on a
+/// terminal.
 #[track_caller]
 fn commands_in(outcome: &Outcome) -> Vec<String> {
     let written = [outcome.stdout.as_str(), &outcome.stderr].concat();

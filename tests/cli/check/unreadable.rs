@@ -8,7 +8,8 @@ use std::os::unix::{fs::PermissionsExt, process::CommandExt};
 /// Runs tmplint while nobody may read `path`, not even root.
 fn run_without(project: &Project, path: &str, arguments: &str) -> Outcome {
     let mut command = project.command(arguments);
-    // SAFETY: one system call. It keeps root from having its capabilities after exec, and fails for other users.
+    // SAFETY: one system call. It keeps root from having its capabilities after exec, and fails for
+    // other users.
     unsafe {
         command.pre_exec(|| {
             libc::prctl(libc::PR_SET_SECUREBITS, libc::SECBIT_NOROOT as libc::c_ulong);

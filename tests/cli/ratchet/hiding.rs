@@ -1,4 +1,5 @@
-//! `check --base` on code that leaves the scan, or enters a helper, by a change of its name or place.
+//! `check --base` on code that leaves the scan, or enters a helper, by a change of its name or
+//! place.
 
 use super::*;
 

@@ -46,7 +46,8 @@ fn tests(tests: &[(&str, &str)]) -> String {
     tests.iter().fold(IMPORTS.to_owned(), |text, (title, prefix)| text + &test(title, prefix))
 }
 
-/// Four grandfathered findings in three files, committed, with an empty configuration and so no floors.
+/// Four grandfathered findings in three files, committed, with an empty configuration and so no
+/// floors.
 fn adopted() -> Project {
     let project = Project::in_git()
         .with("test/a.test.js", tests(&[("writes a report", "report-"), ("reads a log", "log-")]))

@@ -9,7 +9,8 @@ fn pick<'a>(rng: &mut Rng, choices: &[&'a str]) -> &'a str {
     choices[rng.usize(..choices.len())]
 }
 
-/// Rewrites or deletes some files. There are so few names that moves, copies and equal findings are common.
+/// Rewrites or deletes some files. There are so few names that moves, copies and equal findings are
+/// common.
 fn churn(project: &Project, rng: &mut Rng) {
     for path in ["a.js", "b.js", "old/a.js"] {
         let random_test =

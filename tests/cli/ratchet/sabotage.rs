@@ -1,4 +1,5 @@
-//! Breaks a copy of the binary on purpose. The built-in controls must notice, even where there is nothing to find.
+//! Breaks a copy of the binary on purpose. The built-in controls must notice, even where there is
+//! nothing to find.
 
 use super::*;
 use crate::project::TMPLINT;

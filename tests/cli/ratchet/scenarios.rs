@@ -1,4 +1,5 @@
-//! Thirteen changes that baseline tools get wrong. Each test has the change that passes and the one that fails.
+//! Thirteen changes that baseline tools get wrong. Each test has the change that passes and the one
+//! that fails.
 
 use super::*;
 

@@ -1,4 +1,5 @@
-//! What the first release wrote and read, every later one must. Nothing in fixtures/v1 may be changed to pass these.
+//! What the first release wrote and read, every later one must. Nothing in fixtures/v1 may be
+//! changed to pass these.
 
 use super::*;
 use crate::project::fixtures;

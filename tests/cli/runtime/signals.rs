@@ -60,7 +60,8 @@ fn a_signal_to_the_whole_group_reaches_the_command_once() {
     let interrupts = || std::fs::read(project.path("interrupts")).unwrap_or_default().len();
     send(&run.child, Signal::USR1);
     super::support::wait_until("tmplint passes signals on", || project.path("passed-on").exists());
-    // tmplint is held back until the command has dealt with its signal, so that a second could not merge with it.
+    // tmplint is held back until the command has dealt with its signal, so that a second could not
+    // merge with it.
     send(&run.child, Signal::STOP);
     kill_process_group(Pid::from_child(&run.child), Signal::INT).unwrap();
     super::support::wait_until("the command is interrupted", || interrupts() == 1);

@@ -1,4 +1,5 @@
-//! Runs in the foreground and the background, a user whom permissions bind, and a look at the temp root.
+//! Runs in the foreground and the background, a user whom permissions bind, and a look at the temp
+//! root.
 
 use crate::project::{Outcome, Project, TMPLINT, text};
 use serde_json::Value;
@@ -167,7 +168,8 @@ impl Unprivileged {
             return Self { project, binary: TMPLINT.into() };
         }
         let scratch = project.root.parent().unwrap();
-        // Copied by another process: a descriptor that is open for writing here could leak into a fork.
+        // Copied by another process: a descriptor that is open for writing here could leak into a
+        // fork.
         Outcome::of(project.program("cp").arg(TMPLINT).arg(scratch)).exits(0);
         Outcome::of(
             project.program("chown").args(["-R", &format!("{NOBODY}:{NOBODY}")]).arg(scratch),

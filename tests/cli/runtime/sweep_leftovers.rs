@@ -29,7 +29,8 @@ fn project() -> Project {
         .with("tmplint.toml", r#"extra-roots = ["/scratch"]"#)
 }
 
-/// Two days old, and private, as `mkdtemp` and `mkstemp` make them. A name that ends in `/` is a folder with a file in it.
+/// Two days old, and private, as `mkdtemp` and `mkstemp` make them. A name that ends in `/` is a
+/// folder with a file in it.
 fn plant(project: &Project, names: &[&str]) {
     for name in names {
         let path = project.temp_root.join(name);

@@ -3,9 +3,9 @@
 use super::{Cure, Host, UNUSUAL, code, in_place_of, reliance};
 use crate::diagnostic::Edit;
 use crate::fix::Reason;
-use crate::fix::context::Context;
+use crate::fix::surroundings::Context;
 use crate::ir::{Call, Kind, Need, Node, Nodes};
-use crate::rules::guards::{Cause, Defeat, defeats};
+use crate::rules::defeats::{Cause, Defeat, defeats};
 use crate::semantic::Given;
 use crate::semantic::mints::MintCall;
 use crate::source::Span;

@@ -6,15 +6,15 @@
 
 mod kept;
 mod manifest;
+mod rebase;
 mod reliance;
-mod roots;
 
 use crate::catalog::{Role, has};
 use crate::diagnostic::{Edit, Rule};
 use crate::fix::Reason;
-use crate::fix::context::{Context, Site};
 use crate::fix::leak::Uses;
 use crate::fix::proposal::Proposal;
+use crate::fix::surroundings::{Context, Site};
 use crate::ir::{Call, Function, Need, Node};
 use crate::lang::{Code, Outline};
 use crate::semantic::hooks;
@@ -190,7 +190,7 @@ impl<'t> Cure<'_, 't> {
         } else {
             self.hand_down(host)?;
         }
-        roots::relocate(self, host)
+        rebase::relocate(self, host)
     }
 
     fn hand_down(&mut self, host: &Host<'t>) -> Result<(), Reason> {

@@ -2,8 +2,8 @@
 
 use crate::catalog::idioms::Runner;
 use crate::catalog::{Period, Role, WORDS};
-use crate::fix::context::Context;
 use crate::fix::draft::Draft;
+use crate::fix::surroundings::Context;
 use crate::ir::{Function, Kind, Node};
 use crate::semantic::hooks;
 use crate::source::Span;

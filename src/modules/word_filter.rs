@@ -1,4 +1,5 @@
-//! A Bloom filter of a file's words, which says that a name is not in the file without reading it again.
+//! A Bloom filter of a file's words, which says that a name is not in the file without reading it
+//! again.
 
 use crate::source::is_word_byte;
 
@@ -38,7 +39,8 @@ impl Probe {
     }
 }
 
-/// A bit for each of up to 64 bytes that can be in a word. It has no branches, so that it is vectorised.
+/// A bit for each of up to 64 bytes that can be in a word. It has no branches, so that it is
+/// vectorised.
 fn word_bits(block: &[u8]) -> u64 {
     let mut flags = [0u8; 64];
     for (flag, &byte) in flags.iter_mut().zip(block) {

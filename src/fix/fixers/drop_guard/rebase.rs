@@ -5,7 +5,7 @@ use super::{Cure, Host, code, in_place_of, reliance};
 use crate::catalog::{Role, has};
 use crate::diagnostic::Edit;
 use crate::fix::Reason;
-use crate::fix::context::Context;
+use crate::fix::surroundings::Context;
 use crate::ir::{Call, Need, Node, Nodes};
 use crate::source::Span;
 

@@ -1,5 +1,5 @@
-//! What the text around a self-cleaning mint says about its guard. The gate and the rule both go by this, since parsing
-//! every such mint would cost far more than all the others.
+//! What the text around a self-cleaning mint says about its guard. The gate and the rule both go by
+//! this, since parsing every such mint would cost far more than all the others.
 
 use super::Catalog;
 

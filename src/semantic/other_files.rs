@@ -55,7 +55,8 @@ pub trait Project {
     /// Whether some file exports a temp API under this name of its own.
     fn is_alias(&self, name: &str) -> bool;
 
-    /// The other files whose text says that they may use this export. Without a name, it is the module itself.
+    /// The other files whose text says that they may use this export. Without a name, it is the
+    /// module itself.
     fn users(&self, path: &str, name: Option<&str>, visibility: Visibility) -> Vec<User>;
 
     /// Parses as much of the file as `analyse` needs. It may be called several times, and the last

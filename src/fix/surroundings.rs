@@ -1,7 +1,7 @@
 //! What a fixer knows of the file that it works on.
 
 use super::leak::Uses;
-use super::neighbours::{Neighbour, file_name, module_name};
+use super::other_tests::{Neighbour, file_name, module_name};
 use super::patches::Needed;
 use super::{Fixer, Reason};
 use crate::catalog::idioms::{Idioms, Runner};

@@ -4,7 +4,7 @@ use super::{Event, Flow, Removal, Stepper, diversions};
 use crate::catalog::{Role, Slot, WordList, has};
 use crate::ir::{Access, Kind, Node, Usage};
 use crate::roots::is_slash;
-use crate::semantic::{Step, limits};
+use crate::semantic::{Step, caps};
 
 impl<'t> Stepper<'_, 't> {
     pub(super) fn leave(&mut self, flow: &Flow<'t>) {
@@ -45,8 +45,8 @@ impl<'t> Stepper<'_, 't> {
             Kind::Test => self.emit(Event::Tested(whole)),
             Kind::List => {
                 let position = flow.node.position();
-                let is_tuple = position < limits::POSITIONS
-                    && whole.parts().take(limits::POSITIONS).all(|item| !item.is(Kind::Spread));
+                let is_tuple = position < caps::POSITIONS
+                    && whole.parts().take(caps::POSITIONS).all(|item| !item.is(Kind::Spread));
                 let step = if is_tuple { Step::Position(position) } else { Step::Item };
                 self.next(flow.to(whole).inside(step));
             }

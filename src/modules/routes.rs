@@ -1,7 +1,7 @@
 //! Which files may use an export, to judge by their words alone.
 
 use super::index::{Index, Module};
-use super::words::Probe;
+use super::word_filter::Probe;
 use crate::semantic::{User, Visibility};
 use std::sync::Arc;
 
@@ -79,7 +79,8 @@ impl Index {
     }
 }
 
-/// The files among `users` that may import the module, or one of the barrels that may pass all its names on.
+/// The files among `users` that may import the module, or one of the barrels that may pass all its
+/// names on.
 fn reach<'i>(
     first: Route<'i>,
     mut users: Vec<&'i Module>,

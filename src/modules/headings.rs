@@ -16,7 +16,8 @@ fn definitions(text: &str) -> impl Iterator<Item = &str> {
     ends.scan(0, |start, end| Some(&text[std::mem::replace(start, end)..end]))
 }
 
-/// The words in the headings of the definitions that hold one of the APIs' words, or that call one which does.
+/// The words in the headings of the definitions that hold one of the APIs' words, or that call one
+/// which does.
 pub fn names_with<'a>(text: &'a str, apis: impl Iterator<Item = &'a str>) -> FxHashSet<Box<str>> {
     let (mut wanted, mut names) = (FxHashSet::from_iter(apis), FxHashSet::default());
     let mut rest = Vec::from_iter(definitions(text));

@@ -3,7 +3,7 @@
 use crate::diagnostic::{Finding, Verdict};
 use crate::error::{Error, Result};
 use crate::words::{count_of, grouped};
-use crate::workspace::config::edit;
+use crate::workspace::config::rewrite;
 use crate::workspace::project::Project;
 
 /// What the `leaks` gate allows.
@@ -30,7 +30,8 @@ pub fn configuration(project: &Project, gate: Option<Gate>) -> Result<Option<Vec
         Some(Gate::All) if allow.is_empty() => Ok(None),
         Some(Gate::Leaks) if HARMLESS.iter().all(|verdict| allow.contains(verdict)) => Ok(None),
         Some(Gate::Leaks) if allow.is_empty() => {
-            edit::edit(&saved, name, |document| edit::set_allow(document, &HARMLESS)).map(Some)
+            rewrite::edit(&saved, name, |document| rewrite::set_allow(document, &HARMLESS))
+                .map(Some)
         }
         Some(_) => Err(Error::new(
             format!("the `allow` in {} is not that of this gate", project.shown(name)),

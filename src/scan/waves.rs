@@ -1,4 +1,5 @@
-//! Scans the whole project. A file's findings can depend on any other, so a selection only says which are reported.
+//! Scans the whole project. A file's findings can depend on any other, so a selection only says
+//! which are reported.
 
 use super::memory::Memory;
 use super::scanner::{Analysed, Scanner, guarded};
@@ -135,7 +136,8 @@ fn gate(
 /// By the position of each file in the index.
 pub(super) type Results = BTreeMap<usize, Result<Analysed, Unchecked>>;
 
-/// Analyses the files with needles. An API that one of them exports under a new name is a needle in the next wave.
+/// Analyses the files with needles. An API that one of them exports under a new name is a needle in
+/// the next wave.
 fn analyse(
     scanner: &Scanner,
     project: &Project,

@@ -33,7 +33,8 @@ pub const EXITS: usize = 256;
 pub const RECENT_WRITES: usize = 64;
 /// Members taken of an unknown value. Past it, only the last is remembered.
 pub const MEMBERS: usize = 8;
-/// The strings that one expression can be. Past it, those in the temp root are kept and the rest are unknown.
+/// The strings that one expression can be. Past it, those in the temp root are kept and the rest
+/// are unknown.
 pub const VALUES: usize = 16;
 /// The same, while listing every name that a wrapper mints.
 pub const VALUES_OF_CALLERS: usize = 512;

@@ -1,10 +1,12 @@
-//! Strings that are checked as they are read, so that an error has their line. A message's last line is its remedy.
+//! Strings that are checked as they are read, so that an error has their line. A message's last
+//! line is its remedy.
 
 use crate::roots::{is_absolute, is_slash};
 use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize, de};
 
-/// Checks a string while the reader is still at it. `#[serde(try_from)]` would blame the line where its list starts.
+/// Checks a string while the reader is still at it. `#[serde(try_from)]` would blame the line where
+/// its list starts.
 pub(super) fn checked<'de, D: Deserializer<'de>, T>(
     deserializer: D,
     check: fn(&str) -> Result<T, String>,
