@@ -251,8 +251,10 @@ impl<'t> Context<'t> {
         let starts = |line: &str| {
             let is_import =
                 ["import", "from", "require", "mock"].iter().any(|word| line.contains(word));
-            let names_file = find_word(line.as_bytes(), name)
-                .any(|at| line[at + name.len()..].starts_with(['"', '\'', '`', ' ']));
+            let names_file = find_word(line.as_bytes(), name).any(|at| {
+                line[at + name.len()..].starts_with(['"', '\'', '`', ' '])
+                    && !is_in_other_folder(&line[..at], self.path)
+            });
             let names_module = (line.contains("-m") || line.contains("fork("))
                 && find_word(line.as_bytes(), module).next().is_some();
             !is_import && line.contains(['"', '\'', '`']) && (names_file || names_module)
@@ -280,6 +282,16 @@ impl<'t> Context<'t> {
         };
         uses.iter().filter(|&&used| self.model.origin_nodes(used).any(is_path)).any(is_printed)
     }
+}
+
+/// Whether the text before a file's name ends in a plain folder that `path` is not in.
+fn is_in_other_folder(before: &str, path: &str) -> bool {
+    let Some(before) = before.strip_suffix('/') else { return false };
+    let rest = before.trim_end_matches(|c: char| c.is_alphanumeric() || matches!(c, '_' | '-'));
+    let folder = &before[rest.len()..];
+    !folder.is_empty()
+        && rest.ends_with(['"', '\'', '`', '/', ' '])
+        && path.rsplit('/').nth(1).is_some_and(|own| own != folder)
 }
 
 /// The limit in the nearest formatter's or linter's configuration.

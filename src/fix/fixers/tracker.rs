@@ -71,7 +71,11 @@ pub fn propose<'t>(leak: &Leak<'_, 't>) -> Option<Proposal> {
 /// Whether a hook at the top of this module would be registered while a test file is collected.
 fn is_loaded_by_tests_alone(cx: &Context, runner: &Runner) -> bool {
     let name = format!("/{}", module_name(cx.path));
-    let mut importers = cx.importers().iter().filter(|it| it.text.contains(&name)).peekable();
+    // A comment may name the module too, but not in quotes.
+    let imports = |line: &str| {
+        line.split_once(&name).is_some_and(|(before, _)| before.contains(['"', '\'', '`']))
+    };
+    let mut importers = cx.importers().iter().filter(|it| it.text.lines().any(imports)).peekable();
     let is_late = |line: &str| {
         line.contains(&name)
             && (line.contains("import(")

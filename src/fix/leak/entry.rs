@@ -1,18 +1,21 @@
 //! The expression that names what is left in the temp root: a mint, or a path built by hand.
 
 use crate::catalog::idioms::{Idioms, Minted};
-use crate::catalog::{Role, Shape, WORDS, has};
+use crate::catalog::{Removes, Role, Shape, WORDS, has};
 use crate::diagnostic::Rule;
 use crate::fix::Reason;
 use crate::fix::patches::Needed;
 use crate::fix::surroundings::{Context, Site};
-use crate::ir::{Function, Kind, Node};
+use crate::ir::{Call, Function, Kind, Node};
 use crate::roots::{HOLE, is_slash};
 use crate::scan::Whole;
 use crate::semantic::mints::{MintCall, mint_at};
 use crate::semantic::{Model, Source, Step};
 use crate::source::find_word;
 use crate::verdict::{self, creation::Start};
+
+/// With one of these in it, a name is this run's own.
+const OF_THIS_RUN: [&str; 4] = ["Date.now()", "process.pid", "time.time", "getpid()"];
 
 pub struct Entry<'t> {
     pub node: Node<'t>,
@@ -91,7 +94,8 @@ impl<'t> Entry<'t> {
             .row
             .directory
             .or(mint.row.replaceable.map(|_| true))
-            .or_else(|| kind_made(cx, node));
+            .or_else(|| kind_made(cx, node))
+            .or_else(|| kind_removed(cx, node));
         Ok(Self {
             node,
             is_folder,
@@ -111,15 +115,19 @@ impl<'t> Entry<'t> {
             values.iter().map(name).collect::<Option<Vec<_>>>()
         };
         let is_bare_root = names(site).is_some_and(|names| names.iter().all(String::is_empty));
-        let [made] = &verdict::creation::hand_made(
-            model,
-            site,
-            if is_bare_root { Start::BareLiteral } else { Start::Literal },
-        )[..] else {
-            return Err("several paths are built on it, or none that `fix` can see");
+        let start = if is_bare_root { Start::BareLiteral } else { Start::Literal };
+        let made = verdict::creation::hand_made(model, site, start);
+        let built = match &made[..] {
+            [made] => Some(made.path.node),
+            // Code in another file creates it.
+            [] => std::iter::successors(Some(site), |&it| longer_path(model, it))
+                .last()
+                .filter(|&it| it != site || !is_bare_root),
+            _ => None,
         };
+        let built = built.ok_or("several paths are built on it, or none that `fix` can see")?;
         // `join(root, name, "file")` has no expression for what lies in the root itself.
-        let mut inner = made.path.node.subexpressions().collect::<Vec<_>>().into_iter();
+        let mut inner = built.subexpressions().collect::<Vec<_>>().into_iter();
         let is_child = |name: &String| {
             name.strip_prefix(is_slash).is_some_and(|it| !it.is_empty() && !it.contains(is_slash))
         };
@@ -148,14 +156,23 @@ impl<'t> Entry<'t> {
         if is_shared || (is_fixed && names.iter().any(is_repeated)) {
             return Err("another place in the file names the same path, and may rely on it");
         }
-        Ok(Self {
-            node,
-            mint: None,
-            is_folder: Some(kind_made(cx, node).unwrap_or(true)),
-            is_fixed,
-            is_promised: false,
-        })
+        let is_own = || {
+            is_random
+                || OF_THIS_RUN.iter().any(|it| cx.source(node).contains(it))
+                || cx.calls.iter().any(|&call| removes(model, call, node))
+        };
+        let is_folder = match made.is_empty() {
+            false => kind_made(cx, node).or(Some(true)),
+            true if is_own() => kind_removed(cx, node).or((node != built).then_some(true)),
+            true => return Err("other code creates it, and may use the same name outside tests"),
+        };
+        Ok(Self { node, mint: None, is_folder, is_fixed, is_promised: false })
     }
+}
+
+/// The path or the text that a part is joined into.
+fn longer_path<'t>(model: &Model<'t>, part: Node<'t>) -> Option<Node<'t>> {
+    model.path_built_from(part).or(part.parent().filter(|it| it.is(Kind::Concat)))
 }
 
 /// The mint that is a function's one result, whether that makes a folder, and whether the function
@@ -190,18 +207,35 @@ fn fresh_result<'t>(
     ))
 }
 
+/// Whether a node is just this path, perhaps converted.
+fn is_same<'t>(model: &Model<'t>, node: Node<'t>, path: Node<'t>) -> bool {
+    let plain = |it: Node<'t>| {
+        std::iter::successors(Some(it), |&it| super::inside_conversion(model, it))
+            .last()
+            .unwrap_or(it)
+    };
+    plain(node) == path || model.origin_nodes(plain(node)).any(|it| plain(it) == path || it == path)
+}
+
+fn removes<'t>(model: &Model<'t>, call: Call<'t>, path: Node<'t>) -> bool {
+    super::removed_by(model, call).is_some_and(|it| is_same(model, it, path))
+}
+
+/// Whether the file's own removal of this path is one for folders, if it takes only one kind.
+fn kind_removed<'t>(cx: &Context<'t>, path: Node<'t>) -> Option<bool> {
+    let removal = cx.calls.iter().find(|&&call| removes(&cx.model, call, path))?;
+    cx.model.roles(*removal).iter().find_map(|role| match role {
+        Role::Remover(it) if it.recursive.is_none() => {
+            it.removes.as_ref().map(|kind| !matches!(kind, Removes::File))
+        }
+        _ => None,
+    })
+}
+
 /// Whether the call that creates just this path makes a folder.
 fn kind_made<'t>(cx: &Context<'t>, path: Node<'t>) -> Option<bool> {
     let model = &cx.model;
-    let is_same = |node: Node<'t>| {
-        let plain = |it: Node<'t>| {
-            std::iter::successors(Some(it), |&it| super::inside_conversion(model, it))
-                .last()
-                .unwrap_or(it)
-        };
-        plain(node) == path
-            || model.origin_nodes(plain(node)).any(|it| plain(it) == path || it == path)
-    };
+    let is_same = |node| is_same(model, node, path);
     let mut calls = cx.calls.iter().copied();
     let creator = calls.find(|&call| {
         model.roles(call).iter().any(|role| matches!(role, Role::Creator(it) if model.argument(call, &it.path).node().is_some_and(is_same)))

@@ -177,6 +177,13 @@ impl<'a> Editor<'a> {
             || comment.is_some_and(|it| it.end <= end && self.text[it.end..end].trim().is_empty())
     }
 
+    /// Whether a statement has code on both sides of it, as in `() => { a(); b(); }`.
+    fn is_inline(&self, statement: Span) -> bool {
+        !self.starts_line(statement)
+            && !self.ends_line(statement)
+            && !statement.of(self.text).contains('\n')
+    }
+
     fn has_comment(&self, within: Span) -> bool {
         self.lexed.comments.iter().any(|&comment| within.covers(comment))
     }
@@ -250,7 +257,13 @@ impl<'a> Editor<'a> {
         let indent = self.indent_at(statement.start);
         let (blank, code) = code.split_at(code.len() - code.trim_start_matches('\n').len());
         let code = code.trim_start();
-        if !self.ends_line(statement) {
+        if self.is_inline(statement) {
+            let end = if statement.of(self.text).ends_with(';') { "" } else { ";" };
+            let code = on_one_line(code, indent);
+            let is_closed = self.text[statement.end..].starts_with(';');
+            let code = if is_closed { code.trim_end_matches(';') } else { &code };
+            return Edit::insert(statement.end, format!("{end} {code}"));
+        } else if !self.ends_line(statement) {
             // What follows on the line must not run on from the new statement.
             let rest = &self.text[statement.end..];
             let is_closed = rest.starts_with(';') || code.ends_with(';');
@@ -266,6 +279,9 @@ impl<'a> Editor<'a> {
         let indent = self.indent_at(statement.start);
         match self.starts_line(statement) {
             true => Edit::insert(self.line_start(statement.start), format!("{indent}{code}\n")),
+            false if self.is_inline(statement) => {
+                Edit::insert(statement.start, on_one_line(code, indent) + " ")
+            }
             false => Edit::insert(statement.start, format!("{code}\n{indent}")),
         }
     }
@@ -309,6 +325,16 @@ impl<'a> Editor<'a> {
         }
         Some((lines, deeper.trim_start_matches(['\r', '\n']).trim_end().to_owned()))
     }
+}
+
+/// Statements that `styled` has laid out at an indent, each closed with a semicolon.
+fn on_one_line(code: &str, indent: &str) -> String {
+    let close = |line: &str| {
+        let is_nested = line.strip_prefix(indent).is_some_and(|it| it.starts_with([' ', '\t']));
+        let is_open = !is_nested && !line.ends_with([';', '{', '(']);
+        [line.trim(), if is_open { ";" } else { "" }].concat()
+    };
+    code.lines().map(close).collect::<Vec<_>>().join(" ")
 }
 
 /// `export function f() {}` says nothing of semicolons.

@@ -210,3 +210,80 @@ fn a_wrapper_is_cured_once_or_else_its_callers_are() {
         assert_eq!(bun.read("test/a.test.mjs"), test("bun:test"));
     }
 }
+
+#[test]
+fn a_path_that_another_file_creates_is_removed_if_it_is_the_tests_own() {
+    let save = "import fs from 'node:fs';\nexport const save = (to) => fs.writeFileSync(to, '');\n";
+    let head = format!("{NODE}import {{ save }} from './save.mjs';\n");
+    let source = |name: &str, end: &str| {
+        format!(
+            "{head}test('a', () => {{\n  const to = `${{os.tmpdir()}}/a-${{{name}}}`;\n  \
+             save(to);\n  check(to);\n{end}}});\n"
+        )
+    };
+    for (name, end, result) in [
+        ("Date.now()", "", "+  t.after(() => fs.rmSync(to, "),
+        ("user", "  fs.unlinkSync(to);\n", "+  t.after(() => fs.rmSync(to, "),
+        ("user", "", "may use the same name outside tests"),
+    ] {
+        let project = Project::new().with("save.mjs", save).with("a.test.mjs", source(name, end));
+        let outcome = project.run("fix --leaks --diff").exits(0);
+        assert!(outcome.to_string().contains(result), "{outcome}");
+    }
+}
+
+#[test]
+fn a_tests_own_removal_tells_a_file_from_a_folder() {
+    for (removal, cure) in [("os.remove", "Path(p).unlink"), ("os.rmdir", "shutil.rmtree, p")] {
+        let source = format!(
+            "import os, tempfile, unittest\nclass A(unittest.TestCase):\n    def test_a(self):\n        \
+             p = tempfile.mktemp()\n        save(p)\n        assert load(p)\n        {removal}(p)\n"
+        );
+        let project = Project::new().with("test_a.py", source);
+        project.run("fix --leaks --diff").says(&format!("+        self.addCleanup({cure}"));
+    }
+}
+
+#[test]
+fn a_block_on_one_line_stays_on_one_line() {
+    let (mint, removal) = ("fs.mkdtempSync('/tmp/a-')", "{ recursive: true, force: true })");
+    for (before, after) in [
+        (
+            format!("const d = {mint}; use(d);"),
+            format!("const d = {mint}; t.after(() => fs.rmSync(d, {removal}); use(d);"),
+        ),
+        (
+            format!("use({mint})"),
+            format!(
+                "const tempDir = {mint}; t.after(() => fs.rmSync(tempDir, {removal}); use(tempDir)"
+            ),
+        ),
+    ] {
+        let head: String = NODE.lines().map(|line| format!(" {line}\n")).collect();
+        let diff =
+            format!("{head}-test('a', () => {{ {before} }});\n+test('a', (t) => {{ {after} }});\n");
+        assert_cures(Project::new(), "a.test.mjs", &diff);
+    }
+}
+
+#[test]
+fn a_namesake_or_a_comment_does_not_keep_a_wrapper_from_its_cure() {
+    let wrapper = "import tempfile\ndef fresh():\n    use(tempfile.mkdtemp())\n";
+    for (named, result) in [("lib/kit.py", "Cured 1"), ("tests/kit.py", "a process of its own")] {
+        let project = Project::new()
+            .with("tests/kit.py", wrapper)
+            .with("tests/test_a.py", format!("def test_a():\n    use(\"{named}\")\n"));
+        project.run("fix --leaks").says(result);
+    }
+    let test = "import { expect, it } from 'vitest';\nimport { fresh } from './kit.js';\n\
+                it('a', () => expect(fresh()).toBeTruthy());\n";
+    let project = Project::new()
+        .with("package.json", r#"{"scripts": {"test": "vitest"}}"#)
+        .with(
+            "test/kit.js",
+            "import fs from 'fs';\nexport const fresh = () => fs.mkdtempSync('/tmp/a-');\n",
+        )
+        .with("test/notes.js", "// Like test/kit.js\n")
+        .with("test/a.test.js", test);
+    project.run("fix --leaks --diff").says("+afterAll(");
+}
