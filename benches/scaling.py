@@ -48,7 +48,7 @@ def many_entries(count: int) -> Files:
 
 def wrapper_and_caller(module: str) -> tuple[str, str]:
     return (
-        'import fs from "node:fs";\nexport const make = () => fs.mkdtempSync("/tmp/a-");\n',
+        SOURCES["ts"][0] + "export const make = () => fs.mkdtempSync(`${os.tmpdir()}/a-`);\n",
         f'import {{ make }} from "./{module}";\ntest("a", () => {{\n  use(make());\n}});\n',
     )
 
