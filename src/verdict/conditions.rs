@@ -77,16 +77,17 @@ pub fn may_mint<'t>(model: &Model<'t>, call: Call<'t>, giver: Node<'t>, mint: No
         let (name, default) = parameter
             .as_assignment()
             .map_or((parameter, None), |it| (it.target(), Some(it.value())));
-        let reads =
-            |node: Node<'t>| node.search(name.text()).any(|part| part.is_same_variable(name));
+        let first_use =
+            |node: Node<'t>| node.search(name.text()).find(|part| part.is_same_variable(name));
+        let reads = |node| first_use(node).is_some_and(|it| !it.is_written());
         let is_in_root =
             |node| model.values(node).iter().any(|value| value.below_root(model.roots).is_some());
         // The mint is the default, or stands in for a missing argument, or lies where the argument
         // says.
         default.is_some_and(|default| default.covers(mint))
-            || mint
-                .climb_in_function()
-                .any(|(child, parent)| stands_in_for(name, child, parent) && !reads(child))
+            || mint.climb_in_function().any(|(child, parent)| {
+                stands_in_for(name, child, parent) && !reads(child) && !reads(mint)
+            })
             || (default.is_some_and(is_in_root) && reads(mint) && !is_in_root(argument.unkeyed()))
     })
 }
