@@ -31,6 +31,8 @@ pub const EXITS: usize = 256;
 
 /// Assignments that are searched for the one that a use sees. Past it, the use may see any.
 pub const RECENT_WRITES: usize = 64;
+/// Places that are searched for the same path, spelled again. Past it, the first spelling decides.
+pub const TWINS: usize = 64;
 /// Members taken of an unknown value. Past it, only the last is remembered.
 pub const MEMBERS: usize = 8;
 /// The strings that one expression can be. Past it, those in the temp root are kept and the rest

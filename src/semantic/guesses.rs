@@ -37,6 +37,16 @@ pub fn names_assertion(name: &str) -> bool {
     words(name).first().is_some_and(|word| WORDS.assertions.has(word))
 }
 
+/// It fails the test, unless what it is given is as expected.
+pub fn names_failer(name: &str) -> bool {
+    words(name).first().is_some_and(|word| WORDS.failers.has(word))
+}
+
+/// It asserts the opposite, as `notEqual` does.
+pub fn names_negation(name: &str) -> bool {
+    words(name).iter().any(|word| WORDS.negations.has(word))
+}
+
 /// It removes, or arranges to remove, what it is given.
 pub fn names_cleanup(name: &str) -> bool {
     // Short words must stand alone, or `delta` and `rms` would count.

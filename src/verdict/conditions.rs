@@ -183,3 +183,27 @@ pub fn is_overwritten<'t>(model: &Model<'t>, write: Node<'t>) -> bool {
             && diversions::drops_old_value(model, next)
     })
 }
+
+/// Where a test, or a later setup, assigns the variable that a setup of each test has filled,
+/// without a look at what it held.
+pub fn replaced_in_test<'t>(model: &Model<'t>, write: Node<'t>) -> Option<Node<'t>> {
+    let setup = write.function().filter(|&it| hooks::is_setup_of_each_test(model, it))?;
+    let (variable, suite) = (write.variable()?, hooks::suite_around(model, write));
+    let runs_later = |function: Function<'t>| {
+        hooks::is_test(model, function)
+            || (hooks::is_setup_of_each_test(model, function)
+                && (setup.precedes(function) || hooks::suite_around(model, *function) != suite))
+    };
+    let replaces = |&other: &Node<'t>| {
+        let is_unread = |function: Function<'t>| {
+            let before = Span::new(function.span().start, other.writer().span().end);
+            variable.uses_in(before).all(Node::is_written)
+        };
+        other.class() == write.class()
+            && other.assigned_value().is_some()
+            && other.function().is_some_and(|it| it != setup && runs_later(it) && is_unread(it))
+    };
+    let in_suite = |other: &Node<'t>| suite.is_none_or(|it| it.covers(*other));
+    let near = variable.writes_after(suite.map_or(write, Node::from)).take_while(in_suite);
+    near.take(caps::RECENT_WRITES).find(replaces)
+}

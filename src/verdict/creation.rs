@@ -1,5 +1,6 @@
 //! Whether anything is created at a root's or a literal's path, and what then becomes of it.
 
+use super::assertions::expected_existence;
 use super::callers::Thoroughness;
 use super::hand_made::HandMade;
 use super::{Judgement, Outcome, Subject, conditions, effects, judge, removals, shell, step};
@@ -250,7 +251,8 @@ impl<'m, 'a, 't> Paths<'m, 'a, 't> {
             && has!(roles, Role::Remover(it) if model.argument(call, &it.path).is(flow.node))
         {
             self.entry(&path).is_removed = true;
-        } else if flow.lent_to.is_none() && effects::asserts_existence(model, call, flow.node) {
+        } else if flow.lent_to.is_none() && expected_existence(model, call, flow.node) == Some(true)
+        {
             self.entry(&path).is_asserted = true;
         } else if has!(roles, Role::Command) {
             self.lose(flow, named, *call);

@@ -82,21 +82,3 @@ fn spelled_around<'t>(model: &Model<'t>, path: Node<'t>) -> String {
         )
         .collect()
 }
-
-/// Whether the call asks if the path exists, and a test fails unless it does.
-pub fn asserts_existence<'t>(model: &Model<'t>, call: Call<'t>, path: Node<'t>) -> bool {
-    let asked = call.parent().filter(|up| up.is(Kind::Await)).unwrap_or(*call);
-    let is_asserted = |assertion: Call<'t>| {
-        // `expect(…).toBe(true)`, and not `.not` or `.toBe(false)`.
-        let is_affirmed = |matcher: Call| {
-            matcher
-                .argument(0)
-                .map_or(WORDS.affirmations.has(matcher.callee().text()), |it| it.is(Kind::True))
-        };
-        has!(model.roles(assertion), Role::Assertion)
-            || assertion.method_call().is_some_and(is_affirmed)
-            || assertion.argument(1).is_some_and(|it| it.is(Kind::True))
-    };
-    has!(model.roles(call), Role::Exists(slot) if model.argument(call, slot).is(path))
-        && asked.passed_to().is_some_and(is_asserted)
-}

@@ -1,5 +1,6 @@
 //! The verdict of one path that is made by hand.
 
+use super::twins::judge_twins;
 use super::{Judgement, Outcome, Subject, Thoroughness, judge};
 use crate::diagnostic::Verdict;
 use crate::flow::{Flow, Purpose};
@@ -49,11 +50,15 @@ impl<'t> HandMade<'t> {
         let creations =
             if self.creations.is_empty() { self.lost_at.as_slice() } else { &self.creations };
         let first = *creations.first()?;
-        let mut judgement = judge(
-            model,
-            starts,
-            &Subject { creations, ..Subject::at(self.path.node, thoroughness) },
-        );
+        let subject = Subject { creations, ..Subject::at(self.path.node, thoroughness) };
+        let mut judgement = judge(model, starts, &subject);
+        if judgement.outcome.verdict == Verdict::Leaks
+            && !self.creations.is_empty()
+            && let Some(other) = judge_twins(model, &subject)
+        {
+            judgement.receipts.iter_mut().for_each(|it| it.outcome.improve(other.clone()));
+            judgement.outcome = other;
+        }
         if self.creations.is_empty()
             && !self.is_asserted
             && judgement.outcome.verdict == Verdict::Leaks

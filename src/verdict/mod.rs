@@ -1,5 +1,6 @@
 //! Follows a path to a verdict: who removes it, when, and who else can reach it.
 
+mod assertions;
 mod callers;
 mod conditions;
 mod contents;
@@ -12,6 +13,7 @@ mod removals;
 mod search;
 mod shell;
 mod teardown;
+mod twins;
 
 pub use callers::Thoroughness;
 pub use contents::judge_siblings;

@@ -171,6 +171,24 @@ pub fn kept_by<'t>(
     keys.map(|key| Flow { is_guessed: true, ..flow.to(call).inside(Step::Key(key)) }).collect()
 }
 
+/// Where the path is read back from a file that was opened at it, as `file.name`.
+pub fn names_of_handle<'t>(model: &Model<'t>, call: Call<'t>, flow: &Flow<'t>) -> Vec<Node<'t>> {
+    let opens = || has!(model.roles(call), Role::Creator(it) if model.argument(call, &it.path).is(flow.node));
+    let holder = call.assigned_by().filter(|_| flow.is_path() && flow.depth == 0 && opens());
+    let Some((holder, variable)) =
+        holder.and_then(|it| Some((it.target(), it.target().variable()?)))
+    else {
+        return Vec::new();
+    };
+    let members = &model.catalog.data.path_members;
+    let reads = variable.reads_before_text(|after| {
+        after.strip_prefix('.').is_some_and(|rest| members.iter().any(|it| rest.starts_with(it)))
+    });
+    let reads = reads.into_iter().filter(|&read| model.writes_reaching(read).contains(&holder));
+    let names = reads.filter_map(Node::member_taken).filter(|it| members.has(it.text()));
+    names.map(Node::from).collect()
+}
+
 /// The path goes to a call that is no known remover.
 pub fn given_to<'t>(
     model: &Model<'t>,

@@ -3,6 +3,7 @@
 //! It looks in the file first. Only if that shows no sure removal does it open the callees in other
 //! files, and then it goes on to whoever receives the path.
 
+use super::assertions::expected_existence;
 use super::callers::{self, Given, Thoroughness, Trail};
 use super::receipts::Receipt;
 use super::{Effect, Outcome, Subject, removals, step, teardown};
@@ -76,6 +77,8 @@ struct Search<'m, 'a, 't> {
     best: Outcome,
     defeated: Option<Outcome>,
     on_failure: Option<Outcome>,
+    /// Where a test asserts that it is gone.
+    gone: Option<Call<'t>>,
     in_owner: Vec<(Outcome, Function<'t>)>,
     /// What calls of unknown code suggest. It counts unless the callee can be read after all.
     doubts: Vec<(Node<'t>, Outcome)>,
@@ -95,6 +98,7 @@ impl<'m, 'a, 't> Search<'m, 'a, 't> {
             best,
             defeated,
             on_failure,
+            gone: None,
             in_owner,
             doubts,
             read,
@@ -191,6 +195,14 @@ impl<'m, 'a, 't> Search<'m, 'a, 't> {
     /// The path goes to a call that is no known remover.
     fn give(&mut self, call: Call<'t>, argument: Option<Node<'t>>, flow: &Flow<'t>) -> Effect<'t> {
         let is_own = flow.depth <= self.subject.own_depth;
+        // A mere name is absent from the start, so only a mint that makes something counts.
+        if self.subject.is_directory.is_some() && flow.is_path() && flow.depth == 0 {
+            let is_gone = expected_existence(self.model, call, flow.node) == Some(false);
+            self.gone = self.gone.or((is_gone && !flow.is_guessed).then_some(call));
+        }
+        for read in removals::names_of_handle(self.model, call, flow) {
+            self.worklist.push(flow.to(read));
+        }
         let is_removed =
             || call.passed_to().is_some_and(|it| has!(self.model.roles(it), Role::Remover(_)));
         if is_own && argument.is_none() && !flow.shape.is_empty() && is_removed() {
@@ -343,6 +355,10 @@ impl<'m, 'a, 't> Search<'m, 'a, 't> {
                 *outcome = on_failure
             }
             _ => {}
+        }
+        if let Some(call) = self.gone.filter(|_| outcome.verdict == Verdict::Leaks && !hands_on) {
+            let label = "the code under test removes it, unless that fails";
+            *outcome = Outcome::new(Verdict::LeaksOnFailure, call, label);
         }
         (judgement, hands_on)
     }

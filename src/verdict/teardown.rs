@@ -1,6 +1,6 @@
 //! When a removal runs: always, only if nothing fails, perhaps, or never.
 
-use super::{Effect, Outcome, Subject, conditions, drop};
+use super::{Effect, Outcome, Subject, assertions, conditions, drop};
 use crate::catalog::{Period, Role, has};
 use crate::diagnostic::Verdict;
 use crate::flow::{Flow, Removal};
@@ -63,7 +63,9 @@ pub fn when_run<'t>(
             .any(|(_, around)| around.is(Kind::Catch) && !subject.is_in(around));
         flow.removal = Some(removal);
         for (child, parent) in at.climb_in_function() {
-            always |= parent.is(Kind::Finally) && !subject.is_in(parent);
+            always |= parent.is(Kind::Finally)
+                && !subject.is_in(parent)
+                && !parent.parent().is_some_and(|it| comes_late(model, it, &flow, subject));
             // `Effect.ensuring(remove(…))` takes the removal itself, not a function.
             if let Some(effect) =
                 child.passed_to().and_then(|call| in_hook(model, call, &flow, subject))
@@ -184,6 +186,11 @@ fn in_hook<'t>(
         return Some(in_vain(removal, "this test runner never fires exit handlers"));
     }
     removal.conditional |= conditions::is_conditional(model, *call, flow, subject);
+    // The body of a suite only declares its tests, whose assertions run later.
+    let is_late_in_test = || {
+        call.function().is_some_and(|it| hooks::suite_around(model, *call) != Some(it))
+            && comes_late(model, *call, flow, subject)
+    };
     Some(match in_teardown(model, *call, per, flow, removal) {
         Effect::Settled(outcome) if on_success && outcome.is_cleaned() => {
             Effect::Settled(Outcome::new(
@@ -192,8 +199,26 @@ fn in_hook<'t>(
                 "this hook is skipped once a test has failed",
             ))
         }
+        Effect::Settled(outcome) if outcome.is_cleaned() && is_late_in_test() => {
+            Effect::Settled(Outcome::new(
+                Verdict::LeaksOnFailure,
+                call,
+                "its removal is arranged here, but a failure above skips that",
+            ))
+        }
         effect => effect,
     })
+}
+
+/// Whether a sure removal is arranged only after an assertion.
+fn comes_late<'t>(
+    model: &Model<'t>,
+    guard: Node<'t>,
+    flow: &Flow<'t>,
+    subject: &Subject<'_, 't>,
+) -> bool {
+    flow.removal.is_some_and(|it| !it.doubtful)
+        && assertions::may_fail_before(model, guard, flow, subject)
 }
 
 /// A teardown sees only what its variable holds by then.
@@ -212,6 +237,11 @@ fn in_teardown<'t>(
         in_vain(removal, "this runs once, and removes only the last test's")
     } else if !removal.doubtful && conditions::is_overwritten(model, write) {
         in_vain(removal, "the variable is assigned again before this runs")
+    } else if let Some(other) =
+        (!removal.doubtful).then(|| conditions::replaced_in_test(model, write)).flatten()
+    {
+        let why = "this replaces it before the teardown can remove it";
+        Effect::Settled(Outcome::new(Verdict::Leaks, other, why))
     } else {
         // The hook of an inner suite misses the tests beside that suite.
         let is_narrower = of_hook.is_some_and(|suite| !suite.covers(write))

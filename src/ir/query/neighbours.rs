@@ -73,6 +73,16 @@ impl<'t> Node<'t> {
         })
     }
 
+    /// The nodes in it, outside nested functions, that hold one of the sorted offsets.
+    pub fn search_at(self, offsets: &[usize]) -> impl Iterator<Item = Self> {
+        offsets.iter().for_each(|&at| self.file.record(Need::Always, || Entry::At(at)));
+        let holds_one = move |node: Self| {
+            let next = offsets.get(offsets.partition_point(|&at| at < node.span().start));
+            next.is_some_and(|&at| node.span().holds(at))
+        };
+        self.walk(holds_one).filter(move |&node| holds_one(node))
+    }
+
     /// Its direct parts. Only statements that mention `word` are sure to be among them.
     pub fn children_with(self, word: &str) -> impl Nodes<'t> {
         if self.holds_statements() {
