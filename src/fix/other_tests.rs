@@ -90,7 +90,7 @@ impl Neighbour {
     }
 }
 
-fn is_setup(path: &str) -> bool {
+pub fn is_setup(path: &str) -> bool {
     let name = file_name(path).to_lowercase();
     let is_test = name.starts_with("test_") || name.contains(".test.") || name.contains(".spec.");
     (name.contains("setup") || name.contains("preload")) && !is_test

@@ -7,14 +7,14 @@ use crate::catalog::idioms::Runner;
 use crate::diagnostic::Edit;
 use crate::fix::draft::Draft;
 use crate::fix::leak::{Holder, Leak, Runs};
-use crate::fix::other_tests::module_name;
+use crate::fix::other_tests::{is_setup, module_name};
 use crate::fix::proposal::Proposal;
 use crate::fix::surroundings::Context;
-use crate::source::Span;
+use crate::source::{Span, find_word};
 
 pub fn propose<'t>(leak: &Leak<'_, 't>) -> Option<Proposal> {
     let (cx, editor) = (leak.cx, leak.editor);
-    let (runner, tracker) = (runner_hooks::of(cx)?, cx.idioms.tracker.as_ref()?);
+    let (runner, tracker) = (runner_for(leak)?, cx.idioms.tracker.as_ref()?);
     let has_hooks = cx.has_tests() || matches!(leak.runs, Runs::Setup(..));
     let head = match (&runner.after_all, &runner.at_exit) {
         _ if leak.runs == Runs::Load && runner.lists_first => return None,
@@ -66,6 +66,24 @@ pub fn propose<'t>(leak: &Leak<'_, 't>) -> Option<Proposal> {
         leak.write_after(&mut draft, std::slice::from_ref(&tracker.add))?;
     }
     Some(draft.finish(format!("Add it to `{list}`, which is removed after the tests")))
+}
+
+/// A script runs without the project's runner, so any runner's handler for the exit serves it.
+fn runner_for(leak: &Leak) -> Option<&'static Runner> {
+    let cx = leak.cx;
+    let own = runner_hooks::of(cx);
+    let is_script = || {
+        !cx.has_tests()
+            && !matches!(leak.runs, Runs::Setup(..))
+            && !is_setup(cx.path)
+            && find_word(cx.text.as_bytes(), "exports").next().is_none()
+            && !cx.mentions("export", Span::EVERYTHING)
+            && cx.importers().is_empty()
+    };
+    match own.is_none_or(|it| it.at_exit.is_none()) && is_script() {
+        true => cx.idioms.runner.iter().find(|it| it.at_exit.is_some()),
+        false => own,
+    }
 }
 
 /// Whether a hook at the top of this module would be registered while a test file is collected.

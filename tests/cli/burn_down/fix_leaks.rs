@@ -287,3 +287,21 @@ fn a_namesake_or_a_comment_does_not_keep_a_wrapper_from_its_cure() {
         .with("test/a.test.js", test);
     project.run("fix --leaks --diff").says("+afterAll(");
 }
+
+#[test]
+fn a_script_removes_its_paths_when_it_exits() {
+    let script = "import fs from 'fs';\nconst dir = fs.mkdtempSync('/tmp/a-');\nprobe(dir);\n";
+    for (runner, path, end, result) in [
+        ("vitest", "test/probe.js", "", "+process.on('exit', "),
+        ("make", "test/probe.js", "", "+process.on('exit', "),
+        // A runner may load these in a worker that runs no such handler.
+        ("vitest", "test/setup.js", "", "the file has no tests"),
+        ("vitest", "test/probe.js", "export const a = 1;\n", "the file has no tests"),
+    ] {
+        let project = Project::new()
+            .with("package.json", format!("{{\"scripts\": {{\"test\": \"{runner}\"}}}}"))
+            .with(path, [script, end].concat());
+        let outcome = project.run("fix --leaks --diff").exits(0);
+        assert!(outcome.to_string().contains(result), "{outcome}");
+    }
+}
