@@ -45,7 +45,7 @@ pub fn check<'t>(
     let worst = judged
         .min_by_key(|it| it.outcome.verdict)
         .filter(|it| it.outcome.verdict.is_likely_leak())?;
-    Some((format!("a name from `{label}` is used again after its guard has removed it"), worst))
+    Some((format!("a name from `{label}` outlives its guard, and is made again"), worst))
 }
 
 /// `tempdir().unwrap()` is the guard that `tempdir()` makes.
