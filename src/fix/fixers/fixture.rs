@@ -3,7 +3,7 @@
 use super::add_cleanup::{bases, is_test_case};
 use crate::catalog::Period;
 use crate::catalog::idioms::{Fixture, Fixtures};
-use crate::diagnostic::Edit;
+use crate::diagnostic::{Edit, Rule, Verdict};
 use crate::fix::draft::Draft;
 use crate::fix::leak::{Leak, Runs, inside_conversion};
 use crate::fix::proposal::Proposal;
@@ -20,7 +20,13 @@ pub fn use_temp_fixture<'t>(leak: &Leak<'_, 't>) -> Option<Proposal> {
         .call
         .arguments()
         .any(|it| cx.source(it.unkeyed()).starts_with(['b', 'B']) && it.unkeyed().is(Kind::Text));
+    // Code that asks for the root, and makes nothing there, may search it for the path.
+    let is_sought = cx.sites.iter().flatten().any(|it| {
+        (it.finding.identity.rule, it.finding.verdict) == (Rule::TempRoot, Verdict::NotCreated)
+            && (host.covers(it.node) || matches!(leak.runs, Runs::Fixture(..)))
+    });
     if mint.parent(model) != Given::Absent
+        || is_sought
         || has_bytes
         || words.long_path_signs.iter().any(|it| cx.text.contains(it))
     {

@@ -305,3 +305,16 @@ fn a_script_removes_its_paths_when_it_exits() {
         assert!(outcome.to_string().contains(result), "{outcome}");
     }
 }
+
+#[test]
+fn a_path_stays_in_a_root_that_the_test_searches() {
+    let (mint, search) =
+        ("d = tempfile.mkdtemp()\n    fill(d)", "assert find(tempfile.gettempdir())");
+    for body in [
+        format!("def test_a():\n    {mint}\n    {search}\n"),
+        format!("@pytest.fixture\ndef made():\n    {mint}\ndef test_a(made):\n    {search}\n"),
+    ] {
+        let project = Project::new().with("test_a.py", format!("import pytest, tempfile\n{body}"));
+        project.run("fix --leaks --diff").says("+    request.addfinalizer(").omits("tmp_path");
+    }
+}
