@@ -84,7 +84,7 @@ pub struct Tracker {
     pub function: String,
     pub add: String,
     pub wrap: String,
-    pub wrap_promise: String,
+    pub promise_link: String,
     /// Variables that are empty in a file without types.
     pub types: BTreeMap<String, String>,
     pub typed_extensions: WordList,

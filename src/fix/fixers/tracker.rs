@@ -57,10 +57,16 @@ pub fn propose<'t>(leak: &Leak<'_, 't>) -> Option<Proposal> {
     declare(&tracker.drain, last.map(|(_, statement)| statement));
     if matches!(leak.holder, Holder::None) {
         declare(&tracker.function, None);
-        draft.set("value", cx.source(leak.value));
-        let wrapped =
-            draft.render(if leak.is_pending { &tracker.wrap_promise } else { &tracker.wrap }, "");
-        draft.edit(Edit::new(leak.value.span(), wrapped));
+        if leak.is_pending {
+            let calls = std::iter::successors(leak.value.method_call(), |it| it.method_call());
+            let calls = Vec::from_iter(calls.map(|call| call.span()));
+            let link = draft.render(&tracker.promise_link, "");
+            draft.proposal.edits.extend(editor.add_link(leak.value.span(), &link, &calls));
+        } else {
+            draft.set("value", cx.source(leak.value));
+            let wrapped = draft.render(&tracker.wrap, "");
+            draft.edit(Edit::new(leak.value.span(), wrapped));
+        }
     } else {
         draft.set("path", &leak.path);
         leak.write_after(&mut draft, std::slice::from_ref(&tracker.add))?;

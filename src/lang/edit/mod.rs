@@ -1,6 +1,7 @@
 //! Edits source in a file's own style. The fixers say what to write; this says where it can stand
 //! and how it is laid out. Every edit's text has `\n` for its line ends.
 
+mod chains;
 mod imports;
 mod lists;
 

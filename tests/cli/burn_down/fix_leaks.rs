@@ -318,3 +318,22 @@ fn a_path_stays_in_a_root_that_the_test_searches() {
         project.run("fix --leaks --diff").says("+    request.addfinalizer(").omits("tmp_path");
     }
 }
+
+#[test]
+fn a_promise_chain_that_spans_lines_gets_a_line_for_each_link() {
+    let head = "import { mkdtemp } from 'node:fs/promises';\nimport { test } from 'node:test';\n";
+    let test =
+        |chain| format!("{head}test('a', () => {{\n  return mkdtemp('/tmp/a-'){chain};\n}});\n");
+    for (before, after) in [
+        ("\n    .then(a)\n    .then(b)", "\n    .then(removeLater)\n    .then(a)\n    .then(b)"),
+        (
+            ".then((dir) => {\n    fill(dir, `a\nb`);\n\n  }).then(b)",
+            "\n    .then(removeLater)\n    .then((dir) => {\n      fill(dir, `a\nb`);\n\n    })\n    .then(b)",
+        ),
+    ] {
+        let project = Project::new().with("a.test.js", test(before));
+        project.run("fix --leaks").exits(0).says("Cured 1 likely leak");
+        let fixed = project.read("a.test.js");
+        assert!(fixed.contains(&format!("  return mkdtemp('/tmp/a-'){after};\n")), "{fixed}");
+    }
+}
