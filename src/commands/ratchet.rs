@@ -69,9 +69,8 @@ pub fn run(arguments: &Arguments, terminal: &Terminal) -> Result<u8> {
         audit.unscanned_entries(&project).into_iter().filter(|_| !arguments.forget_unscanned),
     );
     if !arguments.lower_floor {
-        // Entries that are allowed or merged were seen, so their going is no sign of blindness.
-        let seen = audit.fates.iter().filter(|it| matches!(it, Fate::Allowed | Fate::Merged));
-        let unexplained = floors_above(&project, &audit, entries.len() + seen.count());
+        // An entry whose site was seen can go without that being a sign of blindness.
+        let unexplained = floors_above(&project, &audit, entries.len() + audit.spare_but_seen);
         blind.extend(unexplained.into_iter().map(|(.., note)| note));
     }
     if !blind.is_empty() {

@@ -84,6 +84,9 @@ impl Audit {
             Some(entry) => State::Moved(entry),
         };
         let fates = (0..entries.len()).map(fate).collect();
+        let allowed = matching.finding_of.iter().filter_map(|&site| site?.checked_sub(reported));
+        let allowed = allowed.filter(|&at| muted[at].by == MutedBy::Allow);
+        self.spare_but_seen = allowed.count() + matching.merged.len();
         self.states = (0..self.scan.findings.len()).map(state).collect();
         self.fates = fates;
         Ok(matching.renamed)

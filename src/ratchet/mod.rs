@@ -81,6 +81,9 @@ pub struct Audit {
     pub states: Vec<State>,
     /// One for each entry.
     pub fates: Vec<Fate>,
+    /// How many entries are not needed although the scan saw their site: it is merged, or its
+    /// verdict is allowed.
+    pub spare_but_seen: usize,
     /// From the guards that no flag of `ratchet --update` can satisfy.
     pub blind: Vec<Note>,
     /// Sorted.
@@ -198,6 +201,7 @@ impl Audit {
             baseline: baseline.unwrap_or_default(),
             states: Vec::new(),
             fates: Vec::new(),
+            spare_but_seen: 0,
             blind,
             untracked,
             git_failure,

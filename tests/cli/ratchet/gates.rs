@@ -47,6 +47,21 @@ fn a_leak_that_gains_a_cleanup_is_fixed_and_lends_no_entry() {
 }
 
 #[test]
+fn cures_take_the_baseline_below_its_floor_but_deleted_mints_do_not() {
+    let leaking = &CLEANED[..CLEANED.find("    request.").unwrap()];
+    for (after, status, said) in
+        [(CLEANED, 0, "Lowered `floor.baseline` from 1 to 0"), ("", 3, "--lower-floor")]
+    {
+        let project = Project::in_git().with("test_a.py", leaking).with("test_b.py", leaking);
+        project.run("init --gate leaks").exits(0);
+        project.commit();
+        project.write("test_a.py", after);
+        project.write("test_b.py", after);
+        project.run("ratchet --update").exits(status).says(said);
+    }
+}
+
+#[test]
 fn a_gate_is_added_to_a_configuration_but_replaces_no_choice() {
     for (name, ours) in
         [(CONFIG, "# ours\nstale = 'warn'\n"), ("pyproject.toml", "[tool.tmplint]\n")]
