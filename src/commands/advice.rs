@@ -7,7 +7,14 @@ use crate::workspace::project::Project;
 
 pub fn advice(project: &Project, finding: &Finding) -> String {
     let (config, path) = (&project.config, &finding.identity.path);
-    let instead = match config.helper_for(path, finding.family) {
+    let helper = config.helper_for(path, finding.family);
+    let called = finding.identity.what.split(' ').next().unwrap_or_default();
+    if finding.identity.rule == Rule::LeakyCall
+        && helper.and_then(|it| it.name.as_deref()).is_some_and(|name| name == called)
+    {
+        return format!("remove it in a teardown, or have `{called}` arrange its removal");
+    }
+    let instead = match helper {
         Some(helper) => match &helper.name {
             Some(name) => format!("`{}` from {}", &**name, &*helper.path),
             None => format!("the helper in {}", &*helper.path),

@@ -1,6 +1,6 @@
 //! A value is part of a larger expression.
 
-use super::{Event, Flow, Removal, Stepper, diversions};
+use super::{Event, Flow, Purpose, Removal, Stepper, diversions};
 use crate::catalog::{Role, Slot, WordList, has};
 use crate::ir::{Access, Kind, Node, Usage};
 use crate::roots::is_slash;
@@ -40,6 +40,7 @@ impl<'t> Stepper<'_, 't> {
     }
 
     fn enter_whole(&mut self, whole: Node<'t>, flow: &Flow<'t>) {
+        let is_the_path = flow.is_path() && flow.depth == 0 && flow.purpose == Purpose::Any;
         match whole.kind() {
             Kind::Fallback => self.next(diversions::chosen_by(self.model, whole, flow)),
             Kind::Test => self.emit(Event::Tested(whole)),
@@ -59,6 +60,13 @@ impl<'t> Stepper<'_, 't> {
                 self.next(flow.to(whole).through(Step::Item).map(|item| item.inside(Step::Item)))
             }
             Kind::PathJoin if flow.is_path() => self.next(self.joined_onto(whole, flow)),
+            // `owners[path] = …` keeps the path as a key, which a loop over `owners` gets.
+            Kind::Index if whole.is_written() && is_the_path => {
+                match whole.as_access().map(Access::object).filter(|it| it.variable().is_some()) {
+                    Some(table) => self.store(table, flow.clone().inside(Step::Item)),
+                    None => self.emit(Event::Escape(whole)),
+                }
+            }
             Kind::Return => self.leave_function(whole, flow),
             // A fixture or a context manager hands over what it yields.
             Kind::Yield if whole.function().is_some_and(|it| it.decorators().len() > 0) => {

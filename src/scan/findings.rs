@@ -84,14 +84,15 @@ impl Scanner<'_> {
         examined
     }
 
+    pub(super) fn is_approved(&self, path: &str, site: &Site) -> bool {
+        self.config.approves(path, &Vec::from_iter(site.scopes.iter().map(String::as_str)))
+    }
+
     fn muted_by(&self, path: &str, site: &Site, context: Context) -> Option<MutedBy> {
         let policy = self.config.policy(path, context);
         if !policy.rules.contains(&site.rule) {
             Some(MutedBy::Rules)
-        } else if self
-            .config
-            .approves(path, &Vec::from_iter(site.scopes.iter().map(String::as_str)))
-        {
+        } else if self.is_approved(path, site) {
             Some(MutedBy::Helper)
         } else {
             policy.allow.contains(&site.verdict).then_some(MutedBy::Allow)

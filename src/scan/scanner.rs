@@ -180,7 +180,9 @@ impl<'c> Scanner<'c> {
             Vec::new()
         };
         let unmeant = sites.iter().enumerate().filter(|&(at, _)| meant.get(at) != Some(&true));
-        let leaky_calls = unmeant.flat_map(|(_, site)| leaky_call::check(path, site)).collect();
+        let leaky_calls = unmeant
+            .flat_map(|(_, site)| leaky_call::check(path, site, self.is_approved(path, site)))
+            .collect();
         for site in sites
             .iter_mut()
             .filter(|it| it.was_placed && self.config.may_report(path, Rule::PlacedMint))

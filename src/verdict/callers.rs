@@ -162,6 +162,7 @@ pub fn judge_given<'t>(
     for receipt in &mut judgement.receipts {
         receipt.outcome.improve(everywhere.clone());
         receipt.comes_cleaned |= everywhere.is_cleaned();
+        receipt.may_come_cleaned |= everywhere.verdict == Verdict::Unknown;
     }
     judgement.outcome.improve(everywhere);
     if judgement.outcome.is_cleaned() {

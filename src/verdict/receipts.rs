@@ -15,6 +15,8 @@ pub struct Receipt {
     pub is_in_test: bool,
     /// Its removal does not depend on this place.
     pub comes_cleaned: bool,
+    /// The function also puts the path where it cannot be followed, and may remove it from there.
+    pub may_come_cleaned: bool,
     pub outcome: Outcome,
 }
 
@@ -36,10 +38,10 @@ pub fn receipt<'t>(
     });
     Receipt {
         at: receiver.location(),
-
         scopes: receiver.titles().map(str::to_owned).collect(),
         call,
         comes_cleaned: false,
+        may_come_cleaned: false,
         is_in_test: receiver
             .ancestors()
             .filter_map(Node::as_function)

@@ -29,6 +29,35 @@ fn each_helper_is_written_registered_and_approved() {
 }
 
 #[test]
+fn no_call_of_a_written_helper_is_leaky() {
+    let script = "import { rmSync } from 'node:fs';\nimport { scratchDir } from './scratch.mjs';\n\
+        it('a', () => {\n  const dir = scratchDir();\n  check(dir);\n});\n\
+        it('b', () => {\n  const dir = scratchDir();\n  check(dir);\n  rmSync(dir, { recursive: true });\n});\n";
+    let python = "import shutil\nfrom scratch import scratch_dir\n\
+        def test_a():\n    d = scratch_dir()\n    assert d\n\
+        def test_b():\n    d = scratch_dir()\n    assert d\n    shutil.rmtree(d)\n";
+    let scripts = ["node", "vitest", "jest", "mocha", "bun"].map(|it| (it, "mjs", script));
+    let pythons = ["pytest", "unittest"].map(|it| (it, "py", python));
+    for (runner, extension, test) in scripts.into_iter().chain(pythons) {
+        let helper = format!("test/scratch.{extension}");
+        let project = with_helper(runner, &helper).with(&format!("test/test_a.{extension}"), test);
+        project.run("check --select leaky-call").exits(0);
+        let arranges_nothing = match extension {
+            "py" => "import tempfile\ndef scratch_dir():\n    return tempfile.mkdtemp()\n",
+            _ => {
+                "import fs from 'fs';\nexport const scratchDir = () => fs.mkdtempSync('/tmp/a');\n"
+            }
+        };
+        project.write(&helper, arranges_nothing);
+        project
+            .run("check --select leaky-call")
+            .exits(1)
+            .says("2 new findings")
+            .says("arrange its removal");
+    }
+}
+
+#[test]
 fn an_existing_configuration_is_kept() {
     let config = "# Ours.\nexclude = [\"vendor/**\"]\n";
     let project = Project::new().with("tmplint.toml", config);
