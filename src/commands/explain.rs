@@ -47,7 +47,7 @@ fn overview() -> String {
         "A mint is a call that makes a temp file or directory. The shared root is the temp directory that\n\
          every process on the machine uses.\n\n\
          Rules, and whether they are on by default\n{}\n\
-         Verdicts: what a finding's file shows about its path\n{}\n\
+         Verdicts: what the project shows about a finding's path\n{}\n\
          Other things that a check reports\n{}\n\
          `tmplint explain NAME` says more about any of these.\n",
         rules.concat(),
