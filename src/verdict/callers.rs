@@ -72,12 +72,13 @@ pub struct Trail {
 
 impl Trail {
     pub fn new(subject: &Subject) -> Self {
-        let bytes = if subject.is_mint { caps::BYTES_OF_CALLERS } else { caps::BYTES_OF_IMPORTERS };
+        let bytes =
+            if subject.is_like_mint() { caps::BYTES_OF_CALLERS } else { caps::BYTES_OF_IMPORTERS };
         Self { budget: Budget::new(bytes), givers: RefCell::default(), judged: RefCell::default() }
     }
 
     fn is_near(&self, subject: &Subject) -> bool {
-        subject.is_mint && self.givers.borrow().len() <= caps::NEAR_WRAPPERS
+        subject.is_like_mint() && self.givers.borrow().len() <= caps::NEAR_WRAPPERS
     }
 
     /// `None` if the path has been through this giver before, so that cycles end.

@@ -23,7 +23,7 @@ pub use shell::mints_in_shell;
 
 use crate::diagnostic::Verdict;
 use crate::flow::{self, Event, Flow};
-use crate::ir::{Location, Node, Nodes};
+use crate::ir::{Function, Location, Node, Nodes};
 use crate::semantic::{Model, guesses};
 
 #[derive(Clone)]
@@ -98,6 +98,12 @@ impl<'t> Subject<'_, 't> {
             handle_removes: None,
             thoroughness,
         }
+    }
+
+    /// A function that builds a path by hand and creates it there is as good as a mint.
+    fn is_like_mint(&self) -> bool {
+        let is_beside = |function: Function| self.creations.iter().any(|&it| function.covers(it));
+        self.is_mint || self.made.function().is_some_and(is_beside)
     }
 
     fn is_in(&self, node: impl Into<Node<'t>>) -> bool {

@@ -80,3 +80,13 @@ fn a_verdict_never_changes_a_findings_identity() {
         assert_eq!(verdicts(&project), [verdict]);
     }
 }
+
+#[test]
+fn a_path_that_a_function_builds_and_writes_is_followed_into_a_large_caller() {
+    let writer = "import os, tempfile\ndef save(name):\n    \
+        path = os.path.join(tempfile.gettempdir(), name)\n    open(path, 'w')\n    return path\n";
+    let caller =
+        "from writer import save\nprint(save('a'))\n".to_owned() + &"x = 1\n".repeat(50_000);
+    let project = Project::new().with("writer.py", writer).with("caller.py", caller);
+    project.run("check --format concise").exits(1).says("temp-root [leaks]");
+}
