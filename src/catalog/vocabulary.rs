@@ -37,6 +37,7 @@ pub struct Vocabulary {
     pub failers: WordList,
     pub negations: WordList,
     pub identity_calls: WordList,
+    pub run_marks: WordList,
     pub patchers: WordList,
     pub module_patchers: WordList,
     pub root_settings: WordList,

@@ -8,7 +8,7 @@ use crate::workspace::project::Project;
 pub fn advice(project: &Project, finding: &Finding) -> String {
     let (config, path) = (&project.config, &finding.identity.path);
     let helper = config.helper_for(path, finding.family);
-    let called = finding.identity.what.split(' ').next().unwrap_or_default();
+    let called = finding.identity.callee();
     if finding.identity.rule == Rule::LeakyCall
         && helper.and_then(|it| it.name.as_deref()).is_some_and(|name| name == called)
     {
@@ -36,7 +36,7 @@ pub fn advice(project: &Project, finding: &Finding) -> String {
 
 /// The self-cleaning twin of the mint's own API, where the catalogue has one.
 fn scoped_twin(finding: &Finding) -> Option<String> {
-    let method = format!("*.{}", finding.identity.what.split(' ').next()?);
+    let method = format!("*.{}", finding.identity.callee());
     let mut roles = Catalog::of(finding.family).roles(&method);
     roles.find_map(|role| Some(format!("`{}` inside a scope", role.mint()?.scoped.as_ref()?)))
 }

@@ -25,6 +25,13 @@ pub struct Identity {
     pub what: String,
 }
 
+impl Identity {
+    /// The API or function that its `what` starts with.
+    pub fn callee(&self) -> &str {
+        self.what.split(' ').next().unwrap_or_default()
+    }
+}
+
 impl std::fmt::Display for Identity {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
         write!(f, "{} `{}`", self.rule.name(), self.what)?;

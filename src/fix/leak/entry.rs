@@ -14,9 +14,6 @@ use crate::semantic::{Model, Source, Step};
 use crate::source::find_word;
 use crate::verdict::{self, creation::Start};
 
-/// With one of these in it, a name is this run's own.
-const OF_THIS_RUN: [&str; 4] = ["Date.now()", "process.pid", "time.time", "getpid()"];
-
 pub struct Entry<'t> {
     pub node: Node<'t>,
     pub mint: Option<(MintCall<'t>, &'static Minted)>,
@@ -158,7 +155,7 @@ impl<'t> Entry<'t> {
         }
         let is_own = || {
             is_random
-                || OF_THIS_RUN.iter().any(|it| cx.source(node).contains(it))
+                || WORDS.run_marks.iter().any(|it| cx.source(node).contains(it))
                 || cx.calls.iter().any(|&call| removes(model, call, node))
         };
         let is_folder = match made.is_empty() {

@@ -24,14 +24,9 @@ impl Editor<'_> {
         let mut edits = vec![Edit::insert(value.end, format!("{new_line}{link}{new_line}"))];
         let joined = dots[1..].iter().filter(|&&dot| !starts_line(dot));
         edits.extend(joined.map(|&dot| Edit::insert(dot, new_line.as_str())));
-        for (at, _) in rest.of(self.text).match_indices('\n') {
-            let line = Span::new(rest.start + at + 1, self.next_line(rest.start + at + 1));
-            // A line that starts inside a string is part of its value.
-            let in_string = self.lexed.token_at(line.start - 1).is_some();
-            if !in_string && !line.of(self.text).trim().is_empty() {
-                edits.push(Edit::insert(line.start, self.indent.as_str()));
-            }
-        }
+        let lines = rest.of(self.text).match_indices('\n').map(|(at, _)| rest.start + at + 1);
+        let moved = lines.filter(|&start| self.takes_indent(start));
+        edits.extend(moved.map(|start| Edit::insert(start, self.indent.as_str())));
         edits
     }
 }

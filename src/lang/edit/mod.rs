@@ -305,6 +305,13 @@ impl<'a> Editor<'a> {
             .then(|| Edit::new(Span::new(start, self.next_line(statement.end)), ""))
     }
 
+    /// Whether a line, other than the file's first, moves with the code around it. One that starts
+    /// inside a string is part of its value.
+    fn takes_indent(&self, line_start: usize) -> bool {
+        self.lexed.token_at(line_start - 1).is_none()
+            && !self.text[line_start..self.next_line(line_start)].trim().is_empty()
+    }
+
     /// The whole lines after `statement` up to the end of `last`, and their text one level deeper.
     pub fn deepened(&self, statement: Span, last: Span) -> Option<(Span, String)> {
         if !self.starts_line(statement) || !self.ends_line(statement) || !self.ends_line(last) {
@@ -313,9 +320,7 @@ impl<'a> Editor<'a> {
         let lines = Span::new(self.next_line(statement.end), self.next_line(last.end));
         let (mut deeper, mut at) = (String::new(), lines.start);
         for line in lines.of(self.text).split_inclusive('\n') {
-            // A line that starts inside a string is part of its value.
-            let in_string = self.lexed.token_at(at - 1).is_some();
-            if !in_string && !line.trim().is_empty() {
+            if self.takes_indent(at) {
                 deeper += &self.indent;
                 if self.fits(line) && !self.fits(&[&self.indent, line].concat()) {
                     return None;

@@ -90,7 +90,7 @@ impl Fit {
 pub fn api(identity: &Identity) -> &str {
     match identity.rule {
         Rule::TmpLiteral | Rule::LeakyCall => "",
-        _ => identity.what.split(' ').next().unwrap_or_default(),
+        _ => identity.callee(),
     }
 }
 
