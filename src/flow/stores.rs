@@ -3,7 +3,7 @@
 use super::{Event, Flow, Purpose, Removal, Stepper, diversions, subclasses};
 use crate::catalog::{Role, TEMP_VARIABLES, WordList, has};
 use crate::ir::{Access, Function, Kind, Need, Node, Variable};
-use crate::semantic::{Sought, Source, Step, fixtures, hooks};
+use crate::semantic::{Sought, Source, Step, hooks};
 use crate::source::Span;
 
 impl<'t> Stepper<'_, 't> {
@@ -140,12 +140,7 @@ impl<'t> Stepper<'_, 't> {
         let holders: Vec<_> =
             defined.into_iter().filter_map(|value| Some(value.assigned_by()?.target())).collect();
         // A package does not remove what a test puts into its settings.
-        let is_test = |it| {
-            hooks::is_test(self.model, it)
-                || hooks::is_setup_of_each_test(self.model, it)
-                || fixtures::name_of(self.model, it).is_some()
-        };
-        if holders.is_empty() && !(is_imported && object.function().is_some_and(is_test)) {
+        if holders.is_empty() && !(is_imported && hooks::is_run_by_tests(self.model, object)) {
             self.emit(Event::Escape(object));
         }
         holders.into_iter().for_each(|holder| self.bind(holder, flow.clone()));

@@ -78,6 +78,20 @@ pub fn is_in_test_class<'t>(model: &Model<'t>, field: Node<'t>) -> bool {
     })
 }
 
+/// Whether a node is written in a test, a test class, a suite, a hook or a fixture.
+pub fn is_run_by_tests<'t>(model: &Model<'t>, node: Node<'t>) -> bool {
+    let is_for_runner = |function| {
+        runs_as(model, function).is_some()
+            || has!(decorator_roles(model, function), Role::Fixture)
+            || has!(
+                roles(model, function),
+                Role::Setup(_) | Role::Teardown { .. } | Role::TeardownMethod(_)
+            )
+    };
+    is_in_test_class(model, node)
+        || node.ancestors().filter_map(Node::as_function).any(is_for_runner)
+}
+
 /// Whether a node comes after the point at which its fixture hands over to the test, and so always
 /// runs.
 pub fn is_fixture_teardown<'t>(model: &Model<'t>, node: Node<'t>, function: Function<'t>) -> bool {
