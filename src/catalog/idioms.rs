@@ -21,9 +21,12 @@ pub struct Idioms {
     /// Makes a string of what may be a number, where the mint would have taken either.
     pub as_string: Option<String>,
     pub string_types: WordList,
-    /// Where a project says how long a line may be, and with which key.
-    pub width_files: WordList,
+    /// Where a project sets up its formatter and linter.
+    pub style_files: WordList,
+    /// The keys there for how long a line may be.
     pub width_keys: WordList,
+    /// The keys that sort `import a` and `from a import b` together.
+    pub mixed_import_keys: WordList,
     pub finally: String,
     pub at_exit: Layouts,
     pub remove: Removals,

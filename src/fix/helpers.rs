@@ -5,7 +5,7 @@ use crate::catalog::WORDS;
 use crate::catalog::idioms::Idioms;
 use crate::error::{Error, Result};
 use crate::ir::{Function, Kind, Node};
-use crate::lang::edit::Editor;
+use crate::lang::edit::{Editor, Style};
 use crate::scan::{Outline, Scanner, Whole};
 use crate::semantic::Model;
 use crate::semantic::mints::mint_at;
@@ -127,7 +127,7 @@ fn signature_fits<'t>(
     let values =
         named.map(|it| it.assigned_value().filter(|_| it.is_written()).unwrap_or(it.unkeyed()));
     let function = values.flat_map(|value| model.functions(value)).last().ok_or(UNSEEN)?;
-    let editor = Editor::new(&file.path, *dialect, text, lexed, None).ok_or(UNSEEN)?;
+    let editor = Editor::new(&file.path, *dialect, text, lexed, Style::default()).ok_or(UNSEEN)?;
     let signature = editor.signature(function.span()).ok_or(UNSEEN)?;
     let is_string = |annotation: Option<&str>| {
         annotation.is_none_or(|it| Idioms::of(dialect.family()).string_types.has(it))

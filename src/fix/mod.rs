@@ -8,6 +8,7 @@ mod leak;
 mod other_tests;
 mod patches;
 mod proposal;
+mod style;
 mod surroundings;
 mod unused;
 mod verify;

@@ -6,18 +6,21 @@ use crate::lang::lexer::{Lexed, TokenKind};
 use crate::source::{Span, find_word};
 
 /// What must be the real thing.
+#[derive(Debug, Default)]
 pub struct Needed<'a> {
     /// The last names of functions and settings.
     pub words: Vec<&'a str>,
     /// Their modules, as the catalogue names them.
     pub modules: Vec<&'a str>,
+    /// The module that has imported them by name. A patch of another module's copy leaves its own.
+    pub copied_into: Option<&'a str>,
 }
 
 impl<'a> Needed<'a> {
     /// For these qualified names.
     pub fn of(names: impl Iterator<Item = &'a String>) -> Self {
         let (modules, words) = names.filter_map(|name| name.rsplit_once('.')).unzip();
-        Self { words, modules }
+        Self { words, modules, copied_into: None }
     }
 
     /// A quick test that every file with a patch passes.
@@ -41,6 +44,7 @@ impl<'a> Needed<'a> {
                     let is_key = lexed.is(index + 1, b']') && is_assigned(index + 1);
                     let patcher = || patcher_around(lexed, index);
                     match self.words.contains(&last_part(string)) {
+                        true if self.is_other_copy(string) => false,
                         true => {
                             is_key
                                 || patcher().is_some()
@@ -56,6 +60,15 @@ impl<'a> Needed<'a> {
                 _ => false,
             }
         })
+    }
+
+    fn is_other_copy(&self, target: &str) -> bool {
+        let is_name =
+            |it: &str| !it.is_empty() && it.chars().all(|c| c.is_alphanumeric() || c == '_');
+        let Some((own, owner)) = self.copied_into.zip(target.rsplit('.').nth(1)) else {
+            return false;
+        };
+        target.split('.').all(is_name) && owner != own && !self.modules.contains(&owner)
     }
 
     fn is_module(&self, catalog: &Catalog, string: &str) -> bool {

@@ -3,7 +3,7 @@
 use super::leak::Uses;
 use super::other_tests::{Neighbour, file_name, module_name};
 use super::patches::Needed;
-use super::{Fixer, Reason};
+use super::{Fixer, Reason, style};
 use crate::catalog::idioms::{Idioms, Runner};
 use crate::catalog::{Role, WORDS, has};
 use crate::diagnostic::Finding;
@@ -14,7 +14,6 @@ use crate::scan::Whole;
 use crate::semantic::{Model, Source, hooks};
 use crate::source::{Dialect, Span, find_word};
 use crate::workspace::files::Files;
-use crate::workspace::walk::with_folders;
 use rustc_hash::FxHashMap;
 use std::cell::{OnceCell, RefCell};
 
@@ -77,7 +76,7 @@ impl<'t> Context<'t> {
                 dialect,
                 text,
                 lexed,
-                line_width(files, idioms, &file.path),
+                style::configured(files, idioms, &file.path),
             ),
             sites: findings.iter().map(site).collect(),
             imported: declared.filter_map(import).collect(),
@@ -186,7 +185,7 @@ impl<'t> Context<'t> {
     /// Whether a patch can be in force here: one in this file, in a file that it imports or that
     /// imports it, or in one that the runner loads first.
     pub fn is_patched(&self, needed: &Needed) -> bool {
-        let key = [needed.modules.join(" "), needed.words.join(" ")].concat();
+        let key = format!("{needed:?}");
         *self.patched.borrow_mut().entry(key).or_insert_with(|| self.find_patch(needed))
     }
 
@@ -259,7 +258,10 @@ impl<'t> Context<'t> {
                 && find_word(line.as_bytes(), module).next().is_some();
             !is_import && line.contains(['"', '\'', '`']) && (names_file || names_module)
         };
-        self.importers().iter().any(|it| it.text.lines().any(starts))
+        let is_loaded_with = |test: &str| {
+            self.fixer.resolver.implicit(test).iter().any(|loaded| **loaded == *self.path)
+        };
+        self.importers().iter().any(|it| it.text.lines().any(starts) && !is_loaded_with(&it.path))
     }
 
     fn prints(&self, site: Node<'t>) -> bool {
@@ -292,20 +294,4 @@ fn is_in_other_folder(before: &str, path: &str) -> bool {
     !folder.is_empty()
         && rest.ends_with(['"', '\'', '`', '/', ' '])
         && path.rsplit('/').nth(1).is_some_and(|own| own != folder)
-}
-
-/// The limit in the nearest formatter's or linter's configuration.
-fn line_width(files: &Files, idioms: &Idioms, path: &str) -> Option<usize> {
-    let folders =
-        with_folders(path).skip(1).map(|folder| format!("{folder}/")).chain([String::new()]);
-    let mut configs = folders
-        .flat_map(|folder| idioms.width_files.iter().map(move |name| format!("{folder}{name}")));
-    configs.find_map(|config| {
-        let text = files.text(config).ok()?;
-        let mut values = idioms.width_keys.iter().flat_map(|key| text.split(key).skip(1));
-        values.find_map(|rest| {
-            let digits = rest.trim_start_matches([' ', '"', '\'', ':', '=']);
-            digits.split(|c: char| !c.is_ascii_digit()).next()?.parse().ok()
-        })
-    })
 }

@@ -7,7 +7,7 @@ use super::changes::Change;
 use super::place::Place;
 use super::runner::Runner;
 use crate::error::Result;
-use crate::lang::edit::{Editor, HelperModule, Import};
+use crate::lang::edit::{Editor, HelperModule, Import, Style};
 use crate::lang::lexer;
 use crate::source::Dialect;
 use crate::workspace::project::read_optional;
@@ -44,7 +44,7 @@ fn with_import(place: &Place, path: &str, text: &str) -> Option<String> {
     let exists =
         &|file: &str| file == path || file == place.path || place.project.files.is_file(file);
     let lexed = lexer::lex(Dialect::Python, text);
-    let editor = Editor::new(path, Dialect::Python, text, &lexed, None)?;
+    let editor = Editor::new(path, Dialect::Python, text, &lexed, Style::default())?;
     let helper = HelperModule { path: &place.path, specifier: None, is_module: true, exists };
     let (module, _) = editor.specifier(&helper).ok()?;
     let import = Import { module, member: Some(HOOK.into()), local: HOOK.into(), is_own: true };

@@ -25,9 +25,11 @@ pub const MOCKED: Reason =
     "a test mocks what it calls, so the path may be one that must not be removed";
 pub const NO_PLACE: Reason = "it is made under a condition, or where no statement can follow it";
 
-/// The cures for a leak, from the one that a maintainer would write first. Those at the end remove
-/// the path late, and so suit any lifetime.
-const LEAK_FIXERS: [fn(&Leak) -> Option<Proposal>; 9] = [
+type LeakFixer = fn(&Leak) -> Option<Proposal>;
+
+/// The cures that remove a path when its test or suite ends, from the one that a maintainer would
+/// write first.
+const PROMPT_FIXERS: [LeakFixer; 7] = [
     fixture::use_temp_fixture,
     add_cleanup::propose,
     fixture::add_finalizer,
@@ -35,9 +37,10 @@ const LEAK_FIXERS: [fn(&Leak) -> Option<Proposal>; 9] = [
     test_hook::propose,
     after_hook::propose,
     finally::propose,
-    tracker::propose,
-    at_exit::propose,
 ];
+
+/// These remove it after the file's last test, and so suit any lifetime.
+const LATE_FIXERS: [LeakFixer; 2] = [tracker::propose, at_exit::propose];
 
 /// The ways to cure a site, the best first: at least one.
 pub fn propose<'t>(
@@ -59,7 +62,8 @@ pub fn propose<'t>(
 }
 
 fn cure_leak(leak: &Leak) -> Result<Vec<Proposal>, Reason> {
-    let proposals: Vec<_> = LEAK_FIXERS.iter().filter_map(|fixer| fixer(leak)).collect();
+    let prompt = PROMPT_FIXERS.iter().filter(|_| !leak.entry.is_shared);
+    let proposals: Vec<_> = prompt.chain(&LATE_FIXERS).filter_map(|fixer| fixer(leak)).collect();
     let has_runners = !leak.cx.idioms.runner.is_empty();
     Err(match () {
         () if !proposals.is_empty() => return Ok(proposals),

@@ -23,6 +23,13 @@ fn test_names<'t>(cx: &Context<'t>) -> Vec<Node<'t>> {
         .collect()
 }
 
+/// Whether a runner calls the file's tests. A script may have a `test` function of its own.
+pub fn has_runners_tests(cx: &Context) -> bool {
+    let names = test_names(cx);
+    let is_home_made = |&name| !cx.model.functions(name).is_empty();
+    cx.has_tests() && (of(cx).is_some() || names.is_empty() || !names.iter().all(is_home_made))
+}
+
 fn imported_module<'t>(cx: &Context<'t>, runner: &'static Runner) -> Option<&'static str> {
     let is_imported = |module: &&'static String| {
         cx.file.spelled(module).any(|it| {

@@ -10,12 +10,14 @@ use crate::fix::leak::{Holder, Leak, Runs};
 use crate::fix::other_tests::{is_setup, module_name};
 use crate::fix::proposal::Proposal;
 use crate::fix::surroundings::Context;
-use crate::source::{Span, find_word};
+use crate::ir::Kind;
+use crate::source::Span;
 
 pub fn propose<'t>(leak: &Leak<'_, 't>) -> Option<Proposal> {
     let (cx, editor) = (leak.cx, leak.editor);
-    let (runner, tracker) = (runner_for(leak)?, cx.idioms.tracker.as_ref()?);
-    let has_hooks = cx.has_tests() || matches!(leak.runs, Runs::Setup(..));
+    let tracker = cx.idioms.tracker.as_ref()?;
+    let has_hooks = runner_hooks::has_runners_tests(cx) || matches!(leak.runs, Runs::Setup(..));
+    let runner = runner_for(cx, has_hooks)?;
     let head = match (&runner.after_all, &runner.at_exit) {
         _ if leak.runs == Runs::Load && runner.lists_first => return None,
         (Some(hook), _) if has_hooks => format!("{hook}("),
@@ -75,16 +77,14 @@ pub fn propose<'t>(leak: &Leak<'_, 't>) -> Option<Proposal> {
 }
 
 /// A script runs without the project's runner, so any runner's handler for the exit serves it.
-fn runner_for(leak: &Leak) -> Option<&'static Runner> {
-    let cx = leak.cx;
+fn runner_for(cx: &Context, has_hooks: bool) -> Option<&'static Runner> {
     let own = runner_hooks::of(cx);
     let is_script = || {
-        !cx.has_tests()
-            && !matches!(leak.runs, Runs::Setup(..))
+        !has_hooks
             && !is_setup(cx.path)
-            && find_word(cx.text.as_bytes(), "exports").next().is_none()
+            && !cx.file.spelled("exports").any(|it| !it.is(Kind::Text))
             && !cx.mentions("export", Span::EVERYTHING)
-            && cx.importers().is_empty()
+            && (cx.has_tests() || cx.importers().is_empty())
     };
     match own.is_none_or(|it| it.at_exit.is_none()) && is_script() {
         true => cx.idioms.runner.iter().find(|it| it.at_exit.is_some()),

@@ -4,6 +4,7 @@ use crate::catalog::idioms::{Idioms, Minted};
 use crate::catalog::{Removes, Role, Shape, WORDS, has};
 use crate::diagnostic::Rule;
 use crate::fix::Reason;
+use crate::fix::other_tests::module_name;
 use crate::fix::patches::Needed;
 use crate::fix::surroundings::{Context, Site};
 use crate::ir::{Call, Function, Kind, Node};
@@ -21,6 +22,8 @@ pub struct Entry<'t> {
     pub is_folder: Option<bool>,
     /// Its name is the same in every run.
     pub is_fixed: bool,
+    /// Another place in the file names the same path, and may rely on it.
+    pub is_shared: bool,
     pub is_promised: bool,
 }
 
@@ -67,8 +70,15 @@ impl<'t> Entry<'t> {
         };
         let is_real = !cx.is_patched(&Needed::of([&name].into_iter()))
             && !cx
-                .is_patched(&Needed { words: vec![model.callee_name(node)], modules: Vec::new() });
-        is_real.then_some(Self { node, mint: None, is_folder, is_fixed: false, is_promised })
+                .is_patched(&Needed { words: vec![model.callee_name(node)], ..Needed::default() });
+        is_real.then_some(Self {
+            node,
+            mint: None,
+            is_folder,
+            is_fixed: false,
+            is_shared: false,
+            is_promised,
+        })
     }
 
     fn minted(cx: &Context<'t>, mint: MintCall<'t>) -> Result<Self, Reason> {
@@ -83,7 +93,8 @@ impl<'t> Entry<'t> {
             || mint.callback.is_some();
         let known = cx.idioms.mints.get(name).filter(|_| !is_inside && !has_callback);
         let minted = known.ok_or("`fix` does not know how to remove what this call gives")?;
-        if cx.is_patched(&Needed::of(names.iter())) {
+        let copied_into = mint.call.callee().is(Kind::Name).then(|| module_name(cx.path));
+        if cx.is_patched(&Needed { copied_into, ..Needed::of(names.iter()) }) {
             return Err(crate::fix::fixers::MOCKED);
         }
         let node = *mint.call;
@@ -97,6 +108,7 @@ impl<'t> Entry<'t> {
             node,
             is_folder,
             is_fixed: false,
+            is_shared: false,
             is_promised: minted.promised,
             mint: Some((mint, minted)),
         })
@@ -150,9 +162,7 @@ impl<'t> Entry<'t> {
             .skip(1)
             .any(|it| it.is(Kind::Call) && !has!(model.roles(it), Role::Root))
             && cx.text.matches(cx.source(node)).count() > 1;
-        if is_shared || (is_fixed && names.iter().any(is_repeated)) {
-            return Err("another place in the file names the same path, and may rely on it");
-        }
+        let is_shared = is_shared || (is_fixed && names.iter().any(is_repeated));
         let is_own = || {
             is_random
                 || WORDS.run_marks.iter().any(|it| cx.source(node).contains(it))
@@ -163,7 +173,7 @@ impl<'t> Entry<'t> {
             true if is_own() => kind_removed(cx, node).or((node != built).then_some(true)),
             true => return Err("other code creates it, and may use the same name outside tests"),
         };
-        Ok(Self { node, mint: None, is_folder, is_fixed, is_promised: false })
+        Ok(Self { node, mint: None, is_folder, is_fixed, is_shared, is_promised: false })
     }
 }
 

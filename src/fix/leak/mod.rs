@@ -107,10 +107,15 @@ impl<'c, 't> Leak<'c, 't> {
         };
         let path = member.map_or(path.clone(), |member| format!("{path}.{member}"));
         let removals = removals(cx, value, &path);
-        if entry.is_fixed && entry.is_folder == Some(true) && removals.is_empty() {
-            return Err(
-                "the folder has a fixed name, so it may hold more than this test put there",
-            );
+        // Only the file's own removal shows that what has a fixed name is the test's to remove.
+        if entry.is_fixed && removals.is_empty() {
+            if entry.is_shared {
+                return Err("another place in the file names the same path, and may rely on it");
+            } else if entry.is_folder == Some(true) {
+                return Err(
+                    "the folder has a fixed name, so it may hold more than this test put there",
+                );
+            }
         }
         let (uses, runs) = (Uses::of(cx, value), Runs::at(cx, value));
         Ok(Self { cx, editor, entry, value, is_pending, holder, path, uses, runs, removals })
@@ -206,11 +211,11 @@ impl<'c, 't> Leak<'c, 't> {
         let reference = removal.function.trim_matches(['<', '>']);
         let Some((module, word)) = reference.rsplit_once([' ', '.']) else { return false };
         let module = catalog.module(module);
-        let spied = Needed { words: vec![word], modules: Vec::new() };
+        let spied = Needed { words: vec![word], ..Needed::default() };
         let functions = std::iter::successors(self.value.function(), |it| it.function());
         let test = functions.take_while(|it| Runs::at(cx, it.signature()) != Runs::Load).last();
         let mocks = cx.calls.iter().filter(|it| WORDS.module_patchers.has(it.callee().text()));
-        let mocked = Needed { modules: vec![&module], words: vec![word] };
+        let mocked = Needed { modules: vec![&module], words: vec![word], copied_into: None };
         test.is_some_and(|test| spied.is_patched(catalog, cx.text, cx.lexed, test.span()))
             || mocks
                 .into_iter()

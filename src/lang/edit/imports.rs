@@ -52,6 +52,20 @@ impl HelperModule<'_> {
 /// Where import sorters put an import: its section, and its place within that.
 pub type Rank = (u8, (bool, String));
 
+/// Where new imports go, and what sets them apart from the import beside them.
+#[derive(Clone, Copy, PartialEq)]
+enum Place {
+    Start,
+    After(Span, &'static str),
+    Before(Span, &'static str),
+}
+
+impl Place {
+    fn opens_section(self) -> bool {
+        matches!(self, Self::After(_, gap) | Self::Before(_, gap) if !gap.is_empty())
+    }
+}
+
 impl<'a> Editor<'a> {
     /// The imports at the top level, each with its module.
     pub(in crate::lang) fn imports(&self) -> Vec<(Node<'_>, &'a str)> {
@@ -84,20 +98,27 @@ impl<'a> Editor<'a> {
         above.retain(|(import, _)| import.end_byte() <= first_use);
         let (mut edits, mut unused) = (Vec::new(), unused.to_vec());
         let mut added: Vec<_> = added.iter().collect();
-        added.sort_by_key(|it| (it.is_own, self.syntax.rank(&it.module, it.member.is_some()), *it));
+        added.sort_by_key(|it| (it.is_own, self.rank(&it.module, it.member.is_some()), *it));
         added.dedup();
+        let mut new = Vec::new();
         for group in
             added.chunk_by(|a, b| a.module == b.module && a.member.is_some() && b.member.is_some())
         {
             let (module, by_name) = (&group[0].module, group[0].member.is_some());
-            let alike = above
-                .iter()
-                .filter(|(_, own)| self.syntax.rank(own, true) == self.syntax.rank(module, true));
+            let alike =
+                above.iter().filter(|(_, own)| self.rank(own, true) == self.rank(module, true));
             let mut lists = alike.filter_map(|&(import, _)| self.syntax.names(import));
-            edits.push(match lists.find(|names| by_name && !names.is_empty()) {
-                Some(names) => self.extend(&names, group, &mut unused),
-                None => self.new_import(&above, group),
-            });
+            match lists.find(|names| by_name && !names.is_empty()) {
+                Some(names) => edits.push(self.extend(&names, group, &mut unused)),
+                None => {
+                    new.push((self.place(&above, group[0]), self.syntax.statement(self, group)))
+                }
+            }
+        }
+        // The imports of a new section make one paragraph.
+        for together in new.chunk_by(|a, b| a.0 == b.0 && a.0.opens_section()) {
+            let statements = Vec::from_iter(together.iter().map(|it| &*it.1));
+            edits.push(self.write_at(together[0].0, &statements.join("\n")));
         }
         let dropped = self.drop_names(&unused, &[&edits, other].concat());
         edits.extend(dropped);
@@ -121,23 +142,35 @@ impl<'a> Editor<'a> {
         self.relist(list, Some(list).filter(|it| it.of(self.text).starts_with('{')), &old, &new)
     }
 
-    /// A statement of its own, where a sorter would put it.
-    fn new_import(&self, above: &[(Node, &str)], added: &[&Import]) -> Edit {
-        let statement = self.syntax.statement(self, added);
-        let Some(&(last, _)) = above.last() else {
-            let at = self.start_of_code();
-            let ending = if self.starts_line(Span::new(at, at)) { "" } else { "\n" };
-            return Edit::insert(at, format!("{ending}{statement}\n"));
-        };
-        if added[0].is_own {
-            return self.insert_after(span(last), &statement);
+    fn rank(&self, module: &str, by_name: bool) -> Rank {
+        let (section, (by_name, module)) = self.syntax.rank(module, by_name);
+        (section, (by_name && !self.layout.mixes_imports, module))
+    }
+
+    fn write_at(&self, place: Place, statements: &str) -> Edit {
+        match place {
+            Place::Start => {
+                let at = self.start_of_code();
+                let ending = if self.starts_line(Span::new(at, at)) { "" } else { "\n" };
+                Edit::insert(at, format!("{ending}{statements}\n"))
+            }
+            Place::After(import, gap) => self.insert_after(import, &format!("{gap}{statements}")),
+            Place::Before(import, gap) => self.insert_before(import, &format!("{statements}{gap}")),
         }
-        let own = self.syntax.rank(&added[0].module, added[0].member.is_some());
+    }
+
+    /// Where a sorter would put a statement of its own.
+    fn place(&self, above: &[(Node, &str)], added: &Import) -> Place {
+        let Some(&(last, _)) = above.last() else { return Place::Start };
+        if added.is_own {
+            return Place::After(span(last), "");
+        }
+        let own = self.rank(&added.module, added.member.is_some());
         let has_sections = self.syntax.conventions().is_line_based;
         let mut ranked = Vec::new();
         for block in above.chunk_by(|a, b| a.0.end_position().row + 1 >= b.0.start_position().row) {
             let rank = |&(import, module): &(Node, &str)| {
-                self.syntax.rank(module, self.syntax.names(import).is_some())
+                self.rank(module, self.syntax.names(import).is_some())
             };
             // A module that is not known is of the section that it stands in.
             let section =
@@ -150,11 +183,11 @@ impl<'a> Editor<'a> {
         let mut peers = ranked.iter().filter(|(_, rank)| rank.0 == own.0);
         let gap = if has_sections { "\n" } else { "" };
         match (peers.clone().rfind(|(_, rank)| *rank < own), peers.next()) {
-            (Some(&(before, _)), _) => self.insert_after(before, &statement),
-            (None, Some(&(after, _))) => self.insert_before(after, &statement),
+            (Some(&(before, _)), _) => Place::After(before, ""),
+            (None, Some(&(after, _))) => Place::Before(after, ""),
             (None, None) => match ranked.iter().rfind(|(_, rank)| rank.0 < own.0) {
-                Some(&(before, _)) => self.insert_after(before, &format!("{gap}{statement}")),
-                None => self.insert_before(ranked[0].0, &format!("{statement}{gap}")),
+                Some(&(before, _)) => Place::After(before, gap),
+                None => Place::Before(ranked[0].0, gap),
             },
         }
     }

@@ -94,16 +94,26 @@ pub struct Layout {
     syntax: &'static dyn Syntax,
     indent: String,
     width: usize,
+    mixes_imports: bool,
+}
+
+/// What the project's configuration says of its style.
+#[derive(Default)]
+pub struct Style {
+    /// The limit on a line's length.
+    pub width: Option<usize>,
+    /// Imports are sorted by module alone, whether they take the module or names from it.
+    pub mixes_imports: bool,
 }
 
 impl<'a> Editor<'a> {
-    /// `None` for a language that has no editor. `width` is the project's limit on a line's length.
+    /// `None` for a language that has no editor.
     pub fn new(
         path: &'a str,
         dialect: Dialect,
         text: &'a str,
         lexed: &'a Lexed<'a>,
-        width: Option<usize>,
+        Style { width, mixes_imports }: Style,
     ) -> Option<Self> {
         let syntax = super::frontend(dialect).syntax()?;
         let conventions = syntax.conventions();
@@ -114,8 +124,15 @@ impl<'a> Editor<'a> {
         let model = simple.find(|it| conventions.simple.contains(&it.kind()) && !is_export(*it));
         let has_semicolons = model.is_none_or(|it| span(it).of(text).ends_with(';'));
         let quote = if opening(b'\'') > opening(b'"') { '\'' } else { '"' };
-        let layout =
-            Layout { quote, has_semicolons, tree, syntax, indent: String::new(), width: 0 };
+        let layout = Layout {
+            quote,
+            has_semicolons,
+            tree,
+            syntax,
+            indent: String::new(),
+            width: 0,
+            mixes_imports,
+        };
         let mut editor = Self::reopen(path, text, lexed, layout);
         let starts = lexed.tokens.iter().filter(|token| token.starts_line);
         let mut indents = starts.map(|token| editor.indent_at(token.span().start));

@@ -294,6 +294,15 @@ fn a_script_removes_its_paths_when_it_exits() {
     for (runner, path, end, result) in [
         ("vitest", "test/probe.js", "", "+process.on('exit', "),
         ("make", "test/probe.js", "", "+process.on('exit', "),
+        ("vitest", "test/probe.js", "write('module.exports = 1');\n", "+process.on('exit', "),
+        (
+            "make",
+            "a.test.js",
+            "function test(_, run) { run(); }\ntest('a', () => {});\n",
+            "+process.on('exit', ",
+        ),
+        ("make", "a.test.js", "test('a', () => {});\n", "which test runner"),
+        ("vitest", "test/probe.js", "module.exports = 1;\n", "the file has no tests"),
         // A runner may load these in a worker that runs no such handler.
         ("vitest", "test/setup.js", "", "the file has no tests"),
         ("vitest", "test/probe.js", "export const a = 1;\n", "the file has no tests"),
@@ -336,4 +345,60 @@ fn a_promise_chain_that_spans_lines_gets_a_line_for_each_link() {
         let fixed = project.read("a.test.js");
         assert!(fixed.contains(&format!("  return mkdtemp('/tmp/a-'){after};\n")), "{fixed}");
     }
+}
+
+#[test]
+fn a_path_that_is_named_twice_goes_after_the_last_test() {
+    let test = |name: &str| {
+        format!(
+            "test('{name}', () => {{\n  const file = `/tmp/count-${{process.pid}}`;\n  \
+             fs.appendFileSync(file, '1');\n}});\n"
+        )
+    };
+    let project = Project::new().with("a.test.mjs", [NODE, &test("a"), &test("b")].concat());
+    project.run("fix --leaks --diff").says("+  tempDirs.push(file);").omits("t.after");
+    project.run("fix --leaks").exits(0).says("Cured 2").says("; 0 left.");
+}
+
+#[test]
+fn only_a_patch_of_the_files_own_copy_mocks_a_name_that_it_imports() {
+    let source = |import: &str, mint: &str, target: &str| {
+        format!("{import}\n@patch('{target}')\ndef test_a(mint):\n    use({mint}())\n")
+    };
+    let by_name = |target| source("from tempfile import mkdtemp", "mkdtemp", target);
+    let project = Project::new().with("test_a.py", by_name("app.jobs.mkdtemp"));
+    project.run("fix --leaks").exits(0).says("Cured 1");
+    for target in ["test_a.mkdtemp", "app.jobs.tempfile.mkdtemp"] {
+        assert_left("test_a.py", &by_name(target), "a test mocks");
+    }
+    let aliased = source("import tempfile", "tempfile.mkdtemp", "app.jobs.tf.mkdtemp");
+    assert_left("test_a.py", &aliased, "a test mocks");
+}
+
+#[test]
+fn a_conftest_is_no_child_process_though_a_test_names_it() {
+    let test = "def test_a():\n    assert (HERE / 'conftest.py').exists()\n";
+    assert_cures(
+        Project::new().with("test_a.py", test),
+        "conftest.py",
+        "+import atexit\n+import shutil\n import tempfile\n HOME = tempfile.mkdtemp()\n\
+         +atexit.register(shutil.rmtree, HOME, ignore_errors=True)\n",
+    );
+}
+
+#[test]
+fn new_imports_stand_where_the_projects_sorter_wants_them() {
+    const MINT: &str =
+        " _, LOG = tempfile.mkstemp()\n+atexit.register(Path(LOG).unlink, missing_ok=True)\n";
+    let apart = format!("+import atexit\n import tempfile\n+from pathlib import Path\n{MINT}");
+    assert_cures(Project::new(), "conftest.py", &apart);
+    let mixed = format!("+import atexit\n+from pathlib import Path\n import tempfile\n{MINT}");
+    let config = "[tool.ruff.lint.isort]\nforce-sort-within-sections = true\n";
+    assert_cures(Project::new().with("pyproject.toml", config), "conftest.py", &mixed);
+    assert_cures(
+        Project::new(),
+        "conftest.py",
+        "+import atexit\n+from pathlib import Path\n+\n import pytest\n LOG = '/tmp/run.log'\n\
+         +atexit.register(Path(LOG).unlink, missing_ok=True)\n open(LOG, 'w').close()\n",
+    );
 }
