@@ -15,8 +15,9 @@ pub fn configured(files: &Files, idioms: &Idioms, path: &str) -> Style {
         .filter_map(|config| files.text(config).ok())
         .collect();
     let values = |keys: &WordList| -> Vec<&str> {
-        let after_key =
-            configs.iter().flat_map(|it| keys.iter().flat_map(|key| it.split(key).skip(1)));
+        let lines = configs.iter().flat_map(|it| it.lines());
+        let settings = lines.filter(|it| !it.trim_start().starts_with(['#', ';', '/']));
+        let after_key = settings.flat_map(|it| keys.iter().flat_map(|key| it.split(key).skip(1)));
         after_key.filter_map(first_word).collect()
     };
     Style {

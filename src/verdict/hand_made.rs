@@ -14,7 +14,7 @@ pub struct HandMade<'t> {
     /// The first expression that names it.
     pub path: Rc<Flow<'t>>,
     /// The calls that create it, and those that lead to them.
-    pub(super) creations: Vec<Node<'t>>,
+    pub creations: Vec<Node<'t>>,
     /// Where it goes to code that may create it.
     pub(super) lost_at: Option<Node<'t>>,
     pub(super) is_removed: bool,

@@ -1,5 +1,6 @@
 //! Puts the rest of the block in a `try`, and removes the path in its `finally`.
 
+use super::runner_hooks;
 use crate::catalog::WORDS;
 use crate::diagnostic::Edit;
 use crate::fix::leak::{Holder, Leak, Runs, is_for_teardown};
@@ -24,8 +25,10 @@ pub fn propose<'t>(leak: &Leak<'_, 't>) -> Option<Proposal> {
                 || cx.model.all_reads(it).any(|read| read.called().is_some() && removals.is_empty())
         });
     let goes_on = goes_on || uses.nodes.iter().any(|&it| is_for_teardown(&cx.model, it));
-    let is_whole_test =
-        leak.runs == Runs::Test(function) && editor.body(function.span())?.contains(&statement);
+    // A script goes on until its asynchronous work is done, whether or not a test awaits that.
+    let is_whole_test = leak.runs == Runs::Test(function)
+        && runner_hooks::has_runners_tests(cx)
+        && editor.body(function.span())?.contains(&statement);
     let ends_here = match removals.is_empty() {
         true => is_whole_test && leak.ends_with_test() && !uses.is_in_field,
         false => !uses.is_returned,

@@ -73,8 +73,8 @@ fn cure_leak(leak: &Leak) -> Result<Vec<Proposal>, Reason> {
         () if leak.define_removal(&mut leak.draft(), false, false).is_none() => {
             "a test mocks the function that would remove it"
         }
-        () if has_runners && !leak.cx.has_tests() => {
-            "the file has no tests, and no hook of its own can outlast its callers"
+        () if has_runners && !runner_hooks::has_runners_tests(leak.cx) => {
+            "the file has no tests that a runner calls, and no hook of its own can outlast its callers"
         }
         () if has_runners && runner_hooks::of(leak.cx).is_none() => {
             "`fix` cannot tell which test runner runs the file"

@@ -1,7 +1,7 @@
 //! Which runner's hooks a file can call.
 
 use crate::catalog::idioms::Runner;
-use crate::catalog::{Period, Role, WORDS};
+use crate::catalog::{Period, Role, WORDS, has};
 use crate::fix::draft::Draft;
 use crate::fix::surroundings::Context;
 use crate::ir::{Function, Kind, Node};
@@ -95,6 +95,12 @@ pub fn is_concurrent(cx: &Context) -> bool {
     WORDS.concurrency.iter().any(|word| cx.file.spelled(word).next().is_some())
 }
 
+/// The file's after-hooks for a period.
+pub fn hooks<'t>(cx: &Context<'t>, period: Period) -> impl Iterator<Item = Function<'t>> {
+    let is_hook = move |&function: &Function<'t>| has!(hooks::roles(&cx.model, function), Role::Teardown { per, .. } if *per == period);
+    cx.calls.iter().flat_map(|it| it.arguments()).filter_map(Node::as_function).filter(is_hook)
+}
+
 /// Of the after-hooks that stand right in a suite, or at the top of the file, the one that runs
 /// last, with its statement.
 pub fn last_hook<'t>(
@@ -103,14 +109,7 @@ pub fn last_hook<'t>(
     suite: Option<Function<'t>>,
     period: Period,
 ) -> Option<(Function<'t>, Span)> {
-    let is_hook = |function: &Function<'t>| {
-        function.function() == suite
-            && hooks::roles(&cx.model, *function)
-                .into_iter()
-                .any(|role| matches!(role, Role::Teardown { per, .. } if *per == period))
-    };
-    let hooks =
-        cx.calls.iter().flat_map(|it| it.arguments()).filter_map(Node::as_function).filter(is_hook);
+    let hooks = hooks(cx, period).filter(|it| it.function() == suite);
     let last = match runner.reversed {
         true => hooks.min_by_key(|it| it.span()),
         false => hooks.max_by_key(|it| it.span()),

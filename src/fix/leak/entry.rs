@@ -1,5 +1,6 @@
 //! The expression that names what is left in the temp root: a mint, or a path built by hand.
 
+use super::Uses;
 use crate::catalog::idioms::{Idioms, Minted};
 use crate::catalog::{Removes, Role, Shape, WORDS, has};
 use crate::diagnostic::Rule;
@@ -93,7 +94,10 @@ impl<'t> Entry<'t> {
             || mint.callback.is_some();
         let known = cx.idioms.mints.get(name).filter(|_| !is_inside && !has_callback);
         let minted = known.ok_or("`fix` does not know how to remove what this call gives")?;
-        let copied_into = mint.call.callee().is(Kind::Name).then(|| module_name(cx.path));
+        // An import inside a function may copy the name while a patch is in force.
+        let copy = mint.call.callee().variable().filter(|_| mint.call.callee().is(Kind::Name));
+        let is_early = copy.is_some_and(|it| it.writes().all(|write| write.function().is_none()));
+        let copied_into = is_early.then(|| module_name(cx.path));
         if cx.is_patched(&Needed { copied_into, ..Needed::of(names.iter()) }) {
             return Err(crate::fix::fixers::MOCKED);
         }
@@ -163,17 +167,43 @@ impl<'t> Entry<'t> {
             .any(|it| it.is(Kind::Call) && !has!(model.roles(it), Role::Root))
             && cx.text.matches(cx.source(node)).count() > 1;
         let is_shared = is_shared || (is_fixed && names.iter().any(is_repeated));
-        let is_own = || {
-            is_random
-                || WORDS.run_marks.iter().any(|it| cx.source(node).contains(it))
-                || cx.calls.iter().any(|&call| removes(model, call, node))
-        };
+        let is_unique = is_random || WORDS.run_marks.iter().any(|it| cx.source(node).contains(it));
+        if !is_unique {
+            require_own(cx, node, made.first().map_or(&[], |it| &it.creations))?;
+        }
+        let is_own = || is_unique || cx.calls.iter().any(|&call| removes(model, call, node));
         let is_folder = match made.is_empty() {
             false => kind_made(cx, node).or(Some(true)),
             true if is_own() => kind_removed(cx, node).or((node != built).then_some(true)),
             true => return Err("other code creates it, and may use the same name outside tests"),
         };
         Ok(Self { node, mint: None, is_folder, is_fixed, is_shared, is_promised: false })
+    }
+}
+
+/// Fails where a name that other programs can use too may stand for a file of theirs.
+fn require_own<'t>(cx: &Context<'t>, path: Node<'t>, creations: &[Node<'t>]) -> Result<(), Reason> {
+    let model = &cx.model;
+    let only_names = |function: Function<'t>| {
+        function.parameters().len() > 0
+            && !creations.iter().any(|&it| function.covers(it))
+            && Uses::of(cx, path).is_returned
+    };
+    let backs_up = |&call: &Call<'t>| {
+        let name = model.callee_name(call).to_lowercase();
+        let mut sources = call.receiver().into_iter().chain(call.argument(0));
+        WORDS.readers.iter().any(|word| name.contains(word))
+            && super::removed_by(model, call).is_none()
+            && !creations.is_empty()
+            && creations.iter().all(|&it| call.precedes(it))
+            && sources.any(|it| is_same(model, it, path))
+    };
+    if path.function().is_some_and(only_names) {
+        Err("its function only builds a name, also for callers that may not create it")
+    } else if cx.calls.iter().any(backs_up) {
+        Err("the test reads it before it writes it, so it may not be the test's own")
+    } else {
+        Ok(())
     }
 }
 

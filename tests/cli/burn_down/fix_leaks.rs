@@ -373,6 +373,9 @@ fn only_a_patch_of_the_files_own_copy_mocks_a_name_that_it_imports() {
     }
     let aliased = source("import tempfile", "tempfile.mkdtemp", "app.jobs.tf.mkdtemp");
     assert_left("test_a.py", &aliased, "a test mocks");
+    let late = "def test_a():\n    with patch('app.jobs.tf.mkdtemp'):\n        \
+                from tempfile import mkdtemp\n        use(mkdtemp())\n";
+    assert_left("test_a.py", late, "a test mocks");
 }
 
 #[test]
@@ -392,6 +395,8 @@ fn new_imports_stand_where_the_projects_sorter_wants_them() {
         " _, LOG = tempfile.mkstemp()\n+atexit.register(Path(LOG).unlink, missing_ok=True)\n";
     let apart = format!("+import atexit\n import tempfile\n+from pathlib import Path\n{MINT}");
     assert_cures(Project::new(), "conftest.py", &apart);
+    let unset = Project::new().with("ruff.toml", "# force-sort-within-sections = true\n");
+    assert_cures(unset, "conftest.py", &apart);
     let mixed = format!("+import atexit\n+from pathlib import Path\n import tempfile\n{MINT}");
     let config = "[tool.ruff.lint.isort]\nforce-sort-within-sections = true\n";
     assert_cures(Project::new().with("pyproject.toml", config), "conftest.py", &mixed);
@@ -401,4 +406,37 @@ fn new_imports_stand_where_the_projects_sorter_wants_them() {
         "+import atexit\n+from pathlib import Path\n+\n import pytest\n LOG = '/tmp/run.log'\n\
          +atexit.register(Path(LOG).unlink, missing_ok=True)\n open(LOG, 'w').close()\n",
     );
+}
+
+#[test]
+fn a_name_that_may_stand_for_anothers_file_is_left() {
+    let builder = "function cache(id) { return `${os.tmpdir()}/app-${id}`; }\n\
+                   test('a', () => { fs.mkdirSync(cache(next())); });\n\
+                   test('b', () => { name(cache('default')); });\n";
+    assert_left("a.test.mjs", &[NODE, builder].concat(), "only builds a name");
+    for backs_up in ["saved = open(p).read()", "saved = Path(p).read_text()", "shutil.copy(p, b)"] {
+        let source = format!(
+            "import shutil\nfrom pathlib import Path\ndef test_a():\n    p = '/tmp/app.token'\n    \
+             {backs_up}\n    open(p, 'w').close()\n    use(p)\n"
+        );
+        assert_left("test_a.py", &source, "reads it before it writes it");
+    }
+}
+
+#[test]
+fn a_scripts_paths_outlast_its_pending_work_and_its_own_exit_handlers() {
+    let script = |rest: &str| {
+        format!(
+            "import fs from 'fs';\nfunction test(_, run) {{ run(); }}\ntest('a', () => {{\n  \
+             const d = fs.mkdtempSync('/tmp/a-');\n  build(d).then(check);\n}});\n{rest}\n"
+        )
+    };
+    let handler = "process.on('exit', () => report());";
+    let project = Project::new().with("a.test.mjs", script(handler));
+    project.run("fix --leaks").exits(0).says("Cured 1");
+    let cured = project.read("a.test.mjs");
+    assert!(cured.contains(&format!("{handler}\n\nprocess.on('exit', ")), "{cured}");
+    assert!(!cured.contains("finally"), "{cured}");
+    let late = script(&format!("function watch() {{ {handler} }}"));
+    assert_left("a.test.mjs", &late, "no hook of its own can outlast");
 }
