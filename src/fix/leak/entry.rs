@@ -191,11 +191,11 @@ fn require_own<'t>(cx: &Context<'t>, path: Node<'t>, creations: &[Node<'t>]) -> 
     };
     let backs_up = |&call: &Call<'t>| {
         let name = model.callee_name(call).to_lowercase();
+        let writes = creations.iter().filter(|it| it.function() == call.function());
         let mut sources = call.receiver().into_iter().chain(call.argument(0));
         WORDS.readers.iter().any(|word| name.contains(word))
             && super::removed_by(model, call).is_none()
-            && !creations.is_empty()
-            && creations.iter().all(|&it| call.precedes(it))
+            && writes.min_by_key(|it| it.span()).is_some_and(|&first| call.precedes(first))
             && sources.any(|it| is_same(model, it, path))
     };
     if path.function().is_some_and(only_names) {
