@@ -49,6 +49,7 @@ pub struct Vocabulary {
     pub completions: WordList,
     pub folder_makers: WordList,
     pub unique_makers: WordList,
+    pub never_started: WordList,
     pub readers: WordList,
     pub prefixes: WordList,
     pub disk_users: WordList,

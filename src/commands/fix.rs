@@ -2,7 +2,7 @@
 
 use super::Terminal;
 use crate::atomic;
-use crate::diagnostic::{Cure, Note, Safety};
+use crate::diagnostic::{Context, Cure, Note, Safety};
 use crate::error::{Error, Result};
 use crate::fix::{Fixer, NOT_NAMED, Plan};
 use crate::output::{escape, text};
@@ -83,6 +83,15 @@ pub fn run(arguments: &Arguments, terminal: &Terminal) -> Result<u8> {
             "no helper has a `for` that says which files may be rewritten",
             "`tmplint fix --leaks` needs none; or write one with `tmplint helper PATH`, or give your \
              `[[helper]]` a `name` and a `for`",
+        ));
+    }
+    let shipped = scan.findings.iter().filter(|it| it.context == Context::Source);
+    let shipped = shipped.filter(|it| cure == Cure::Leaks && it.verdict.is_likely_leak()).count();
+    if shipped > 0 {
+        terminal.help(&format!(
+            "`--leaks` leaves {} outside test code; if `tmplint report` shows test helpers among \
+             them, add those files to `tests` in the configuration",
+            count_of(shipped, "likely leak")
         ));
     }
     Ok(if scan.unchecked.is_empty() { 0 } else { 2 })

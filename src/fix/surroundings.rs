@@ -258,10 +258,8 @@ impl<'t> Context<'t> {
                 && find_word(line.as_bytes(), module).next().is_some();
             !is_import && line.contains(['"', '\'', '`']) && (names_file || names_module)
         };
-        let is_loaded_with = |test: &str| {
-            self.fixer.resolver.implicit(test).iter().any(|loaded| **loaded == *self.path)
-        };
-        self.importers().iter().any(|it| it.text.lines().any(starts) && !is_loaded_with(&it.path))
+        !WORDS.never_started.has(name)
+            && self.importers().iter().any(|it| it.text.lines().any(starts))
     }
 
     fn prints(&self, site: Node<'t>) -> bool {

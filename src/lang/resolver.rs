@@ -19,6 +19,10 @@ pub trait Modules: Send + Sync {
         Vec::new()
     }
 
+    fn runs_with_each_test_file(&self, _path: &str) -> bool {
+        false
+    }
+
     fn runners(&self, _from: &str) -> Vec<&'static str> {
         Vec::new()
     }
@@ -50,6 +54,11 @@ impl Resolver {
     /// The files whose fixtures apply to a file without being imported, nearest first.
     pub fn implicit(&self, from: &str) -> Vec<Arc<str>> {
         self.modules(from).map(|modules| modules.implicit(from)).unwrap_or_default()
+    }
+
+    /// Whether a runner is set to run this file anew before each test file, as a part of it.
+    pub fn runs_with_each_test_file(&self, path: &str) -> bool {
+        self.modules(path).is_some_and(|modules| modules.runs_with_each_test_file(path))
     }
 
     /// The test runners that the manifests around a file set up. Empty when they do not say.

@@ -17,6 +17,7 @@ pub fn propose<'t>(leak: &Leak<'_, 't>) -> Option<Proposal> {
     let (cx, editor) = (leak.cx, leak.editor);
     let tracker = cx.idioms.tracker.as_ref()?;
     let has_hooks = runner_hooks::has_runners_tests(cx) || matches!(leak.runs, Runs::Setup(..));
+    let has_hooks = has_hooks || is_renewed_for_each_file(leak);
     let runner = runner_for(cx, has_hooks)?;
     // A handler that a function registers runs after any that the top of the file does.
     let has_late_handler =
@@ -78,6 +79,14 @@ pub fn propose<'t>(leak: &Leak<'_, 't>) -> Option<Proposal> {
         leak.write_after(&mut draft, std::slice::from_ref(&tracker.add))?;
     }
     Some(draft.finish(format!("Add it to `{list}`, which is removed after the tests")))
+}
+
+/// A set-up file's hooks become those of each test file. A path that it makes only on a condition
+/// may be meant for the later ones too.
+fn is_renewed_for_each_file(leak: &Leak) -> bool {
+    leak.runs == Runs::Load
+        && !leak.value.ancestors().any(|it| matches!(it.kind(), Kind::If | Kind::Fallback))
+        && leak.cx.fixer.resolver.runs_with_each_test_file(leak.cx.path)
 }
 
 /// A script runs without the project's runner, so any runner's handler for the exit serves it.

@@ -2,8 +2,9 @@
 
 use super::packages::{DEPENDENCIES, EXTENSIONS, Installed, Packages};
 use crate::lang::layout::{Layout, Memo, folder_of, folders_around};
+use crate::lang::lexer;
 use crate::lang::resolver::{Located, Modules};
-use crate::source::Dialect;
+use crate::source::{Dialect, find_word};
 use oxc_resolver::{ResolveContext, ResolveOptions, ResolverGeneric, TsconfigDiscovery};
 use std::sync::Arc;
 
@@ -121,11 +122,38 @@ impl NodeModules {
     }
 }
 
+/// The strings in the value of each property with this key: one string, or a list.
+fn strings_of<'a>(text: &'a str, key: &str) -> Vec<&'a str> {
+    let lexed = lexer::lex(Dialect::TypeScript, text);
+    let keys = find_word(lexed.bytes, key).filter_map(|at| lexed.token_at(at));
+    let values = keys.filter(|&key| lexed.balanced && lexed.is(key + 1, b':')).filter_map(|key| {
+        let value = key + 2;
+        let end = if lexed.is(value, b'[') { lexed.tokens[value].mate() } else { value };
+        lexed.tokens.get(value..=end)
+    });
+    let strings = values.flatten().filter(|token| token.is_text());
+    strings.map(|token| token.span().of(text).trim_matches(['"', '\''])).collect()
+}
+
 impl Modules for NodeModules {
     fn locate(&self, from: &str, specifier: &str, _: &[&str]) -> Option<Located> {
         let resolve = || self.resolve(from, specifier).map(Arc::from);
         let found = self.located.get(&format!("{from}\0{specifier}"), resolve);
         Some((Option::clone(&found)?, 0))
+    }
+
+    fn runs_with_each_test_file(&self, path: &str) -> bool {
+        let layout = &self.packages.layout;
+        folders_around(path).any(|folder| {
+            let names = layout.names_in(folder);
+            let configs =
+                names.iter().filter(|it| it.starts_with("vite") && it.contains(".config."));
+            configs.filter_map(|name| layout.file(folder, name)).any(|config| {
+                strings_of(&layout.text("", &config), "setupFiles").iter().any(|file| {
+                    self.resolve(&config, &format!("./{file}")).is_some_and(|it| it == path)
+                })
+            })
+        })
     }
 
     fn runners(&self, from: &str) -> Vec<&'static str> {

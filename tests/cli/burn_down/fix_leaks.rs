@@ -55,7 +55,12 @@ fn shipped_code_and_other_verdicts_are_not_touched() {
     let cleaned = "import shutil, tempfile\ndef test_a():\n    d = tempfile.mkdtemp()\n    \
                    try:\n        use(d)\n    finally:\n        shutil.rmtree(d)\n";
     let project = Project::new().with("app/a.py", LEAK).with("tests/test_a.py", cleaned);
-    project.run("fix --leaks").exits(0).says("Cured 0 likely leaks in 0 files; 0 left.");
+    project
+        .run("fix --leaks")
+        .exits(0)
+        .says("Cured 0 likely leaks in 0 files; 0 left.")
+        .says("`--leaks` leaves 1 likely leak outside test code");
+    project.run("fix --leaks tests").exits(0).omits("outside test code");
     assert_eq!([project.read("app/a.py"), project.read("tests/test_a.py")], [LEAK, cleaned]);
 }
 
@@ -439,4 +444,22 @@ fn a_scripts_paths_outlast_its_pending_work_and_its_own_exit_handlers() {
     assert!(!cured.contains("finally"), "{cured}");
     let late = script(&format!("function watch() {{ {handler} }}"));
     assert_left("a.test.mjs", &late, "no hook of its own can outlast");
+}
+
+#[test]
+fn only_a_set_up_file_that_runs_with_each_test_file_gets_its_hook() {
+    const MINT: &str = "process.env.HOME = fs.mkdtempSync('/tmp/a-');";
+    for (setting, code, result) in [
+        ("setupFiles: 'test/setup.js'", MINT, "+afterAll("),
+        ("setupFiles: ['./other.js', './test/setup']", MINT, "+afterAll("),
+        ("setupFiles: ['./other.js'], globalSetup: ['./test/setup.js']", MINT, "1 left"),
+        ("setupFiles: './test/setup.js'", &format!("if (first) {{\n  {MINT}\n}}"), "1 left"),
+    ] {
+        Project::new()
+            .with("package.json", "{\"scripts\": {\"test\": \"vitest\"}}")
+            .with("vitest.config.js", format!("export default {{ test: {{ {setting} }} }};\n"))
+            .with("test/setup.js", format!("import fs from 'fs';\n{code}\n"))
+            .run("fix --leaks --diff")
+            .says(result);
+    }
 }
