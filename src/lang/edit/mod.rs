@@ -154,7 +154,11 @@ impl<'a> Editor<'a> {
     /// The smallest usual limit that the file keeps to. Formatters let strings and comments run
     /// over.
     fn likely_width(&self) -> usize {
-        let code = self.text.lines().filter(|line| !line.contains(['"', '\'', '`', '#', '/', '*']));
+        let lines = self.lexed.tokens.chunk_by(|_, next| !next.starts_line);
+        let code = lines.filter(|line| !line.iter().any(|it| it.is_text())).flat_map(|line| {
+            let (start, end) = (line[0].span().start, line[line.len() - 1].span().end);
+            self.text[self.line_start(start)..end].lines()
+        });
         let longest = code.map(|line| line.chars().count()).max().unwrap_or(0);
         let mut widths = self.syntax.conventions().widths.iter().copied();
         widths.find(|&width| width >= longest).unwrap_or(longest)

@@ -463,3 +463,14 @@ fn only_a_set_up_file_that_runs_with_each_test_file_gets_its_hook() {
             .says(result);
     }
 }
+
+#[test]
+fn a_long_line_in_a_template_does_not_raise_the_files_width() {
+    let source = format!(
+        "import {{ chmodSync, mkdtempSync, readFileSync, writeFileSync }} from 'node:fs';\n\
+         import {{ test }} from 'node:test';\n\
+         test('a', () => {{\n  run(mkdtempSync('/tmp/a-'), `\n{}\n`);\n}});\n",
+        "step(); ".repeat(12)
+    );
+    Project::new().with("a.test.mjs", source).run("fix --leaks --diff").says("+  rmSync,\n");
+}
