@@ -72,7 +72,7 @@ pub fn propose<'t>(leak: &Leak<'_, 't>) -> Option<Proposal> {
         } else {
             draft.set("value", cx.source(leak.value));
             let wrapped = draft.render(&tracker.wrap, "");
-            draft.edit(Edit::new(leak.value.span(), wrapped));
+            draft.edit(editor.lengthen(leak.value.span(), &wrapped));
         }
     } else {
         draft.set("path", &leak.path);

@@ -251,7 +251,16 @@ impl<'c, 't> Leak<'c, 't> {
         if self.value.accessed().is_some() && before.ends_with('(') && after.starts_with(')') {
             replaced = Span::new(replaced.start - 1, replaced.end + 1);
         }
-        draft.edit(Edit::new(replaced, name));
+        // The edit of a whole list would run into that of another finding in it.
+        let has_no_other = |call: &Call<'t>| {
+            let mut sites = self.cx.sites.iter().flatten();
+            sites.all(|it| !call.covers(it.node) || self.value.covers(it.node))
+        };
+        let call = self.value.climb_in_function().find_map(|(child, _)| child.passed_to());
+        let joined = call
+            .filter(has_no_other)
+            .and_then(|call| self.editor.shorten_argument(call.span(), replaced, name));
+        draft.edit(joined.unwrap_or_else(|| Edit::new(replaced, name)));
         draft.set("name", name);
         draft.set(
             "value",

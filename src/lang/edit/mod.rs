@@ -4,6 +4,7 @@
 mod chains;
 mod imports;
 mod lists;
+mod wrapping;
 
 pub use imports::{HelperModule, Import, Rank, route};
 

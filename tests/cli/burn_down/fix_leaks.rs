@@ -31,7 +31,7 @@ fn each_suite_gets_its_runners_idioms() {
 }
 
 #[track_caller]
-fn assert_cures(project: Project, path: &str, diff: &str) {
+pub fn assert_cures(project: Project, path: &str, diff: &str) {
     let [before, after] = sides(diff);
     project.write(path, before);
     project.run("fix --leaks").exits(0).says("; 0 left.");
@@ -45,7 +45,7 @@ fn assert_left(path: &str, source: &str, reason: &str) {
     assert_eq!(project.read(path), source);
 }
 
-const NODE: &str =
+pub const NODE: &str =
     "import fs from 'node:fs';\nimport os from 'node:os';\nimport { test } from 'node:test';\n";
 const LEAK: &str =
     "import tempfile\n\n\ndef test_a():\n    assert use(tempfile.mkdtemp(suffix=\".d\"))\n";
@@ -334,25 +334,6 @@ fn a_path_stays_in_a_root_that_the_test_searches() {
 }
 
 #[test]
-fn a_promise_chain_that_spans_lines_gets_a_line_for_each_link() {
-    let head = "import { mkdtemp } from 'node:fs/promises';\nimport { test } from 'node:test';\n";
-    let test =
-        |chain| format!("{head}test('a', () => {{\n  return mkdtemp('/tmp/a-'){chain};\n}});\n");
-    for (before, after) in [
-        ("\n    .then(a)\n    .then(b)", "\n    .then(removeLater)\n    .then(a)\n    .then(b)"),
-        (
-            ".then((dir) => {\n    fill(dir, `a\nb`);\n\n  }).then(b)",
-            "\n    .then(removeLater)\n    .then((dir) => {\n      fill(dir, `a\nb`);\n\n    })\n    .then(b)",
-        ),
-    ] {
-        let project = Project::new().with("a.test.js", test(before));
-        project.run("fix --leaks").exits(0).says("Cured 1 likely leak");
-        let fixed = project.read("a.test.js");
-        assert!(fixed.contains(&format!("  return mkdtemp('/tmp/a-'){after};\n")), "{fixed}");
-    }
-}
-
-#[test]
 fn a_path_that_is_named_twice_goes_after_the_last_test() {
     let test = |name: &str| {
         format!(
@@ -391,25 +372,6 @@ fn a_conftest_is_no_child_process_though_a_test_names_it() {
         "conftest.py",
         "+import atexit\n+import shutil\n import tempfile\n HOME = tempfile.mkdtemp()\n\
          +atexit.register(shutil.rmtree, HOME, ignore_errors=True)\n",
-    );
-}
-
-#[test]
-fn new_imports_stand_where_the_projects_sorter_wants_them() {
-    const MINT: &str =
-        " _, LOG = tempfile.mkstemp()\n+atexit.register(Path(LOG).unlink, missing_ok=True)\n";
-    let apart = format!("+import atexit\n import tempfile\n+from pathlib import Path\n{MINT}");
-    assert_cures(Project::new(), "conftest.py", &apart);
-    let unset = Project::new().with("ruff.toml", "# force-sort-within-sections = true\n");
-    assert_cures(unset, "conftest.py", &apart);
-    let mixed = format!("+import atexit\n+from pathlib import Path\n import tempfile\n{MINT}");
-    let config = "[tool.ruff.lint.isort]\nforce-sort-within-sections = true\n";
-    assert_cures(Project::new().with("pyproject.toml", config), "conftest.py", &mixed);
-    assert_cures(
-        Project::new(),
-        "conftest.py",
-        "+import atexit\n+from pathlib import Path\n+\n import pytest\n LOG = '/tmp/run.log'\n\
-         +atexit.register(Path(LOG).unlink, missing_ok=True)\n open(LOG, 'w').close()\n",
     );
 }
 
@@ -462,15 +424,4 @@ fn only_a_set_up_file_that_runs_with_each_test_file_gets_its_hook() {
             .run("fix --leaks --diff")
             .says(result);
     }
-}
-
-#[test]
-fn a_long_line_in_a_template_does_not_raise_the_files_width() {
-    let source = format!(
-        "import {{ chmodSync, mkdtempSync, readFileSync, writeFileSync }} from 'node:fs';\n\
-         import {{ test }} from 'node:test';\n\
-         test('a', () => {{\n  run(mkdtempSync('/tmp/a-'), `\n{}\n`);\n}});\n",
-        "step(); ".repeat(12)
-    );
-    Project::new().with("a.test.mjs", source).run("fix --leaks --diff").says("+  rmSync,\n");
 }

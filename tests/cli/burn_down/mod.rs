@@ -2,6 +2,7 @@
 
 mod fix_files;
 mod fix_javascript;
+mod fix_layout;
 mod fix_leaks;
 mod fix_literals;
 mod fix_python;
