@@ -115,7 +115,10 @@ fn host<'t>(leak: &Leak<'_, 't>, words: &'t Fixtures) -> Option<(Function<'t>, P
     };
     let is_test = matches!(leak.runs, Runs::Test(_));
     let runners = cx.fixer.resolver.runners(cx.path);
-    (host.decorators().all(is_known)
+    // Decorators and defaults run before any fixture.
+    let is_early = host.decorators().chain(host.parameters()).any(|it| it.covers(leak.value));
+    (!is_early
+        && host.decorators().all(is_known)
         && (!is_test || host.class().is_none_or(is_plain))
         && (!is_test || runners.is_empty() || runners.contains(&&*words.runner))
         && model.all_reads(host.assigned_by()?.target()).next().is_none())

@@ -73,6 +73,9 @@ fn cure_leak(leak: &Leak) -> Result<Vec<Proposal>, Reason> {
         () if leak.define_removal(&mut leak.draft(), false, false).is_none() => {
             "a test mocks the function that would remove it"
         }
+        () if has_runners && runner_hooks::has_exit_handler(leak.cx) => {
+            "the file has an exit handler of its own, which is the place to remove it"
+        }
         () if has_runners && !runner_hooks::has_runners_tests(leak.cx) => {
             "the file has no tests that a runner calls, and no hook of its own can outlast its callers"
         }

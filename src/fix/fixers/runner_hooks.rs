@@ -95,10 +95,14 @@ pub fn is_concurrent(cx: &Context) -> bool {
     WORDS.concurrency.iter().any(|word| cx.file.spelled(word).next().is_some())
 }
 
-/// The file's after-hooks for a period.
-pub fn hooks<'t>(cx: &Context<'t>, period: Period) -> impl Iterator<Item = Function<'t>> {
-    let is_hook = move |&function: &Function<'t>| has!(hooks::roles(&cx.model, function), Role::Teardown { per, .. } if *per == period);
-    cx.calls.iter().flat_map(|it| it.arguments()).filter_map(Node::as_function).filter(is_hook)
+/// Whether the file has a handler for the exit. That may need a path that another has removed, or
+/// end the process before another runs.
+pub fn has_exit_handler(cx: &Context) -> bool {
+    cx.calls.iter().any(|&call| {
+        let named = call.argument(0).and_then(Node::string);
+        has!(cx.model.roles(call), Role::Teardown { per: Period::Exit, event, .. }
+            if event.as_deref().is_none_or(|it| Some(it) == named))
+    })
 }
 
 /// Of the after-hooks that stand right in a suite, or at the top of the file, the one that runs
@@ -109,7 +113,14 @@ pub fn last_hook<'t>(
     suite: Option<Function<'t>>,
     period: Period,
 ) -> Option<(Function<'t>, Span)> {
-    let hooks = hooks(cx, period).filter(|it| it.function() == suite);
+    let is_hook = |function: &Function<'t>| {
+        function.function() == suite
+            && hooks::roles(&cx.model, *function)
+                .into_iter()
+                .any(|role| matches!(role, Role::Teardown { per, .. } if *per == period))
+    };
+    let hooks =
+        cx.calls.iter().flat_map(|it| it.arguments()).filter_map(Node::as_function).filter(is_hook);
     let last = match runner.reversed {
         true => hooks.min_by_key(|it| it.span()),
         false => hooks.max_by_key(|it| it.span()),

@@ -19,16 +19,11 @@ pub fn propose<'t>(leak: &Leak<'_, 't>) -> Option<Proposal> {
     let has_hooks = runner_hooks::has_runners_tests(cx) || matches!(leak.runs, Runs::Setup(..));
     let has_hooks = has_hooks || is_renewed_for_each_file(leak);
     let runner = runner_for(cx, has_hooks)?;
-    // A handler that a function registers runs after any that the top of the file does.
-    let has_late_handler =
-        || runner_hooks::hooks(cx, Period::Exit).any(|it| it.function().is_some());
-    let (head, period) = match (&runner.after_all, &runner.at_exit) {
+    let head = match (&runner.after_all, &runner.at_exit) {
         _ if leak.runs == Runs::Load && runner.lists_first => return None,
-        (Some(hook), _) if has_hooks => (format!("{hook}("), Period::Suite),
-        (_, Some(at_exit)) if !has_late_handler() => (at_exit.clone(), Period::Exit),
-        (Some(hook), _) if is_loaded_by_tests_alone(cx, runner) => {
-            (format!("{hook}("), Period::Suite)
-        }
+        (Some(hook), _) if has_hooks => format!("{hook}("),
+        (_, Some(at_exit)) if !runner_hooks::has_exit_handler(cx) => at_exit.clone(),
+        (Some(hook), _) if is_loaded_by_tests_alone(cx, runner) => format!("{hook}("),
         _ => return None,
     };
     let first_site = cx.sites.iter().flatten().map(|site| site.node.span().start).min()?;
@@ -59,7 +54,8 @@ pub fn propose<'t>(leak: &Leak<'_, 't>) -> Option<Proposal> {
             None => Edit::insert(editor.start_of_code(), format!("{gap}{code}\n\n")),
         });
     };
-    let last = runner_hooks::last_hook(cx, runner, None, period).filter(|_| !runner.reversed);
+    let last =
+        runner_hooks::last_hook(cx, runner, None, Period::Suite).filter(|_| !runner.reversed);
     declare(&tracker.declare, None);
     declare(&tracker.drain, last.map(|(_, statement)| statement));
     if matches!(leak.holder, Holder::None) {

@@ -1,6 +1,6 @@
 //! The expression that names what is left in the temp root: a mint, or a path built by hand.
 
-use super::Uses;
+use super::{Runs, Uses};
 use crate::catalog::idioms::{Idioms, Minted};
 use crate::catalog::{Removes, Role, Shape, WORDS, has};
 use crate::diagnostic::Rule;
@@ -192,16 +192,21 @@ fn require_own<'t>(cx: &Context<'t>, path: Node<'t>, creations: &[Node<'t>]) -> 
     let backs_up = |&call: &Call<'t>| {
         let name = model.callee_name(call).to_lowercase();
         let writes = creations.iter().filter(|it| it.function() == call.function());
+        // A test that only reads checks what other code wrote. A hook or a helper may save it.
+        let is_early = || match writes.min_by_key(|it| it.span()) {
+            Some(&first) => call.precedes(first),
+            None => !matches!(Runs::at(cx, *call), Runs::Test(_)),
+        };
         let mut sources = call.receiver().into_iter().chain(call.argument(0));
         WORDS.readers.iter().any(|word| name.contains(word))
             && super::removed_by(model, call).is_none()
-            && writes.min_by_key(|it| it.span()).is_some_and(|&first| call.precedes(first))
             && sources.any(|it| is_same(model, it, path))
+            && is_early()
     };
     if path.function().is_some_and(only_names) {
         Err("its function only builds a name, also for callers that may not create it")
     } else if cx.calls.iter().any(backs_up) {
-        Err("the test reads it before it writes it, so it may not be the test's own")
+        Err("the test may read it before it writes it, so it may not be the test's own")
     } else {
         Ok(())
     }

@@ -39,6 +39,7 @@ impl Editor<'_> {
         let is_kept_apart = self.syntax.conventions().is_line_based
             && self.text[items.last()?.end..list.end].contains(',');
         (items.iter().any(|item| item.covers(argument))
+            && list.of(self.text).starts_with('(')
             && list.of(self.text).contains('\n')
             && !joined.contains('\n')
             && !is_kept_apart

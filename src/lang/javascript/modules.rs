@@ -149,9 +149,13 @@ impl Modules for NodeModules {
             let configs =
                 names.iter().filter(|it| it.starts_with("vite") && it.contains(".config."));
             configs.filter_map(|name| layout.file(folder, name)).any(|config| {
-                strings_of(&layout.text("", &config), "setupFiles").iter().any(|file| {
+                let text = layout.text("", &config);
+                let is_this = |file: &&str| {
                     self.resolve(&config, &format!("./{file}")).is_some_and(|it| it == path)
-                })
+                };
+                // These can let files share a process, and run a set-up file's hooks first.
+                let has_defaults = ["isolate", "sequence"].iter().all(|key| !text.contains(key));
+                has_defaults && strings_of(&text, "setupFiles").iter().any(is_this)
             })
         })
     }

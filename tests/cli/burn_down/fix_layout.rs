@@ -71,6 +71,8 @@ fn lines_are_broken_and_joined_as_a_formatter_would() {
         let cured = cured("a.test.mjs", [NODE, &test].concat());
         assert!(cured.contains(result), "{cured}");
     }
+    let tagged = "test('a', () => {\n  sh`ls ${fs.mkdtempSync(\n    '/tmp/a-',\n  )}`;\n});\n";
+    assert!(cured("a.test.mjs", [NODE, tagged].concat()).contains("  sh`ls ${tempDir}`;\n"));
     for (comma, result) in [("", "use(1, temp_dir)\n"), (",", "use(\n    1, temp_dir,\n)\n")] {
         let source = format!("import tempfile\nuse(\n    1, tempfile.mkdtemp(){comma}\n)\n");
         assert!(cured("conftest.py", source).ends_with(result));

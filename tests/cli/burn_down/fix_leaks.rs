@@ -386,8 +386,13 @@ fn a_name_that_may_stand_for_anothers_file_is_left() {
             "import shutil\nfrom pathlib import Path\ndef test_a():\n    p = '/tmp/app.token'\n    \
              {backs_up}\n    open(p, 'w').close()\n    use(p)\n"
         );
-        assert_left("test_a.py", &source, "reads it before it writes it");
+        assert_left("test_a.py", &source, "read it before it writes it");
     }
+    let in_hooks = "const p = '/tmp/app.token';\nlet saved;\n\
+                    before(() => { saved = fs.readFileSync(p); });\n\
+                    after(() => { fs.writeFileSync(p, saved); });\n\
+                    test('a', () => { fs.writeFileSync(p, 'x'); });\n";
+    assert_left("a.test.mjs", &[NODE, in_hooks].concat(), "read it before it writes it");
 }
 
 #[test]
@@ -398,14 +403,13 @@ fn a_scripts_paths_outlast_its_pending_work_and_its_own_exit_handlers() {
              const d = fs.mkdtempSync('/tmp/a-');\n  build(d).then(check);\n}});\n{rest}\n"
         )
     };
-    let handler = "process.on('exit', () => report());";
-    let project = Project::new().with("a.test.mjs", script(handler));
-    project.run("fix --leaks").exits(0).says("Cured 1");
-    let cured = project.read("a.test.mjs");
-    assert!(cured.contains(&format!("{handler}\n\nprocess.on('exit', ")), "{cured}");
-    assert!(!cured.contains("finally"), "{cured}");
-    let late = script(&format!("function watch() {{ {handler} }}"));
-    assert_left("a.test.mjs", &late, "no hook of its own can outlast");
+    let project = Project::new().with("a.test.mjs", script("process.on('SIGINT', stop);"));
+    project.run("fix --leaks --diff").says("+process.on('exit', ").omits("finally");
+    for handler in
+        ["process.on('exit', report);", "function f() { process.once('exit', () => 1); }"]
+    {
+        assert_left("a.test.mjs", &script(handler), "an exit handler of its own");
+    }
 }
 
 #[test]
@@ -415,6 +419,8 @@ fn only_a_set_up_file_that_runs_with_each_test_file_gets_its_hook() {
         ("setupFiles: 'test/setup.js'", MINT, "+afterAll("),
         ("setupFiles: ['./other.js', './test/setup']", MINT, "+afterAll("),
         ("setupFiles: ['./other.js'], globalSetup: ['./test/setup.js']", MINT, "1 left"),
+        ("setupFiles: 'test/setup.js', isolate: false", MINT, "1 left"),
+        ("setupFiles: 'test/setup.js', sequence: { hooks: 'list' }", MINT, "1 left"),
         ("setupFiles: './test/setup.js'", &format!("if (first) {{\n  {MINT}\n}}"), "1 left"),
     ] {
         Project::new()
@@ -423,5 +429,16 @@ fn only_a_set_up_file_that_runs_with_each_test_file_gets_its_hook() {
             .with("test/setup.js", format!("import fs from 'fs';\n{code}\n"))
             .run("fix --leaks --diff")
             .says(result);
+    }
+}
+
+#[test]
+fn no_fixture_is_used_in_a_decorator_or_a_default() {
+    for head in [
+        "@pytest.mark.parametrize('d', [tempfile.mkdtemp()])\ndef test_a(d):",
+        "def test_a(d=tempfile.mkdtemp()):",
+    ] {
+        let source = format!("import tempfile\nimport pytest\n{head}\n    use(d)\n");
+        assert_left("test_a.py", &source, "where no statement can follow it");
     }
 }
