@@ -115,6 +115,8 @@ pub struct Runner {
     pub reversed: bool,
     /// Each test file gets its own copy of a module, whose hooks become that file's.
     pub isolated: bool,
+    /// It runs no hook of a file whose tests are all skipped.
+    pub skips_hooks: bool,
     /// It also loads each file once without running a hook.
     pub lists_first: bool,
 }
@@ -154,6 +156,8 @@ pub struct Fixtures {
     /// Words with which a test gets a fixture that it does not name.
     pub shared_by: WordList,
     pub runner: String,
+    /// Signs that a file can also call its tests itself, without any fixture.
+    pub own_runner_signs: WordList,
     /// How the name of a class starts whose tests the runner collects.
     pub class_prefix: String,
     /// The keyword by which a mint takes its folder.

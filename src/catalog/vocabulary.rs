@@ -46,6 +46,7 @@ pub struct Vocabulary {
     pub keepers: WordList,
     pub process_setters: WordList,
     pub concurrency: WordList,
+    pub skippers: WordList,
     pub completions: WordList,
     pub folder_makers: WordList,
     pub unique_makers: WordList,

@@ -90,8 +90,12 @@ impl Neighbour {
     }
 }
 
+pub fn is_named_as_test(path: &str) -> bool {
+    let name = file_name(path).to_lowercase();
+    name.starts_with("test_") || name.contains(".test.") || name.contains(".spec.")
+}
+
 pub fn is_setup(path: &str) -> bool {
     let name = file_name(path).to_lowercase();
-    let is_test = name.starts_with("test_") || name.contains(".test.") || name.contains(".spec.");
-    (name.contains("setup") || name.contains("preload")) && !is_test
+    (name.contains("setup") || name.contains("preload")) && !is_named_as_test(path)
 }

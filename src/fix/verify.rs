@@ -10,7 +10,7 @@ use crate::source::{decode, normalize};
 use crate::workspace::project::Project;
 use crate::workspace::walk::Selection;
 use crate::workspace::walk::SourceFile;
-use crate::{lang, parallel};
+use crate::{lang, parallel, verdict};
 use std::collections::BTreeMap;
 
 /// A finding that is to be cured.
@@ -214,9 +214,9 @@ impl<'f> Attempt<'f> {
                 (self.proven, self.tried) = (self.tried, (self.tried + 1).min(self.targets.len()))
             }
             _ if !named.is_empty() && is_plain => {
-                named
-                    .into_iter()
-                    .for_each(|at| self.targets[at].reject("a scan of the result still finds it"));
+                let reasons =
+                    Vec::from_iter(named.iter().map(|&at| why_found(after, identity(at))));
+                named.into_iter().zip(reasons).for_each(|(at, why)| self.targets[at].reject(why));
             }
             (Some(_), &[only]) => {
                 self.targets[only].reject("the result would have a new or a worse finding")
@@ -236,6 +236,16 @@ impl<'f> Attempt<'f> {
             (self.proven, self.tried) = (self.tried, (self.tried + 1).min(self.targets.len()));
         }
         false
+    }
+}
+
+fn why_found(after: Option<&Scan>, identity: &Identity) -> Reason {
+    let found = after.iter().flat_map(|it| &it.findings).filter(|it| it.identity == *identity);
+    match found.filter_map(|it| it.evidence.as_ref()).any(|it| it.label == verdict::BESIDE) {
+        true => "another path is made beside it; build both in a minted directory",
+        false => {
+            "a scan of the result still finds it; `tmplint check --no-baseline` shows why it leaks"
+        }
     }
 }
 

@@ -64,8 +64,12 @@ impl Audit {
         });
         // If the verdict was allowed before, it is the code that changed.
         let was_allowed = |Muted { identity, context, verdict, .. }: &Muted| {
-            let policy = then.as_ref().map(|then| then.config.policy(&identity.path, *context));
-            policy.is_some_and(|policy| policy.allow.contains(verdict))
+            let (path, Some(then)) = (&identity.path, &*then) else { return false };
+            match then.has_config {
+                true => then.config.policy(path, *context).allow.contains(verdict),
+                // Until the configuration is committed, only an edit of the file can tell.
+                false => then.files.text(path).ok() != project.files.text(path).ok(),
+            }
         };
         let fate = |index: usize| match matching.finding_of[index] {
             _ if !selection.covers(&entries[index].path) => Fate::NotJudged,

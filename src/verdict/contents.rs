@@ -8,7 +8,7 @@ use crate::ir::{Call, Node};
 use crate::semantic::Model;
 use crate::source::Span;
 
-const BESIDE: &str = "this is made beside it, and is not removed with it";
+pub const BESIDE: &str = "this is made beside it, and is not removed with it";
 
 /// The call that puts something into the directory, unless anything is taken out of it before
 /// `removal`.

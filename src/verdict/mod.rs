@@ -16,7 +16,7 @@ mod teardown;
 mod twins;
 
 pub use callers::Thoroughness;
-pub use contents::judge_siblings;
+pub use contents::{BESIDE, judge_siblings};
 pub use receipts::Receipt;
 pub use search::{Judgement, judge};
 pub use shell::mints_in_shell;

@@ -1,10 +1,10 @@
 //! Removes what a before-hook, or a suite's body, has made in the after-hook that matches it.
 
 use super::runner_hooks;
-use crate::catalog::Period;
-use crate::fix::leak::{Holder, Leak, Runs, is_for_teardown};
+use crate::catalog::{Period, Role, has};
+use crate::fix::leak::{Holder, Leak, Runs, Uses, is_for_teardown};
 use crate::fix::proposal::Proposal;
-use crate::ir::{Kind, Need, Node};
+use crate::ir::{Call, Function, Kind, Need, Node};
 use crate::lang::edit::Statement;
 
 pub fn propose<'t>(leak: &Leak<'_, 't>) -> Option<Proposal> {
@@ -12,10 +12,16 @@ pub fn propose<'t>(leak: &Leak<'_, 't>) -> Option<Proposal> {
     let (runner, templates) = (runner_hooks::of(cx)?, cx.idioms.hooks.as_ref()?);
     let Holder::Assigned(statement, target) = leak.holder else { return None };
     let (period, before) = match leak.runs {
-        Runs::Setup(period, hook) if leak.value.function() == Some(hook) => {
+        Runs::Setup(period, hook)
+            if leak.value.function() == Some(hook) && !leak.may_end_setup_early() =>
+        {
             (period, hook.passed_to()?.into())
         }
-        Runs::Load if !runner.lists_first && cx.has_tests() => (Period::Suite, target.writer()),
+        Runs::Load
+            if !runner.lists_first && runner_hooks::has_sure_test(cx, leak.value.function()) =>
+        {
+            (Period::Suite, target.writer())
+        }
         _ => return None,
     };
     let (suite, variable) = (before.function(), target.variable()?);
@@ -61,6 +67,7 @@ pub fn propose<'t>(leak: &Leak<'_, 't>) -> Option<Proposal> {
         && before.parent().is_some_and(|block| variable.scope().covers(block.span()))
         && before.parent()?.parent().is_none_or(|it| it.is(Kind::Function))
         && variable.reads(Need::Always).all(is_inside))
+        || suite.is_some_and(|suite| may_reach_outer_hook(leak, suite))
     {
         return None;
     }
@@ -92,4 +99,16 @@ pub fn propose<'t>(leak: &Leak<'_, 't>) -> Option<Proposal> {
     let code = draft.render(&templates.after, editor.indent_at(anchor.span.start));
     draft.edit(editor.insert_after(anchor.span, &code));
     Some(draft.finish(format!("Remove it in `{hook}`")))
+}
+
+/// The after-hooks of the suites around this one run later, and may close what holds the path.
+fn may_reach_outer_hook<'t>(leak: &Leak<'_, 't>, suite: Function<'t>) -> bool {
+    let (cx, model) = (leak.cx, &leak.cx.model);
+    let is_outer_hook = |&call: &Call<'t>| {
+        !suite.covers(call)
+            && call.function().is_none_or(|it| it.covers(suite))
+            && has!(model.roles(call), Role::Teardown { .. })
+    };
+    let is_read_outside = |&name: &Node<'t>| model.all_reads(name).any(|it| !suite.covers(it));
+    cx.calls.iter().any(is_outer_hook) && Uses::keepers(cx, leak.value).iter().any(is_read_outside)
 }

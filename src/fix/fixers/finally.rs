@@ -35,7 +35,14 @@ pub fn propose<'t>(leak: &Leak<'_, 't>) -> Option<Proposal> {
     };
     // One `try` inside another is no small edit.
     let is_alone = cx.leaks_in(function) == 1;
+    // A closure above the `try` could not see what is declared inside it.
+    let is_needed_above = |name: Node<'t>| {
+        name.variable().and_then(|it| it.writes().next()) == Some(name)
+            && cx.model.all_reads(name).any(|read| read.span().start < lines.start)
+    };
+    let mut names = function.search("").filter(|it| it.is(Kind::Name) && lines.covers(it.span()));
     if goes_on
+        || names.any(is_needed_above)
         || !ends_here
         || !is_alone
         || !statement.is_simple

@@ -1,6 +1,6 @@
 //! Cures a leak with pytest's fixtures: `tmp_path`, its factory, or a finalizer on `request`.
 
-use super::add_cleanup::{bases, is_test_case};
+use super::classes::{is_test_case, stands_alone};
 use crate::catalog::Period;
 use crate::catalog::idioms::{Fixture, Fixtures};
 use crate::diagnostic::{Edit, Rule, Verdict};
@@ -42,7 +42,8 @@ pub fn use_temp_fixture<'t>(leak: &Leak<'_, 't>) -> Option<Proposal> {
     let is_own = period == Period::Test
         && leak.uses.stores.is_empty()
         && (!is_replaced || (prefix.is_none() && is_once))
-        && is_unshared(leak, words, host);
+        && is_unshared(leak, words, host)
+        && !looks_for_own_name(leak, host);
     let fixture = if is_own { &words.own } else { &words.factory };
 
     let mut draft = leak.draft();
@@ -108,10 +109,9 @@ fn host<'t>(leak: &Leak<'_, 't>, words: &'t Fixtures) -> Option<(Function<'t>, P
         names.iter().any(|name| words.decorators.iter().any(|start| name.starts_with(start)))
     };
     let is_plain = |class: Class<'t>| {
-        let is_mixin = class.name().is_none_or(|name| {
-            model.all_reads(name).next().is_some() || !name.text().starts_with(&words.class_prefix)
-        });
-        !is_test_case(cx, class) && !is_mixin && bases(class).next().is_none()
+        class.name().is_some_and(|name| name.text().starts_with(&words.class_prefix))
+            && !is_test_case(cx, class)
+            && stands_alone(cx, class)
     };
     let is_test = matches!(leak.runs, Runs::Test(_));
     let runners = cx.fixer.resolver.runners(cx.path);
@@ -119,6 +119,7 @@ fn host<'t>(leak: &Leak<'_, 't>, words: &'t Fixtures) -> Option<(Function<'t>, P
     let is_early = host.decorators().chain(host.parameters()).any(|it| it.covers(leak.value));
     (!is_early
         && host.decorators().all(is_known)
+        && !(is_test && words.own_runner_signs.iter().any(|it| cx.text.contains(it)))
         && (!is_test || host.class().is_none_or(is_plain))
         && (!is_test || runners.is_empty() || runners.contains(&&*words.runner))
         && model.all_reads(host.assigned_by()?.target()).next().is_none())
@@ -144,6 +145,14 @@ fn is_unshared<'t>(leak: &Leak<'_, 't>, words: &'t Fixtures, host: Function<'t>)
     cx.leaks_in(host) == 1
         && matches!(leak.runs, Runs::Test(_))
         && (users.peek().is_none() || (host.parameters().len() == 0 && users.all(is_unasked)))
+}
+
+/// `tmp_path` holds the test's name, so `"error" not in output` would fail in `test_no_error`.
+fn looks_for_own_name<'t>(leak: &Leak<'_, 't>, host: Function<'t>) -> bool {
+    let name = host.text().to_lowercase();
+    let is_search = |it: Node<'t>| it.is(Kind::Test) && leak.cx.mentions("in", it.span());
+    let sought = host.search("").filter(|it| it.parent().is_some_and(is_search));
+    sought.filter_map(Node::string).any(|it| it.len() > 2 && name.contains(&it.to_lowercase()))
 }
 
 /// Adds the fixture to the host's parameters, unless it is among them.

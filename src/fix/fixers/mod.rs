@@ -3,6 +3,7 @@
 mod add_cleanup;
 mod after_hook;
 mod at_exit;
+mod classes;
 mod drop_guard;
 mod finally;
 mod fixture;
@@ -68,7 +69,7 @@ fn cure_leak(leak: &Leak) -> Result<Vec<Proposal>, Reason> {
     Err(match () {
         () if !proposals.is_empty() => return Ok(proposals),
         () if leak.entry.is_folder.is_none() && leak.cx.idioms.remove.any.is_none() => {
-            "`fix` cannot see whether it becomes a file or a folder"
+            "`fix` cannot see whether it becomes a file or a folder; build it in a minted directory"
         }
         () if leak.define_removal(&mut leak.draft(), false, false).is_none() => {
             "a test mocks the function that would remove it"
@@ -77,7 +78,7 @@ fn cure_leak(leak: &Leak) -> Result<Vec<Proposal>, Reason> {
             "the file has an exit handler of its own, which is the place to remove it"
         }
         () if has_runners && !runner_hooks::has_runners_tests(leak.cx) => {
-            "the file has no tests that a runner calls, and no hook of its own can outlast its callers"
+            "the file has no tests that a runner calls, so only its callers or a global teardown can remove it"
         }
         () if has_runners && runner_hooks::of(leak.cx).is_none() => {
             "`fix` cannot tell which test runner runs the file"

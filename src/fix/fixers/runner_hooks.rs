@@ -4,7 +4,7 @@ use crate::catalog::idioms::Runner;
 use crate::catalog::{Period, Role, WORDS, has};
 use crate::fix::draft::Draft;
 use crate::fix::surroundings::Context;
-use crate::ir::{Function, Kind, Node};
+use crate::ir::{Call, Function, Kind, Node};
 use crate::semantic::hooks;
 use crate::source::Span;
 
@@ -93,6 +93,15 @@ pub fn define_hook(
 /// Whether the file's tests may run at the same time.
 pub fn is_concurrent(cx: &Context) -> bool {
     WORDS.concurrency.iter().any(|word| cx.file.spelled(word).next().is_some())
+}
+
+/// Whether a suite, or else the file, has a test that is never skipped. Without one, its body may
+/// run and its hooks not.
+pub fn has_sure_test<'t>(cx: &Context<'t>, suite: Option<Function<'t>>) -> bool {
+    let may_skip =
+        |call: Call<'t>| call.callee().subexpressions().any(|it| WORDS.skippers.has(it.text()));
+    let mut tests = cx.tests().iter().filter(|&&test| suite.is_none_or(|it| it.covers(test)));
+    tests.any(|test| !test.ancestors().filter_map(Node::as_call).any(may_skip))
 }
 
 /// Whether the file has a handler for the exit. That may need a path that another has removed, or

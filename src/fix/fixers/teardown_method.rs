@@ -1,6 +1,6 @@
 //! Removes what a set-up method has put in a field in the teardown method that matches it.
 
-use super::add_cleanup::bases;
+use super::classes::stands_alone;
 use crate::fix::leak::{Holder, Leak};
 use crate::fix::proposal::Proposal;
 use crate::ir::Kind;
@@ -11,7 +11,10 @@ pub fn propose<'t>(leak: &Leak<'_, 't>) -> Option<Proposal> {
     let name = words.names.get(setup.text())?;
     let Holder::Assigned(statement, target) = leak.holder else { return None };
     let is_field = target.as_access().is_some_and(|it| it.object().is(Kind::This));
+    // A subclass would inherit the removal, and may put another path in the field.
     if !is_field
+        || !stands_alone(cx, class)
+        || leak.may_end_setup_early()
         || target.variable()?.writes().len() != 1
         || !leak.ends_with_test()
         || !editor.body(setup.span())?.contains(&statement)
@@ -30,9 +33,8 @@ pub fn propose<'t>(leak: &Leak<'_, 't>) -> Option<Proposal> {
         let code = draft.render("$remove", "");
         draft.edit(editor.insert_after(last, &code));
     } else {
-        // A new method would hide that of a base, or of another leak's proposal.
-
-        if bases(class).next().is_some() || cx.leaks_in(setup) > 1 {
+        // A new method would hide that of another leak's proposal.
+        if cx.leaks_in(setup) > 1 {
             return None;
         }
         let whole = editor.statement_around(setup.span())?.span;

@@ -7,7 +7,7 @@ use crate::catalog::idioms::Runner;
 use crate::diagnostic::Edit;
 use crate::fix::draft::Draft;
 use crate::fix::leak::{Holder, Leak, Runs};
-use crate::fix::other_tests::{is_setup, module_name};
+use crate::fix::other_tests::{is_named_as_test, is_setup, module_name};
 use crate::fix::proposal::Proposal;
 use crate::fix::surroundings::Context;
 use crate::ir::Kind;
@@ -74,6 +74,13 @@ pub fn propose<'t>(leak: &Leak<'_, 't>) -> Option<Proposal> {
         draft.set("path", &leak.path);
         leak.write_after(&mut draft, std::slice::from_ref(&tracker.add))?;
     }
+    let is_made_regardless = leak.runs == Runs::Load && runner.skips_hooks && cx.has_tests();
+    if is_made_regardless && !runner_hooks::has_sure_test(cx, None) {
+        draft.proposal.caveats.push(format!(
+            "{} still leaks when all its tests are skipped; make the path in a before-hook",
+            cx.path
+        ));
+    }
     Some(draft.finish(format!("Add it to `{list}`, which is removed after the tests")))
 }
 
@@ -117,8 +124,7 @@ fn is_loaded_by_tests_alone(cx: &Context, runner: &Runner) -> bool {
     runner.isolated
         && importers.peek().is_some()
         && importers.all(|it| {
-            (it.has_word("it") || it.has_word("test"))
-                && it.has_word("expect")
-                && !it.text.lines().any(is_late)
+            let has_tests = (it.has_word("it") || it.has_word("test")) && it.has_word("expect");
+            (has_tests || is_named_as_test(&it.path)) && !it.text.lines().any(is_late)
         })
 }

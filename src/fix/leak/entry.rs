@@ -92,7 +92,10 @@ impl<'t> Entry<'t> {
             mint.row.inside_with.iter().any(|slot| mint.argument(model, slot).node().is_some());
         let has_callback = mint.call.arguments().any(|it| model.can_be(it, Kind::Function))
             || mint.callback.is_some();
-        let known = cx.idioms.mints.get(name).filter(|_| !is_inside && !has_callback);
+        if has_callback {
+            return Err("it takes a callback; use the synchronous form, and run `fix` again");
+        }
+        let known = cx.idioms.mints.get(name).filter(|_| !is_inside);
         let minted = known.ok_or("`fix` does not know how to remove what this call gives")?;
         // An import inside a function may copy the name while a patch is in force.
         let copy = mint.call.callee().variable().filter(|_| mint.call.callee().is(Kind::Name));
@@ -102,12 +105,13 @@ impl<'t> Entry<'t> {
             return Err(crate::fix::fixers::MOCKED);
         }
         let node = *mint.call;
-        let is_folder = mint
-            .row
-            .directory
-            .or(mint.row.replaceable.map(|_| true))
-            .or_else(|| kind_made(cx, node))
-            .or_else(|| kind_removed(cx, node));
+        let is_folder = match mint.row.directory.or(mint.row.replaceable.map(|_| true)) {
+            // A file that is minted only for its name can come back as a folder.
+            Some(false) if mint.suffix(model).is_none() && is_used_after_removal(cx, node) => {
+                kind_made(cx, node)
+            }
+            known => known.or_else(|| kind_made(cx, node)).or_else(|| kind_removed(cx, node)),
+        };
         Ok(Self {
             node,
             is_folder,
@@ -261,6 +265,21 @@ fn is_same<'t>(model: &Model<'t>, node: Node<'t>, path: Node<'t>) -> bool {
 
 fn removes<'t>(model: &Model<'t>, call: Call<'t>, path: Node<'t>) -> bool {
     super::removed_by(model, call).is_some_and(|it| is_same(model, it, path))
+}
+
+/// Whether the function that removes a path last then gives it to code that `fix` cannot see.
+fn is_used_after_removal<'t>(cx: &Context<'t>, mint: Node<'t>) -> bool {
+    let (model, uses) = (&cx.model, Uses::of(cx, mint).nodes);
+    let removed = |call: Call<'t>| super::removed_by(model, call);
+    let removals = cx.calls.iter().filter(|&&it| removed(it).is_some_and(|it| uses.contains(&it)));
+    removals.max_by_key(|it| it.span()).is_some_and(|&removal| {
+        let is_later = |call: Call<'t>| {
+            removal.precedes(call)
+                && call.function() == removal.function()
+                && model.roles(call).is_empty()
+        };
+        uses.iter().filter_map(|it| it.passed_to()).any(is_later)
+    })
 }
 
 /// Whether the file's own removal of this path is one for folders, if it takes only one kind.

@@ -1,7 +1,7 @@
 //! When the code that makes a path runs, and whether the path may go when that test ends.
 
 use super::Uses;
-use crate::catalog::{Period, Role, has};
+use crate::catalog::{Period, Role, WORDS, has};
 use crate::fix::surroundings::Context;
 use crate::ir::{Function, Kind, Node};
 use crate::semantic::hooks;
@@ -92,6 +92,12 @@ pub fn ends_with_test<'t>(cx: &Context<'t>, uses: &Uses<'t>) -> bool {
     uses.stores.iter().all(|&store| is_renewed(cx, store) || is_restored(cx, store))
 }
 
+/// Whether a set-up of the file may skip its tests, and with them the rest of the set-up.
+pub fn skips_in_setup(cx: &Context) -> bool {
+    let mut skips = cx.calls.iter().filter(|&&it| WORDS.skippers.has(cx.model.callee_name(it)));
+    skips.any(|&it| matches!(Runs::at(cx, *it), Runs::Setup(..)))
+}
+
 /// Each test's set-up overwrites it.
 fn is_renewed<'t>(cx: &Context<'t>, store: Node<'t>) -> bool {
     let is_collected =
@@ -135,8 +141,7 @@ fn is_restored<'t>(cx: &Context<'t>, store: Node<'t>) -> bool {
         }
         (_, Some(call)) => {
             let (own, name) = (model.callee_name(call), model.callee_name(other));
-            crate::catalog::WORDS.process_setters.has(own)
-                && (name == own || name.starts_with("unstub"))
+            WORDS.process_setters.has(own) && (name == own || name.starts_with("unstub"))
         }
         _ => false,
     };

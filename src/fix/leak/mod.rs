@@ -16,7 +16,7 @@ use super::surroundings::{Context, Site};
 use crate::catalog::idioms::Removal;
 use crate::catalog::{Period, Role, Shape, WORDS, has};
 use crate::diagnostic::Edit;
-use crate::ir::{Call, Kind, Node, Nodes};
+use crate::ir::{Call, Jump, Kind, Node, Nodes};
 use crate::lang::edit::{Editor, Statement};
 use crate::semantic::{Model, guesses, hooks};
 use crate::source::Span;
@@ -151,6 +151,12 @@ impl<'c, 't> Leak<'c, 't> {
         lifetime::ends_with_test(self.cx, &self.uses) && !self.removals.iter().any(is_late)
     }
 
+    /// Whether the set-up can end before the path is made, or so that its teardown does not run.
+    pub fn may_end_setup_early(&self) -> bool {
+        let returns = |(step, _): (Node<'t>, _)| step.earlier_exits(Jump::Return).len() > 0;
+        self.value.climb_in_function().any(returns) || lifetime::skips_in_setup(self.cx)
+    }
+
     /// Whether the holder keeps this path for good, so that a closure can read it later.
     pub fn is_constant(&self) -> bool {
         let Holder::Assigned(_, target) = self.holder else { return self.statement().is_some() };
@@ -216,7 +222,10 @@ impl<'c, 't> Leak<'c, 't> {
         let test = functions.take_while(|it| Runs::at(cx, it.signature()) != Runs::Load).last();
         let mocks = cx.calls.iter().filter(|it| WORDS.module_patchers.has(it.callee().text()));
         let mocked = Needed { modules: vec![&module], words: vec![word], copied_into: None };
-        test.is_some_and(|test| spied.is_patched(catalog, cx.text, cx.lexed, test.span()))
+        let heads = test.into_iter().map(Node::from).chain(self.value.class().map(Node::from));
+        let decorators = heads.map(|it| self.editor.decorators_of(it.span()));
+        let mut in_force = test.map(|it| it.span()).into_iter().chain(decorators);
+        in_force.any(|span| spied.is_patched(catalog, cx.text, cx.lexed, span))
             || mocks
                 .into_iter()
                 .any(|mock| mocked.is_patched(catalog, cx.text, cx.lexed, mock.span()))

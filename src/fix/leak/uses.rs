@@ -40,6 +40,22 @@ impl<'t> Uses<'t> {
         }
         search.uses
     }
+
+    /// The file's shared variables that can come to hold it, at any remove.
+    pub fn keepers(cx: &Context<'t>, start: Node<'t>) -> Vec<Node<'t>> {
+        let (mut found, mut pending) = (Vec::<Node>::new(), vec![start]);
+        while let Some(node) = pending.pop() {
+            for store in Self::of(cx, node).stores {
+                let name = base(store.as_call().and_then(|it| it.receiver()).unwrap_or(store));
+                let mut known = found.iter().chain(cx.imported.iter().map(|(name, _)| name));
+                if name.variable().is_some() && !known.any(|it| it.is_same_variable(name)) {
+                    found.push(name);
+                    pending.extend(cx.model.all_reads(name));
+                }
+            }
+        }
+        found
+    }
 }
 
 /// `a` of `a.b[c]`.

@@ -229,7 +229,15 @@ impl<'a> Editor<'a> {
         let is_paragraph = (opens_block || lines.start == 0 || is_empty(lines.start - 1))
             && is_empty(lines.end)
             && !other.iter().any(|edit| (lines.start..=lines.end).contains(&edit.span.start));
-        Span::new(lines.start, if is_paragraph { self.next_line(lines.end) } else { lines.end })
+        let end = match is_paragraph {
+            // A file starts with no empty line, however many followed the import.
+            true if lines.start == 0 => {
+                self.line_start(self.text.len() - self.text[lines.end..].trim_start().len())
+            }
+            true => self.next_line(lines.end),
+            false => lines.end,
+        };
+        Span::new(lines.start, end)
     }
 }
 

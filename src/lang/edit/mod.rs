@@ -269,6 +269,13 @@ impl<'a> Editor<'a> {
         (is_block && statements.iter().all(|it| self.has_room(it))).then_some(statements)
     }
 
+    /// The decorators above a function or a class. The span is empty if it has none.
+    pub fn decorators_of(&self, definition: Span) -> Span {
+        let above = std::iter::successors(self.node_at(definition), |it| it.prev_named_sibling());
+        let first = above.skip(1).take_while(|it| it.kind() == "decorator").last();
+        Span::new(first.map_or(definition.start, |it| it.start_byte()), definition.start)
+    }
+
     /// The type that the declaration of a name gives it, if any.
     pub fn declaration(&self, name: Span) -> &'a str {
         let declarator = self.node_at(name).and_then(|name| name.parent());

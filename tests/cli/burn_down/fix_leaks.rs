@@ -39,7 +39,7 @@ pub fn assert_cures(project: Project, path: &str, diff: &str) {
 }
 
 #[track_caller]
-fn assert_left(path: &str, source: &str, reason: &str) {
+pub fn assert_left(path: &str, source: &str, reason: &str) {
     let project = Project::new().with(path, source);
     project.run("fix --leaks").exits(0).says("Cured 0").says("; 1 left.").says(reason);
     assert_eq!(project.read(path), source);

@@ -87,9 +87,9 @@ fn an_import_stays_while_anything_may_use_it() {
 fn it_leaves_what_it_could_break() {
     let make = r#"let dir = std::env::temp_dir().join("a"); std::fs::create_dir(&dir).unwrap();"#;
     for (source, reason) in [
-        ("pub fn make() { MAKE } #[test] fn a() { make(); }", "not every caller"),
-        ("fn make() { MAKE } #[test] fn a() { make(); run(make); }", "not every caller"),
-        ("mod b; fn make() { MAKE } #[test] fn a() { make(); }", "not every caller"),
+        ("pub fn make() { MAKE } #[test] fn a() { make(); }", "cannot find every caller"),
+        ("fn make() { MAKE } #[test] fn a() { make(); run(make); }", "cannot find every caller"),
+        ("mod b; fn make() { MAKE } #[test] fn a() { make(); }", "cannot find every caller"),
         ("fn make(a: &str) -> &str { MAKE a } #[test] fn a() { make(\"\"); }", "returns a borrow"),
         ("#[test] fn a() { thread::spawn(move || { MAKE }); }", "may outlive"),
         ("fn make() { MAKE } #[test] fn a() { ONCE.call_once(|| make()); }", "may outlive"),

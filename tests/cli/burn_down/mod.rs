@@ -1,6 +1,7 @@
 //! Verdicts, `report`, `helper` and `fix`.
 
 mod fix_files;
+mod fix_hooks;
 mod fix_javascript;
 mod fix_layout;
 mod fix_leaks;

@@ -47,6 +47,17 @@ fn a_leak_that_gains_a_cleanup_is_fixed_and_lends_no_entry() {
 }
 
 #[test]
+fn a_cure_counts_as_fixed_before_the_configuration_is_committed() {
+    let leaking = &CLEANED[..CLEANED.find("    request.").unwrap()];
+    let project = Project::in_git().with("test_a.py", leaking).with("test_b.py", CLEANED);
+    project.commit();
+    project.run("init").exits(0);
+    project.write(CONFIG, format!("{ALLOW}\n{}", project.read(CONFIG)));
+    project.write("test_a.py", CLEANED);
+    project.run("ratchet --update").exits(0).says("fixed   test_a.py").says("allowed test_b.py");
+}
+
+#[test]
 fn cures_take_the_baseline_below_its_floor_but_deleted_mints_do_not() {
     let leaking = &CLEANED[..CLEANED.find("    request.").unwrap()];
     for (after, status, said) in

@@ -218,8 +218,7 @@ impl<'t> Cure<'_, 't> {
 
 /// All the calls of a function, if they are all in this file.
 fn callers<'t>(cx: &Context<'t>, function: Function<'t>) -> Result<Vec<Call<'t>>, Reason> {
-    const UNSEEN: Reason =
-        "code outside its function needs the path, and not every caller is in sight";
+    const UNSEEN: Reason = "code outside its function needs the path, and `fix` cannot find every caller; return a guard with the path";
     let name = function.assigned_by().ok_or(UNSEEN)?.target();
     let variable =
         name.variable().filter(|it| !it.is_exported() && !it.is_field()).ok_or(UNSEEN)?;
