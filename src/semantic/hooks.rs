@@ -30,6 +30,10 @@ pub fn is_test<'t>(model: &Model<'t>, function: Function<'t>) -> bool {
     is_named_test(model, function) || runs_as(model, function) == Some(Period::Test)
 }
 
+pub fn is_suite<'t>(model: &Model<'t>, function: Function<'t>) -> bool {
+    runs_as(model, function) == Some(Period::Suite)
+}
+
 fn runs_as<'t>(model: &Model<'t>, function: Function<'t>) -> Option<Period> {
     test_period(model, function.passed_to()?)
 }
@@ -52,7 +56,7 @@ pub fn test_period<'t>(model: &Model<'t>, call: Call<'t>) -> Option<Period> {
 
 pub fn suite_around<'t>(model: &Model<'t>, node: Node<'t>) -> Option<Function<'t>> {
     let mut functions = std::iter::successors(node.function(), |function| function.function());
-    functions.find(|&function| runs_as(model, function) == Some(Period::Suite))
+    functions.find(|&function| is_suite(model, function))
 }
 
 /// The `finally`, after-hook or teardown method that a node is written in.

@@ -35,7 +35,7 @@ impl<'t> Runs<'t> {
                 return Self::Fixture(fixture_period(cx, function), function);
             } else if let Some(period) = setup {
                 return Self::Setup(period, function);
-            } else if is_suite(cx, function) {
+            } else if hooks::is_suite(model, function) {
                 break;
             } else if hooks::is_test(model, function) && is_own && !is_nested_definition(function) {
                 return Self::Test(function);
@@ -70,10 +70,6 @@ impl<'t> Runs<'t> {
 
 fn is_nested_definition(function: Function) -> bool {
     function.passed_to().is_none() && function.function().is_some()
-}
-
-fn is_suite<'t>(cx: &Context<'t>, function: Function<'t>) -> bool {
-    function.passed_to().and_then(|call| hooks::test_period(&cx.model, call)) == Some(Period::Suite)
 }
 
 fn fixture_period<'t>(cx: &Context<'t>, fixture: Function<'t>) -> Period {

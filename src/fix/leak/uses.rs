@@ -1,7 +1,7 @@
 //! Where a path, and all that is made from it, can get to. The verdicts follow a path only where
 //! they are sure; a fixer needs the opposite, every place that may still hold it.
 
-use crate::catalog::{Period, Role, WORDS, has};
+use crate::catalog::{Role, WORDS, has};
 use crate::fix::surroundings::Context;
 use crate::ir::{Call, Function, Kind, Node};
 use crate::semantic::hooks;
@@ -29,8 +29,11 @@ struct Search<'c, 't> {
 
 impl<'t> Uses<'t> {
     pub fn of(cx: &Context<'t>, start: Node<'t>) -> Self {
-        let mut search =
-            Search { cx, uses: Uses::default(), pending: vec![(start, start.function())], start };
+        Self::in_frame(cx, start, start.function())
+    }
+
+    fn in_frame(cx: &Context<'t>, start: Node<'t>, frame: Option<Function<'t>>) -> Self {
+        let mut search = Search { cx, uses: Uses::default(), pending: vec![(start, frame)], start };
         let mut seen = FxHashSet::default();
         while let Some((node, frame)) = search.pending.pop() {
             if seen.insert(node) {
@@ -45,7 +48,10 @@ impl<'t> Uses<'t> {
     pub fn keepers(cx: &Context<'t>, start: Node<'t>) -> Vec<Node<'t>> {
         let (mut found, mut pending) = (Vec::<Node>::new(), vec![start]);
         while let Some(node) = pending.pop() {
-            for store in Self::of(cx, node).stores {
+            // A closure that reads one can be kept in another.
+            let around = std::iter::successors(node.function(), |it| it.function());
+            let frame = around.take_while(|&it| !hooks::is_suite(&cx.model, it)).last();
+            for store in Self::in_frame(cx, node, frame).stores {
                 let name = base(store.as_call().and_then(|it| it.receiver()).unwrap_or(store));
                 let mut known = found.iter().chain(cx.imported.iter().map(|(name, _)| name));
                 if name.variable().is_some() && !known.any(|it| it.is_same_variable(name)) {
@@ -97,11 +103,9 @@ impl<'t> Search<'_, 't> {
         let is_of_instance =
             base.is(Kind::This) && !is_of_class && !self.cx.source(place).contains("__class__");
         let owner = base.variable().and_then(|it| it.writes().next()?.function());
-        let is_suite = |it: Function<'t>| {
-            it.passed_to().and_then(|call| hooks::test_period(model, call)) == Some(Period::Suite)
-        };
         let is_local = |it: &Function<'t>| {
-            !is_suite(*it) && base.variable().is_some_and(|own| it.span().covers(own.scope()))
+            !hooks::is_suite(model, *it)
+                && base.variable().is_some_and(|own| it.span().covers(own.scope()))
         };
         let is_import = self.cx.imported.iter().any(|(name, _)| name.is_same_variable(base));
         match owner.filter(is_local).filter(|_| !is_import) {

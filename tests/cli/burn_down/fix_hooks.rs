@@ -73,6 +73,7 @@ fn a_path_outlasts_the_outer_hook_that_closes_its_user() {
             "store.push(open(dir));",
             true,
         ),
+        ("afterEach(() => store.close());", "store = { close: () => fs.readdirSync(dir) };", true),
         ("afterEach(() => store.close());", "config = { dir };", false),
         ("const size = () => store.size;", "store = open(dir);", false),
     ] {
