@@ -102,6 +102,10 @@ impl<'t> Context<'t> {
         node.into().span().of(self.text)
     }
 
+    pub fn is_imported(&self, name: Node<'t>) -> bool {
+        self.imported.iter().any(|(declared, _)| declared.is_same_variable(name))
+    }
+
     /// Whether the code in a span has this name, other than as a member.
     pub fn mentions(&self, name: &str, within: Span) -> bool {
         let mut tokens = find_word(self.text.as_bytes(), name)

@@ -292,6 +292,11 @@ impl<'t> Node<'t> {
         self.data().function.map(|function| Function(self.file.node(function)))
     }
 
+    /// All the functions around it, from the innermost.
+    pub fn functions_around(self) -> impl Iterator<Item = Function<'t>> {
+        std::iter::successors(self.function(), |function| function.function())
+    }
+
     pub fn class(self) -> Option<Class<'t>> {
         self.ancestors().find_map(Self::as_class)
     }

@@ -55,8 +55,21 @@ pub fn test_period<'t>(model: &Model<'t>, call: Call<'t>) -> Option<Period> {
 }
 
 pub fn suite_around<'t>(model: &Model<'t>, node: Node<'t>) -> Option<Function<'t>> {
-    let mut functions = std::iter::successors(node.function(), |function| function.function());
-    functions.find(|&function| is_suite(model, function))
+    node.functions_around().find(|&function| is_suite(model, function))
+}
+
+/// When the teardown that a call registers runs, and whether only on success. Of `process.on(…)`,
+/// the event decides.
+pub fn registered_teardown<'t>(model: &Model<'t>, call: Call<'t>) -> Option<(Period, bool)> {
+    let event = call.argument(0).and_then(Node::string);
+    model.roles(call).iter().find_map(|role| match role {
+        Role::Teardown { per, event: wanted, on_success }
+            if wanted.is_none() || wanted.as_deref() == event =>
+        {
+            Some((*per, *on_success))
+        }
+        _ => None,
+    })
 }
 
 /// The `finally`, after-hook or teardown method that a node is written in.

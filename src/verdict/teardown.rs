@@ -168,15 +168,7 @@ fn in_hook<'t>(
     subject: &Subject<'_, 't>,
 ) -> Option<Effect<'t>> {
     let mut removal = flow.removal?;
-    let event = call.argument(0).and_then(Node::string);
-    let (per, on_success) = model.roles(call).iter().find_map(|role| match role {
-        Role::Teardown { per, event: wanted, on_success }
-            if wanted.is_none() || wanted.as_deref() == event =>
-        {
-            Some((*per, *on_success))
-        }
-        _ => None,
-    })?;
+    let (per, on_success) = hooks::registered_teardown(model, call)?;
     let is_late =
         |it: Function<'t>| it.is_async() && it.awaits().any(|awaited| awaited.precedes(removal.at));
     if per == Period::Exit && (removal.asynchronous || removal.at.function().is_some_and(is_late)) {

@@ -36,7 +36,5 @@ pub fn propose<'t>(leak: &Leak<'_, 't>) -> Option<Proposal> {
 /// The function around a node that stands right in its class.
 pub fn method_around(node: Node) -> Option<Function> {
     let class = node.class()?;
-    std::iter::successors(node.function(), |it| it.function())
-        .take_while(|it| class.covers(*it))
-        .last()
+    node.functions_around().take_while(|it| class.covers(*it)).last()
 }

@@ -1,7 +1,7 @@
 //! Which runner's hooks a file can call.
 
 use crate::catalog::idioms::Runner;
-use crate::catalog::{Period, Role, WORDS, has};
+use crate::catalog::{Period, Role, WORDS};
 use crate::fix::draft::Draft;
 use crate::fix::surroundings::Context;
 use crate::ir::{Call, Function, Kind, Node};
@@ -25,9 +25,11 @@ fn test_names<'t>(cx: &Context<'t>) -> Vec<Node<'t>> {
 
 /// Whether a runner calls the file's tests. A script may have a `test` function of its own.
 pub fn has_runners_tests(cx: &Context) -> bool {
-    let names = test_names(cx);
-    let is_home_made = |&name| !cx.model.functions(name).is_empty();
-    cx.has_tests() && (of(cx).is_some() || names.is_empty() || !names.iter().all(is_home_made))
+    let are_home_made = || {
+        let names = test_names(cx);
+        !names.is_empty() && names.iter().all(|&name| !cx.model.functions(name).is_empty())
+    };
+    cx.has_tests() && (of(cx).is_some() || !are_home_made())
 }
 
 fn imported_module<'t>(cx: &Context<'t>, runner: &'static Runner) -> Option<&'static str> {
@@ -107,11 +109,8 @@ pub fn has_sure_test<'t>(cx: &Context<'t>, suite: Option<Function<'t>>) -> bool 
 /// Whether the file has a handler for the exit. That may need a path that another has removed, or
 /// end the process before another runs.
 pub fn has_exit_handler(cx: &Context) -> bool {
-    cx.calls.iter().any(|&call| {
-        let named = call.argument(0).and_then(Node::string);
-        has!(cx.model.roles(call), Role::Teardown { per: Period::Exit, event, .. }
-            if event.as_deref().is_none_or(|it| Some(it) == named))
-    })
+    let mut teardowns = cx.calls.iter().filter_map(|&it| hooks::registered_teardown(&cx.model, it));
+    teardowns.any(|(per, _)| per == Period::Exit)
 }
 
 /// Of the after-hooks that stand right in a suite, or at the top of the file, the one that runs

@@ -25,7 +25,7 @@ impl<'t> Runs<'t> {
     pub fn at(cx: &Context<'t>, node: Node<'t>) -> Self {
         let model = &cx.model;
         let mut called = None;
-        for function in std::iter::successors(node.function(), |it| it.function()) {
+        for function in node.functions_around() {
             let setup = hooks::roles(model, function).into_iter().find_map(|role| match role {
                 Role::Setup(period) => Some(*period),
                 _ => None,

@@ -218,7 +218,7 @@ impl<'c, 't> Leak<'c, 't> {
         let Some((module, word)) = reference.rsplit_once([' ', '.']) else { return false };
         let module = catalog.module(module);
         let spied = Needed { words: vec![word], ..Needed::default() };
-        let functions = std::iter::successors(self.value.function(), |it| it.function());
+        let functions = self.value.functions_around();
         let test = functions.take_while(|it| Runs::at(cx, it.signature()) != Runs::Load).last();
         let mocks = cx.calls.iter().filter(|it| WORDS.module_patchers.has(it.callee().text()));
         let mocked = Needed { modules: vec![&module], words: vec![word], copied_into: None };

@@ -49,12 +49,12 @@ impl<'t> Uses<'t> {
         let (mut found, mut pending) = (Vec::<Node>::new(), vec![start]);
         while let Some(node) = pending.pop() {
             // A closure that reads one can be kept in another.
-            let around = std::iter::successors(node.function(), |it| it.function());
+            let around = node.functions_around();
             let frame = around.take_while(|&it| !hooks::is_suite(&cx.model, it)).last();
             for store in Self::in_frame(cx, node, frame).stores {
                 let name = base(store.as_call().and_then(|it| it.receiver()).unwrap_or(store));
-                let mut known = found.iter().chain(cx.imported.iter().map(|(name, _)| name));
-                if name.variable().is_some() && !known.any(|it| it.is_same_variable(name)) {
+                let is_new = !found.iter().any(|it| it.is_same_variable(name));
+                if name.variable().is_some() && is_new && !cx.is_imported(name) {
                     found.push(name);
                     pending.extend(cx.model.all_reads(name));
                 }
@@ -107,8 +107,7 @@ impl<'t> Search<'_, 't> {
             !hooks::is_suite(model, *it)
                 && base.variable().is_some_and(|own| it.span().covers(own.scope()))
         };
-        let is_import = self.cx.imported.iter().any(|(name, _)| name.is_same_variable(base));
-        match owner.filter(is_local).filter(|_| !is_import) {
+        match owner.filter(is_local).filter(|_| !self.cx.is_imported(base)) {
             Some(owner) => {
                 self.pending.extend(model.all_reads(base).map(|read| (read, Some(owner))))
             }

@@ -88,10 +88,7 @@ impl<'a> Editor<'a> {
     ) -> Edit {
         let edit = self.relist_in_place(list, old, new);
         let line = Span::new(self.line_start(edit.span.start), self.next_line(edit.span.end));
-        let (before, after) =
-            (&self.text[line.start..edit.span.start], &self.text[edit.span.end..line.end]);
-        let is_too_long =
-            self.fits(line.of(self.text)) && !self.fits(&[before, &edit.text, after].concat());
+        let is_too_long = self.fits(line.of(self.text)) && !self.fits_at(edit.span, &edit.text);
         let can_break =
             |it: &Span| old.iter().all(|&item| line.covers(item)) && !self.has_comment(*it);
         let Some(brackets) = brackets.filter(|it| is_too_long && can_break(it)) else {

@@ -215,6 +215,12 @@ impl<'a> Editor<'a> {
         code.lines().all(|line| line.chars().count() <= self.width)
     }
 
+    /// Whether the lines of a span fit once `code` has taken its place.
+    fn fits_at(&self, at: Span, code: &str) -> bool {
+        let before = &self.text[self.line_start(at.start)..at.start];
+        self.fits(&[before, code, &self.text[at.end..self.next_line(at.end)]].concat())
+    }
+
     /// A template, with `\t` for a level of indentation, in the file's style. Its first line is not
     /// indented.
     pub fn styled(&self, template: &str, indent: &str) -> String {

@@ -8,12 +8,11 @@ use crate::source::Span;
 impl Editor<'_> {
     /// The body of an arrow function that gets too long goes on a line of its own.
     pub fn lengthen(&self, value: Span, code: &str) -> Edit {
-        let before = &self.text[self.line_start(value.start)..value.start];
         let after = &self.text[value.end..self.next_line(value.end)];
-        if !before.ends_with("=> ")
+        if !self.text[..value.start].ends_with("=> ")
             || code.contains('\n')
             || !matches!(after.trim(), "" | ";")
-            || self.fits(&[before, code, after].concat())
+            || self.fits_at(value, code)
         {
             return Edit::new(value, code);
         }
@@ -33,8 +32,6 @@ impl Editor<'_> {
             false => item.of(self.text).to_owned(),
         };
         let joined = format!("({})", Vec::from_iter(items.iter().map(item)).join(", "));
-        let before = &self.text[self.line_start(list.start)..list.start];
-        let after = &self.text[list.end..self.next_line(list.end)];
         // Python's formatters keep a list apart that ends in a comma.
         let is_kept_apart = self.syntax.conventions().is_line_based
             && self.text[items.last()?.end..list.end].contains(',');
@@ -44,7 +41,7 @@ impl Editor<'_> {
             && !joined.contains('\n')
             && !is_kept_apart
             && !self.has_comment(list)
-            && self.fits(&[before, &joined, after].concat()))
+            && self.fits_at(list, &joined))
         .then(|| Edit::new(list, joined))
     }
 }

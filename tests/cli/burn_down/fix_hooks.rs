@@ -1,6 +1,6 @@
 //! Where the usual cure of `fix --leaks` would run too early, without its path, or not at all.
 
-use super::fix_leaks::{NODE, assert_cures, assert_left};
+use super::fix_leaks::{NODE, assert_cures, assert_left, under};
 use crate::project::Project;
 
 const MINT: &str = "fs.mkdtempSync('/tmp/a-')";
@@ -12,10 +12,6 @@ fn cured(project: Project, path: &str, source: &str) -> String {
     project.write(path, source);
     project.run("fix --leaks").exits(0).says("Cured 1").says("; 0 left.");
     project.read(path)
-}
-
-fn under(runner: &str) -> Project {
-    Project::new().with("package.json", format!("{{\"scripts\": {{\"test\": \"{runner}\"}}}}"))
 }
 
 #[test]

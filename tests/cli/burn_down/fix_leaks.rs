@@ -45,6 +45,11 @@ pub fn assert_left(path: &str, source: &str, reason: &str) {
     assert_eq!(project.read(path), source);
 }
 
+/// A project whose `npm test` is this command.
+pub fn under(script: &str) -> Project {
+    Project::new().with("package.json", format!("{{\"scripts\": {{\"test\": \"{script}\"}}}}"))
+}
+
 pub const NODE: &str =
     "import fs from 'node:fs';\nimport os from 'node:os';\nimport { test } from 'node:test';\n";
 const LEAK: &str =
@@ -193,9 +198,8 @@ fn a_wrapper_is_cured_once_or_else_its_callers_are() {
         )
     };
     let project = |script: &str, runner: &str, wrapper: &str| {
-        let project = Project::new()
-            .with("tmplint.toml", "rules = [\"raw-mint\", \"leaky-call\"]\n")
-            .with("package.json", format!("{{\"scripts\": {{\"test\": \"{script}\"}}}}"));
+        let project =
+            under(script).with("tmplint.toml", "rules = [\"raw-mint\", \"leaky-call\"]\n");
         project.with("test/kit.mjs", wrapper).with("test/a.test.mjs", test(runner))
     };
     let node = project("node --test", "node:test", wrapper);
@@ -282,8 +286,7 @@ fn a_namesake_or_a_comment_does_not_keep_a_wrapper_from_its_cure() {
     }
     let test = "import { expect, it } from 'vitest';\nimport { fresh } from './kit.js';\n\
                 it('a', () => expect(fresh()).toBeTruthy());\n";
-    let project = Project::new()
-        .with("package.json", r#"{"scripts": {"test": "vitest"}}"#)
+    let project = under("vitest")
         .with(
             "test/kit.js",
             "import fs from 'fs';\nexport const fresh = () => fs.mkdtempSync('/tmp/a-');\n",
@@ -312,9 +315,7 @@ fn a_script_removes_its_paths_when_it_exits() {
         ("vitest", "test/setup.js", "", "the file has no tests"),
         ("vitest", "test/probe.js", "export const a = 1;\n", "the file has no tests"),
     ] {
-        let project = Project::new()
-            .with("package.json", format!("{{\"scripts\": {{\"test\": \"{runner}\"}}}}"))
-            .with(path, [script, end].concat());
+        let project = under(runner).with(path, [script, end].concat());
         let outcome = project.run("fix --leaks --diff").exits(0);
         assert!(outcome.to_string().contains(result), "{outcome}");
     }
@@ -423,8 +424,7 @@ fn only_a_set_up_file_that_runs_with_each_test_file_gets_its_hook() {
         ("setupFiles: 'test/setup.js', sequence: { hooks: 'list' }", MINT, "1 left"),
         ("setupFiles: './test/setup.js'", &format!("if (first) {{\n  {MINT}\n}}"), "1 left"),
     ] {
-        Project::new()
-            .with("package.json", "{\"scripts\": {\"test\": \"vitest\"}}")
+        under("vitest")
             .with("vitest.config.js", format!("export default {{ test: {{ {setting} }} }};\n"))
             .with("test/setup.js", format!("import fs from 'fs';\n{code}\n"))
             .run("fix --leaks --diff")
